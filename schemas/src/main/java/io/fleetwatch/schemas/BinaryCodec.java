@@ -1,0 +1,66 @@
+package io.fleetwatch.schemas;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.avro.Schema;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DatumReader;
+import org.apache.avro.io.DatumWriter;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.EncoderFactory;
+import org.apache.avro.specific.SpecificData;
+import org.apache.avro.specific.SpecificDatumReader;
+import org.apache.avro.specific.SpecificDatumWriter;
+import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.common.errors.SerializationException;
+
+/** Avro's binary encoding of one record type, after a header that says which schema wrote it. */
+public final class BinaryCodec<T extends SpecificRecord> {
+  private final Schema schema;
+  private final SpecificData model;
+  private final DatumWriter<T> writer;
+  private final Map<Schema, DatumReader<T>> readers = new ConcurrentHashMap<>();
+
+  public BinaryCodec(Class<T> type) {
+    this.schema = Records.schemaOf(type);
+    this.model = SpecificData.getForClass(type);
+    this.writer = new SpecificDatumWriter<>(schema, model);
+  }
+
+  public Schema schema() {
+    return schema;
+  }
+
+  public byte[] encode(byte[] header, T value) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream(256);
+    out.writeBytes(header);
+    try {
+      writer.write(value, EncoderFactory.get().directBinaryEncoder(out, null));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.toByteArray();
+  }
+
+  /** Reads the body that starts at {@code offset}, which must fill the rest of {@code bytes}. */
+  public T decode(Schema writtenWith, byte[] bytes, int offset) {
+    BinaryDecoder in =
+        DecoderFactory.get().binaryDecoder(bytes, offset, bytes.length - offset, null);
+    try {
+      T value =
+          readers
+              .computeIfAbsent(writtenWith, w -> new SpecificDatumReader<>(w, schema, model))
+              .read(null, in);
+      if (!in.isEnd()) {
+        throw new IOException("bytes are left after its end");
+      }
+      return value;
+    } catch (IOException | RuntimeException e) {
+      String cause = e.getMessage() == null ? "it ends too early" : e.getMessage();
+      throw new SerializationException("Not a readable " + schema.getName() + ": " + cause, e);
+    }
+  }
+}
