@@ -1,0 +1,254 @@
+package io.fleetwatch.schemas.tokens;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A cursor over the packed columns of a {@link TokenBatch}, which allocates nothing per token.
+ *
+ * <pre>{@code
+ * for (TokenColumns token = TokenColumns.of(batch); token.next(); ) {
+ *   float gap = token.best() - token.logprob();
+ * }
+ * }</pre>
+ *
+ * Check a record from outside with {@link #fault} first.
+ */
+public final class TokenColumns {
+  public static final int MAX_TOKENS = 256;
+  public static final int MAX_ALTERNATIVES = 127;
+
+  /** Values this close are tied. */
+  public static final double TIE = 1e-4;
+
+  /** Stands for any value too low to report: a masked token, or one outside the top twenty. */
+  public static final float FLOOR = -9999f;
+
+  private static final int BLIND = 0x80;
+
+  private final ByteBuffer logprobs;
+  private final ByteBuffer lists;
+  private final ByteBuffer alternatives;
+  private int index = -1;
+  private int list;
+  private int offset;
+
+  private TokenColumns(TokenBatch batch) {
+    logprobs = batch.getLogprobs().slice().order(ByteOrder.LITTLE_ENDIAN);
+    lists = batch.getLists().slice();
+    alternatives = batch.getAlternatives().slice().order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  /** A cursor before the record's first token. */
+  public static TokenColumns of(TokenBatch batch) {
+    return new TokenColumns(batch);
+  }
+
+  /** How many tokens the record's columns hold. */
+  public static int size(TokenBatch batch) {
+    return batch.getLists().remaining();
+  }
+
+  /** Moves to the next token, if there is one. */
+  public boolean next() {
+    if (index + 1 == lists.limit()) {
+      return false;
+    }
+    offset += listed();
+    list = lists.get(++index);
+    return true;
+  }
+
+  /** The token's index in the record. */
+  public int index() {
+    return index;
+  }
+
+  /** The emitted token's logprob, or NaN if the server gave none. */
+  public float logprob() {
+    return logprobs.getFloat(index * Float.BYTES);
+  }
+
+  /** Whether the token's list could not reveal a better token. An empty list never can. */
+  public boolean blind() {
+    return (list & BLIND) != 0 || listed() == 0;
+  }
+
+  /** How many alternatives are listed. The emitted token may or may not be one of them. */
+  public int listed() {
+    return list & MAX_ALTERNATIVES;
+  }
+
+  /** A listed logprob, by rank from 0. */
+  public float alternative(int rank) {
+    return alternatives.getFloat((offset + rank) * Float.BYTES);
+  }
+
+  /** The best listed logprob, or NaN if none is listed. */
+  public float best() {
+    return listed() == 0 ? Float.NaN : alternative(0);
+  }
+
+  /** What is wrong with a record's columns, if anything. */
+  public static Optional<String> fault(TokenBatch batch) {
+    int size = size(batch);
+    if (size > MAX_TOKENS) {
+      return Optional.of("lists has " + size + " tokens, over the limit of " + MAX_TOKENS);
+    }
+    if (batch.getLogprobs().remaining() != size * Float.BYTES) {
+      return wrongLength("logprobs", batch.getLogprobs(), size);
+    }
+    TokenColumns token = of(batch);
+    int listed = 0;
+    for (int i = 0; i < size; i++) {
+      listed += token.lists.get(i) & MAX_ALTERNATIVES;
+    }
+    if (batch.getAlternatives().remaining() != listed * Float.BYTES) {
+      return wrongLength("alternatives", batch.getAlternatives(), listed);
+    }
+    while (token.next()) {
+      if (Float.isInfinite(token.logprob()) || !token.isRanked()) {
+        return Optional.of(
+            "token " + token.index + " has an infinite value, or a list that is not best first");
+      }
+    }
+    int previous = -1;
+    for (TokenText text : batch.getTexts()) {
+      if (text.getIndex() <= previous || text.getIndex() >= size) {
+        return Optional.of(
+            "texts has index " + text.getIndex() + " out of order or beyond " + size + " tokens");
+      }
+      previous = text.getIndex();
+    }
+    return Optional.empty();
+  }
+
+  private boolean isRanked() {
+    float previous = Float.MAX_VALUE;
+    for (int rank = 0; rank < listed(); rank++) {
+      float value = alternative(rank);
+      if (!(value <= previous)) {
+        return false;
+      }
+      previous = value;
+    }
+    return Float.isFinite(previous);
+  }
+
+  private static Optional<String> wrongLength(String column, ByteBuffer bytes, int values) {
+    return Optional.of(
+        "%s has %d bytes, but lists calls for %d"
+            .formatted(column, bytes.remaining(), values * Float.BYTES));
+  }
+
+  /** One token as a row, for people. Its logprob is null if the server gave none. */
+  public record Row(
+      int position,
+      @Nullable Float logprob,
+      List<Float> alternatives,
+      boolean blind,
+      @Nullable String token,
+      @Nullable String bestToken) {}
+
+  /** A record's tokens as rows. This allocates freely: it is for printing, not for judging. */
+  public static List<Row> unpack(TokenBatch batch) {
+    @Nullable TokenText[] texts = new TokenText[size(batch)];
+    batch.getTexts().forEach(text -> texts[text.getIndex()] = text);
+    List<Row> rows = new ArrayList<>();
+    for (TokenColumns token = of(batch); token.next(); ) {
+      List<Float> listed = new ArrayList<>();
+      for (int rank = 0; rank < token.listed(); rank++) {
+        listed.add(token.alternative(rank));
+      }
+      TokenText text = texts[token.index];
+      rows.add(
+          new Row(
+              batch.getFirstPosition() + token.index,
+              Float.isNaN(token.logprob()) ? null : token.logprob(),
+              List.copyOf(listed),
+              token.blind(),
+              text == null ? null : text.getToken(),
+              text == null ? null : text.getBestToken()));
+    }
+    return rows;
+  }
+
+  /** Gathers tokens and packs them into a record. It can be used again after each record. */
+  public static final class Packer {
+    private float[] logprobs = new float[0];
+    private byte[] lists = new byte[0];
+    private float[] alternatives = new float[0];
+    private int size;
+    private int listed;
+
+    public int size() {
+      return size;
+    }
+
+    /** Adds a token whose list can reveal a better one. */
+    public void add(float logprob, float... list) {
+      add(logprob, list, list.length, false);
+    }
+
+    /**
+     * Adds a token with the first {@code count} values of {@code list}, in any order. NaNs are left
+     * out of the list, and other values are held to the finite range from {@link #FLOOR} up.
+     */
+    public void add(float logprob, float[] list, int count, boolean blind) {
+      if (size == MAX_TOKENS) {
+        throw new IllegalStateException("A record holds at most " + MAX_TOKENS + " tokens");
+      }
+      if (size == lists.length) {
+        lists = Arrays.copyOf(lists, Math.max(16, size * 2));
+        logprobs = Arrays.copyOf(logprobs, lists.length);
+      }
+      int room = listed + Math.min(count, MAX_ALTERNATIVES) + 1;
+      if (room > alternatives.length) {
+        alternatives = Arrays.copyOf(alternatives, Math.max(64, room * 2));
+      }
+      int kept = 0;
+      for (int i = 0; i < count; i++) {
+        if (!Float.isNaN(list[i])) {
+          insert(bounded(list[i]), kept);
+          kept = Math.min(kept + 1, MAX_ALTERNATIVES);
+        }
+      }
+      listed += kept;
+      logprobs[size] = bounded(logprob);
+      lists[size++] = (byte) (blind || kept == 0 ? kept | BLIND : kept);
+    }
+
+    /** Moves the gathered tokens into the record's columns. */
+    public void packInto(TokenBatch batch) {
+      batch.setLogprobs(bytes(logprobs, size));
+      batch.setLists(ByteBuffer.wrap(Arrays.copyOf(lists, size)));
+      batch.setAlternatives(bytes(alternatives, listed));
+      size = 0;
+      listed = 0;
+    }
+
+    /** Lists are short and nearly sorted already, which suits an insertion sort. */
+    private void insert(float value, int kept) {
+      int at = listed + kept;
+      for (; at > listed && alternatives[at - 1] < value; at--) {
+        alternatives[at] = alternatives[at - 1];
+      }
+      alternatives[at] = value;
+    }
+
+    private static float bounded(float value) {
+      return Math.min(Math.max(value, FLOOR), Float.MAX_VALUE);
+    }
+
+    private static ByteBuffer bytes(float[] values, int count) {
+      byte[] bytes = new byte[count * Float.BYTES];
+      ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer().put(values, 0, count);
+      return ByteBuffer.wrap(bytes);
+    }
+  }
+}
