@@ -1,0 +1,74 @@
+package io.fleetwatch.producers.recordings;
+
+import static io.fleetwatch.producers.recordings.Column.number;
+import static io.fleetwatch.producers.recordings.Column.text;
+import static io.fleetwatch.producers.recordings.Column.time;
+
+import java.util.List;
+
+/** The columns' names, which are part of the public contract. */
+final class Columns {
+  static final Column TIME = time("time");
+  static final Column RESOURCE = text("resource");
+  static final Column REGION = text("region");
+  static final Column ACCOUNT = text("account");
+
+  static final Column RUN_ID = text("run_id");
+  static final Column STUDY = text("study");
+  static final Column FAMILY = text("family");
+  static final Column CONFIG = text("config");
+  static final Column MIX = text("mix");
+  static final Column START = time("start");
+  static final Column SPIKE = time("spike");
+  static final Column END = time("end");
+  static final Column PRICE = number("price_per_hour");
+  static final Column LOAD_THRESHOLD = number("load_threshold");
+  static final Column SLO = number("slo_seconds");
+  static final Column MAX_LAG = number("max_lag_seconds");
+  static final Column MAX_BREACH = number("max_breach_percent");
+  static final Column COST_WEIGHT = number("cost_weight");
+
+  static final Column DESIRED = number("desired");
+  static final Column CURRENT = number("current");
+  static final Column TOTAL = number("total");
+  static final Column BREACHED = number("breached");
+  static final Column SIGNAL = text("signal");
+  static final Column PERIOD = number("period_seconds");
+  static final Column VALUE = number("value");
+  static final Column ALARM = text("alarm");
+  static final Column FIRING = text("firing");
+
+  static final Column POLICY_NAME = text("policy_name");
+  static final Column POLICY_METRIC = text("policy_load_metric");
+  static final Column POLICY_THRESHOLD = number("policy_load_threshold");
+  static final Column POLICY_INCLUSIVE = text("policy_threshold_inclusive");
+  static final Column POLICY_SLO = number("policy_slo_seconds");
+  static final Column POLICY_EVALUATION = number("policy_alarm_evaluation_seconds");
+  static final Column POLICY_MAX_LAG = number("policy_max_decision_lag_seconds");
+  static final Column POLICY_MIN = number("policy_min_capacity");
+  static final Column POLICY_MAX = number("policy_max_capacity");
+  static final List<Column> POLICY =
+      List.of(
+          POLICY_NAME,
+          POLICY_METRIC,
+          POLICY_THRESHOLD,
+          POLICY_INCLUSIVE,
+          POLICY_SLO,
+          POLICY_EVALUATION,
+          POLICY_MAX_LAG,
+          POLICY_MIN,
+          POLICY_MAX);
+
+  static final Column ACTIVITY_ID = text("ActivityId");
+  static final Column START_TIME = time("StartTime");
+  static final Column DESCRIPTION = text("Description");
+  static final Column CAUSE = text("Cause");
+  static final Column STATUS_CODE = text("StatusCode");
+  static final Column STATUS_MESSAGE = text("StatusMessage");
+  static final Column NOT_SCALED = text("NotScaledReasons");
+  static final Column GROUP_NAME = text("AutoScalingGroupName");
+  static final Column GROUP_ARN = text("AutoScalingGroupARN");
+  static final Column READING = text("FleetwatchReading");
+
+  private Columns() {}
+}

@@ -1,0 +1,166 @@
+package io.fleetwatch.producers.recordings;
+
+import static io.fleetwatch.producers.recordings.Columns.ACCOUNT;
+import static io.fleetwatch.producers.recordings.Columns.ALARM;
+import static io.fleetwatch.producers.recordings.Columns.BREACHED;
+import static io.fleetwatch.producers.recordings.Columns.CONFIG;
+import static io.fleetwatch.producers.recordings.Columns.COST_WEIGHT;
+import static io.fleetwatch.producers.recordings.Columns.CURRENT;
+import static io.fleetwatch.producers.recordings.Columns.DESIRED;
+import static io.fleetwatch.producers.recordings.Columns.END;
+import static io.fleetwatch.producers.recordings.Columns.FAMILY;
+import static io.fleetwatch.producers.recordings.Columns.FIRING;
+import static io.fleetwatch.producers.recordings.Columns.LOAD_THRESHOLD;
+import static io.fleetwatch.producers.recordings.Columns.MAX_BREACH;
+import static io.fleetwatch.producers.recordings.Columns.MAX_LAG;
+import static io.fleetwatch.producers.recordings.Columns.MIX;
+import static io.fleetwatch.producers.recordings.Columns.PERIOD;
+import static io.fleetwatch.producers.recordings.Columns.POLICY;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_EVALUATION;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_INCLUSIVE;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX_LAG;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_METRIC;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_MIN;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_NAME;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_SLO;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_THRESHOLD;
+import static io.fleetwatch.producers.recordings.Columns.PRICE;
+import static io.fleetwatch.producers.recordings.Columns.REGION;
+import static io.fleetwatch.producers.recordings.Columns.RESOURCE;
+import static io.fleetwatch.producers.recordings.Columns.RUN_ID;
+import static io.fleetwatch.producers.recordings.Columns.SIGNAL;
+import static io.fleetwatch.producers.recordings.Columns.SLO;
+import static io.fleetwatch.producers.recordings.Columns.SPIKE;
+import static io.fleetwatch.producers.recordings.Columns.START;
+import static io.fleetwatch.producers.recordings.Columns.STUDY;
+import static io.fleetwatch.producers.recordings.Columns.TIME;
+import static io.fleetwatch.producers.recordings.Columns.TOTAL;
+import static io.fleetwatch.producers.recordings.Columns.VALUE;
+import static io.fleetwatch.producers.recordings.Row.required;
+
+import io.fleetwatch.schemas.fleets.AlarmTransition;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
+import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.RequestTally;
+import io.fleetwatch.schemas.fleets.Run;
+import io.fleetwatch.schemas.fleets.Signal;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a row of each table means, and which values make sense in it. */
+final class Facts {
+  private static final int MAX_COUNT = 1_000_000;
+  private static final int DAY_SECONDS = 86_400;
+  private static final long MAX_REQUESTS = 1_000_000_000_000L;
+  private static final double MAX_VALUE = 1e18;
+
+  private Facts() {}
+
+  static FleetId fleet(Row row) {
+    return fleet(row, required(RESOURCE, row::name));
+  }
+
+  static FleetId fleet(Row row, String resource) {
+    return FleetId.newBuilder()
+        .setResource(resource)
+        .setRegion(Objects.requireNonNullElse(row.name(REGION), ""))
+        .setAccount(Objects.requireNonNullElse(row.name(ACCOUNT), ""))
+        .build();
+  }
+
+  static Run wholeRun(Row row) {
+    Kind.RUNS.required().forEach(column -> required(column, row::prose));
+    required(START, row::time);
+    required(END, row::time);
+    Run run = runMark(row);
+    Runs.checkTimes(run);
+    return run;
+  }
+
+  static Run runMark(Row row) {
+    return Run.newBuilder()
+        .setRunId(required(RUN_ID, row::name))
+        .setStudy(row.name(STUDY))
+        .setFamily(row.name(FAMILY))
+        .setConfig(row.name(CONFIG))
+        .setMix(row.name(MIX))
+        .setStart(row.time(START))
+        .setSpike(row.time(SPIKE))
+        .setEnd(row.time(END))
+        .setPricePerHour(row.number(PRICE, 0, MAX_VALUE))
+        .setLoadThreshold(row.number(LOAD_THRESHOLD, -MAX_VALUE, MAX_VALUE))
+        .setSloSeconds(seconds(row, SLO))
+        .setMaxLagSeconds(seconds(row, MAX_LAG))
+        .setMaxBreachPercent(row.number(MAX_BREACH, 0, 100))
+        .setCostWeight(row.number(COST_WEIGHT, 0, 1))
+        .setPolicy(policy(row))
+        .build();
+  }
+
+  static Poll poll(Row row) {
+    CapacityPoll counts = new CapacityPoll();
+    counts.setTime(required(TIME, row::time));
+    counts.setDesired(row.integer(DESIRED, 0, MAX_COUNT));
+    counts.setCurrent(row.integer(CURRENT, 0, MAX_COUNT));
+    return new Poll(counts, policy(row));
+  }
+
+  static RequestTally tally(Row row) {
+    RequestTally tally = new RequestTally();
+    tally.setTime(required(TIME, row::time));
+    tally.setTotal(required(TOTAL, column -> row.count(column, 0, MAX_REQUESTS)));
+    tally.setBreached(required(BREACHED, column -> row.count(column, 0, MAX_REQUESTS)));
+    if (tally.getBreached() > tally.getTotal()) {
+      throw row.wrong(BREACHED, "is more than the total, " + tally.getTotal());
+    }
+    return tally;
+  }
+
+  static MetricPoint point(Row row) {
+    MetricPoint point = new MetricPoint();
+    point.setTime(required(TIME, row::time));
+    point.setSignal(
+        switch (row.keyword(SIGNAL)) {
+          case "load" -> Signal.LOAD;
+          case "latency" -> Signal.LATENCY;
+          default -> throw row.wrong(SIGNAL, "is neither load nor latency");
+        });
+    point.setPeriodSeconds(required(PERIOD, column -> row.integer(column, 1, DAY_SECONDS)));
+    double least = point.getSignal() == Signal.LATENCY ? 0 : -MAX_VALUE;
+    point.setValue(required(VALUE, column -> row.number(column, least, MAX_VALUE)));
+    return point;
+  }
+
+  static AlarmTransition transition(Row row) {
+    required(FIRING, row::prose);
+    return AlarmTransition.newBuilder()
+        .setTime(required(TIME, row::time))
+        .setAlarm(required(ALARM, row::name))
+        .setFiring(row.flag(FIRING))
+        .build();
+  }
+
+  private static @Nullable FleetPolicy policy(Row row) {
+    if (POLICY.stream().allMatch(column -> row.prose(column) == null)) {
+      return null;
+    }
+    return FleetPolicy.newBuilder()
+        .setName(row.name(POLICY_NAME))
+        .setLoadMetric(row.name(POLICY_METRIC))
+        .setLoadThreshold(row.number(POLICY_THRESHOLD, -MAX_VALUE, MAX_VALUE))
+        .setThresholdInclusive(row.flag(POLICY_INCLUSIVE))
+        .setSloSeconds(seconds(row, POLICY_SLO))
+        .setAlarmEvaluationSeconds(row.integer(POLICY_EVALUATION, 1, 7 * DAY_SECONDS))
+        .setMaxDecisionLagSeconds(seconds(row, POLICY_MAX_LAG))
+        .setMinCapacity(row.integer(POLICY_MIN, 0, Integer.MAX_VALUE))
+        .setMaxCapacity(row.integer(POLICY_MAX, 0, Integer.MAX_VALUE))
+        .build();
+  }
+
+  private static @Nullable Double seconds(Row row, Column column) {
+    return row.number(column, 0.001, DAY_SECONDS);
+  }
+}

@@ -1,0 +1,22 @@
+package io.fleetwatch.producers.recordings;
+
+import io.fleetwatch.producers.recordings.Problem.Severity;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * What some files and folders hold.
+ *
+ * @param exchangeFiles those that hold LLM exchanges, which are no part of a study
+ */
+public record Reading(
+    List<Recording> recordings, List<Path> exchangeFiles, List<Problem> problems) {
+  /** Reads files, and the files in folders, telling each one's kind from its content. */
+  public static Reading of(List<Path> paths) {
+    return new FileSorter().read(paths);
+  }
+
+  public boolean has(Severity severity) {
+    return problems.stream().anyMatch(problem -> problem.severity() == severity);
+  }
+}

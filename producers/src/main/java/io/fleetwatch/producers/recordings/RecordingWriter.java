@@ -1,0 +1,242 @@
+package io.fleetwatch.producers.recordings;
+
+import static io.fleetwatch.producers.recordings.Columns.ACCOUNT;
+import static io.fleetwatch.producers.recordings.Columns.ALARM;
+import static io.fleetwatch.producers.recordings.Columns.BREACHED;
+import static io.fleetwatch.producers.recordings.Columns.CONFIG;
+import static io.fleetwatch.producers.recordings.Columns.COST_WEIGHT;
+import static io.fleetwatch.producers.recordings.Columns.CURRENT;
+import static io.fleetwatch.producers.recordings.Columns.DESIRED;
+import static io.fleetwatch.producers.recordings.Columns.END;
+import static io.fleetwatch.producers.recordings.Columns.FAMILY;
+import static io.fleetwatch.producers.recordings.Columns.FIRING;
+import static io.fleetwatch.producers.recordings.Columns.LOAD_THRESHOLD;
+import static io.fleetwatch.producers.recordings.Columns.MAX_BREACH;
+import static io.fleetwatch.producers.recordings.Columns.MAX_LAG;
+import static io.fleetwatch.producers.recordings.Columns.MIX;
+import static io.fleetwatch.producers.recordings.Columns.PERIOD;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_EVALUATION;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_INCLUSIVE;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX_LAG;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_METRIC;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_MIN;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_NAME;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_SLO;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_THRESHOLD;
+import static io.fleetwatch.producers.recordings.Columns.PRICE;
+import static io.fleetwatch.producers.recordings.Columns.REGION;
+import static io.fleetwatch.producers.recordings.Columns.RESOURCE;
+import static io.fleetwatch.producers.recordings.Columns.RUN_ID;
+import static io.fleetwatch.producers.recordings.Columns.SIGNAL;
+import static io.fleetwatch.producers.recordings.Columns.SLO;
+import static io.fleetwatch.producers.recordings.Columns.SPIKE;
+import static io.fleetwatch.producers.recordings.Columns.START;
+import static io.fleetwatch.producers.recordings.Columns.STUDY;
+import static io.fleetwatch.producers.recordings.Columns.TIME;
+import static io.fleetwatch.producers.recordings.Columns.TOTAL;
+import static io.fleetwatch.producers.recordings.Columns.VALUE;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.schemas.Records;
+import io.fleetwatch.schemas.fleets.AlarmTransition;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
+import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.RequestTally;
+import io.fleetwatch.schemas.fleets.Run;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
+import org.jspecify.annotations.Nullable;
+
+/** Writes recordings as files that {@link Reading} reads back to the same facts. */
+public final class RecordingWriter {
+  /** The form of the tables. Activities are always the AWS CLI's JSON. */
+  public enum Format {
+    CSV,
+    JSONL
+  }
+
+  private static final CSVFormat CSV = CSVFormat.RFC4180.builder().setRecordSeparator('\n').get();
+
+  private final List<Recording> recordings;
+  private final Path folder;
+  private final Format format;
+  private final List<Path> written = new ArrayList<>();
+
+  private RecordingWriter(List<Recording> recordings, Path folder, Format format) {
+    this.recordings = recordings;
+    this.folder = folder;
+    this.format = format;
+  }
+
+  /** Writes a file for each kind that has rows, and returns their paths. */
+  public static List<Path> write(List<Recording> recordings, Path folder, Format format)
+      throws IOException {
+    Files.createDirectories(folder);
+    RecordingWriter writer = new RecordingWriter(recordings, folder, format);
+    writer.table(Kind.RUNS, Recording::runs, Values::run);
+    writer.table(Kind.CAPACITY, Recording::polls, Values::poll);
+    writer.table(Kind.REQUESTS, Recording::tallies, Values::tally);
+    writer.table(Kind.METRICS, Recording::points, Values::point);
+    writer.table(Kind.ALARMS, Recording::transitions, Values::transition);
+    writer.activities();
+    return List.copyOf(writer.written);
+  }
+
+  private <T> void table(Kind kind, Function<Recording, List<T>> facts, BiConsumer<Values, T> fill)
+      throws IOException {
+    List<Map<Column, Object>> rows = new ArrayList<>();
+    for (Recording recording : recordings) {
+      for (T fact : facts.apply(recording)) {
+        Values values = new Values();
+        values.put(RESOURCE, recording.fleet().getResource());
+        values.put(REGION, recording.fleet().getRegion());
+        values.put(ACCOUNT, recording.fleet().getAccount());
+        fill.accept(values, fact);
+        rows.add(values.cells);
+      }
+    }
+    if (rows.isEmpty()) {
+      return;
+    }
+    List<Column> columns =
+        kind.columns().stream()
+            .filter(
+                c -> kind.required().contains(c) || rows.stream().anyMatch(r -> r.containsKey(c)))
+            .toList();
+    try (Writer out = create(kind + (format == Format.CSV ? ".csv" : ".jsonl"))) {
+      if (format == Format.CSV) {
+        csv(out, columns, rows);
+      } else {
+        jsonLines(out, columns, rows);
+      }
+    }
+  }
+
+  private static void csv(Writer out, List<Column> columns, List<Map<Column, Object>> rows)
+      throws IOException {
+    CSVPrinter printer = new CSVPrinter(out, CSV);
+    printer.printRecord(columns);
+    for (Map<Column, Object> row : rows) {
+      printer.printRecord(columns.stream().map(column -> cell(row.get(column))).toList());
+    }
+  }
+
+  private static String cell(@Nullable Object value) {
+    if (value instanceof String text) {
+      return Cells.guard(text);
+    }
+    return value instanceof Double number
+        ? Row.plain(number)
+        : value == null ? "" : value.toString();
+  }
+
+  private static void jsonLines(Writer out, List<Column> columns, List<Map<Column, Object>> rows)
+      throws IOException {
+    for (Map<Column, Object> row : rows) {
+      ObjectNode json = JsonTable.JSON.createObjectNode();
+      for (Column column : columns) {
+        Object value = row.get(column);
+        json.putPOJO(column.name(), value instanceof Instant ? value.toString() : value);
+      }
+      out.write(JsonTable.JSON.writeValueAsString(json) + "\n");
+    }
+  }
+
+  private void activities() throws IOException {
+    ObjectNode page = JsonTable.JSON.createObjectNode();
+    ArrayNode all = page.putArray("ScalingActivities");
+    recordings.forEach(r -> r.activities().forEach(a -> all.add(Activities.write(r.fleet(), a))));
+    if (!all.isEmpty()) {
+      try (Writer out = create(Kind.ACTIVITIES + ".json")) {
+        out.write(page.toPrettyString() + "\n");
+      }
+    }
+  }
+
+  private Writer create(String name) throws IOException {
+    written.add(folder.resolve(name));
+    return Files.newBufferedWriter(folder.resolve(name));
+  }
+
+  /** The cells of one row that have a value. */
+  private static final class Values {
+    private final Map<Column, Object> cells = new HashMap<>();
+
+    void put(Column column, @Nullable Object value) {
+      if (value != null && !value.equals("")) {
+        cells.put(column, value);
+      }
+    }
+
+    void run(Run run) {
+      put(RUN_ID, run.getRunId());
+      put(STUDY, run.getStudy());
+      put(FAMILY, run.getFamily());
+      put(CONFIG, run.getConfig());
+      put(MIX, run.getMix());
+      put(START, run.getStart());
+      put(SPIKE, run.getSpike());
+      put(END, run.getEnd());
+      put(PRICE, run.getPricePerHour());
+      put(LOAD_THRESHOLD, run.getLoadThreshold());
+      put(SLO, run.getSloSeconds());
+      put(MAX_LAG, run.getMaxLagSeconds());
+      put(MAX_BREACH, run.getMaxBreachPercent());
+      put(COST_WEIGHT, run.getCostWeight());
+      policy(run.getPolicy());
+    }
+
+    void poll(Poll poll) {
+      put(TIME, poll.time());
+      put(DESIRED, poll.counts().getDesired());
+      put(CURRENT, poll.counts().getCurrent());
+      policy(poll.policy());
+    }
+
+    void tally(RequestTally tally) {
+      put(TIME, tally.getTime());
+      put(TOTAL, tally.getTotal());
+      put(BREACHED, tally.getBreached());
+    }
+
+    void point(MetricPoint point) {
+      put(TIME, point.getTime());
+      put(SIGNAL, Records.word(point.getSignal()));
+      put(PERIOD, point.getPeriodSeconds());
+      put(VALUE, point.getValue());
+    }
+
+    void transition(AlarmTransition transition) {
+      put(TIME, transition.getTime());
+      put(ALARM, transition.getAlarm());
+      put(FIRING, transition.getFiring());
+    }
+
+    private void policy(@Nullable FleetPolicy policy) {
+      if (policy != null) {
+        put(POLICY_NAME, policy.getName());
+        put(POLICY_METRIC, policy.getLoadMetric());
+        put(POLICY_THRESHOLD, policy.getLoadThreshold());
+        put(POLICY_INCLUSIVE, policy.getThresholdInclusive());
+        put(POLICY_SLO, policy.getSloSeconds());
+        put(POLICY_EVALUATION, policy.getAlarmEvaluationSeconds());
+        put(POLICY_MAX_LAG, policy.getMaxDecisionLagSeconds());
+        put(POLICY_MIN, policy.getMinCapacity());
+        put(POLICY_MAX, policy.getMaxCapacity());
+      }
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package io.fleetwatch.producers.recordings;
+
+import static java.util.stream.Collectors.joining;
+
+import io.fleetwatch.producers.recordings.Problem.Severity;
+import io.fleetwatch.schemas.fleets.Activity;
+import io.fleetwatch.schemas.fleets.AlarmTransition;
+import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.RequestTally;
+import io.fleetwatch.schemas.fleets.Run;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * One file or request body, read as facts of one kind. A bad row is left out and reported; a table
+ * that can't be read at all throws {@link BadInput}.
+ */
+public final class Rows {
+  private final String file;
+  private final Table table;
+  private final List<Problem> problems = new ArrayList<>();
+  private final Set<String> assumptions = new HashSet<>();
+
+  /** Reads CSV, JSON Lines or a JSON array. The name is for messages. */
+  public Rows(String file, byte[] content) {
+    this.file = file;
+    this.table = Table.parse(file, content, assumption -> assume(Place.of(file), assumption));
+    problems.addAll(table.faults());
+  }
+
+  /** Parts of runs. Only the id is required, and a fleet's resource is empty if not given. */
+  public List<Entry<Run>> runMarks() {
+    require(Kind.RUNS, List.of(Columns.RUN_ID));
+    return read(
+        Kind.RUNS,
+        row -> Facts.fleet(row, Objects.requireNonNullElse(row.name(Columns.RESOURCE), "")),
+        Facts::runMark);
+  }
+
+  public List<Entry<Poll>> polls() {
+    return readWhole(Kind.CAPACITY, Facts::fleet, Facts::poll);
+  }
+
+  public List<Entry<RequestTally>> tallies() {
+    return readWhole(Kind.REQUESTS, Facts::fleet, Facts::tally);
+  }
+
+  public List<Entry<MetricPoint>> points() {
+    return readWhole(Kind.METRICS, Facts::fleet, Facts::point);
+  }
+
+  public List<Problem> problems() {
+    return List.copyOf(problems);
+  }
+
+  Optional<Kind> kind() {
+    return Kind.of(table);
+  }
+
+  /** Valid JSON that holds no row, as the AWS CLI prints for a fleet that never scaled. */
+  boolean isEmptyList() {
+    return table.json() && table.lines().isEmpty() && table.faults().isEmpty();
+  }
+
+  /** A study that lacks one of its runs may crown the wrong winner, so no row may be lost. */
+  List<Entry<Run>> runs() {
+    List<Entry<Run>> runs = readWhole(Kind.RUNS, Facts::fleet, Facts::wholeRun);
+    problems.replaceAll(
+        p -> p.severity() == Severity.ERROR ? Problem.fatal(p.place(), p.cause()) : p);
+    return runs;
+  }
+
+  List<Entry<AlarmTransition>> transitions() {
+    return readWhole(Kind.ALARMS, Facts::fleet, Facts::transition);
+  }
+
+  List<Entry<Activity>> activities() {
+    return readWhole(Kind.ACTIVITIES, Activities::fleet, Activities::read).stream()
+        .flatMap(row -> row.fact().stream().map(one -> new Entry<>(row.place(), row.fleet(), one)))
+        .toList();
+  }
+
+  private <T> List<Entry<T>> readWhole(
+      Kind kind, Function<Row, FleetId> fleet, Function<Row, T> fact) {
+    require(kind, kind.required());
+    return read(kind, fleet, fact);
+  }
+
+  private void require(Kind kind, List<Column> columns) {
+    List<Column> missing = columns.stream().filter(column -> !table.has(column)).toList();
+    if (!missing.isEmpty() && !(table.json() && table.lines().isEmpty())) {
+      throw new BadInput(
+          table.headerLine(),
+          "missing column %s; a table of %s needs %s"
+              .formatted(names(missing), kind, names(columns)));
+    }
+  }
+
+  private <T> List<Entry<T>> read(Kind kind, Function<Row, FleetId> fleet, Function<Row, T> fact) {
+    warnOfNearMisses(kind);
+    Numbers numbers = new Numbers(cells(kind, Column.Type.NUMBER), table.separator());
+    Times times = new Times(cells(kind, Column.Type.TIME));
+    int width =
+        kind.required().stream()
+            .mapToInt(c -> table.columns().getOrDefault(c.key(), 0))
+            .max()
+            .orElse(0);
+    List<Entry<T>> entries = new ArrayList<>();
+    for (Table.Line line : table.lines()) {
+      Place place = new Place(file, line.number());
+      Row row = new Row(table, line, numbers, times, assumption -> assume(place, assumption));
+      try {
+        if (!table.json() && line.cells().size() <= width && kind != Kind.RUNS) {
+          throw new BadInput("the row has too few values; is the file cut short?");
+        }
+        entries.add(new Entry<>(place, fleet.apply(row), fact.apply(row)));
+      } catch (BadInput e) {
+        problems.add(Problem.error(place, e.reason()));
+      }
+    }
+    return entries;
+  }
+
+  /** Unknown columns are allowed, but one called {@code spike_time} was surely meant to count. */
+  private void warnOfNearMisses(Kind kind) {
+    for (Column absent : kind.columns()) {
+      for (String key : table.columns().keySet()) {
+        boolean near = key.startsWith(absent.key()) || absent.key().startsWith(key);
+        if (near
+            && key.length() > 2
+            && !table.has(absent)
+            && !Kind.isColumn(key)
+            && !Columns.POLICY.contains(absent)) {
+          assume(
+              new Place(file, table.headerLine()),
+              "column %s was ignored; if it is %s, give it that name"
+                  .formatted(BadInput.quote(key), absent));
+        }
+      }
+    }
+  }
+
+  private Stream<String> cells(Kind kind, Column.Type type) {
+    return kind.columns().stream()
+        .filter(column -> column.type() == type && table.has(column))
+        .flatMap(column -> table.lines().stream().map(line -> table.cell(line, column)));
+  }
+
+  private void assume(Place place, String assumption) {
+    if (assumptions.add(assumption)) {
+      problems.add(Problem.warning(place, assumption));
+    }
+  }
+
+  private static String names(List<Column> columns) {
+    return columns.stream().map(Column::name).collect(joining(", "));
+  }
+}
