@@ -100,7 +100,7 @@ public record Topics(String prefix) {
   public Topics {
     if (!prefix.matches("[A-Za-z0-9._-]{1,100}")) {
       throw new IllegalArgumentException(
-          "A topic prefix is 1 to 100 letters, digits, dots, hyphens or underscores: " + prefix);
+          "must be 1 to 100 letters, digits, dots, hyphens or underscores");
     }
   }
 

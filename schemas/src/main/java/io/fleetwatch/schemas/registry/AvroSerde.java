@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * RegistryException}.
  */
 public final class AvroSerde<T extends SpecificRecord> implements Serde<T> {
-  private static final String SCHEMA_HEADER = "__value_schema_id";
+  public static final String SCHEMA_HEADER = "__value_schema_id";
+
   private static final byte BY_ID = 0;
   private static final byte BY_GUID = 1;
   private static final int ID_BYTES = 1 + Integer.BYTES;

@@ -4,6 +4,7 @@ import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.schemas.alerts.DeadLetter;
+import io.fleetwatch.schemas.registry.AvroSerde;
 import io.fleetwatch.schemas.registry.RegistryException;
 import io.fleetwatch.streams.plumbing.Rejection.Reason;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.avro.specific.SpecificRecord;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -96,6 +98,7 @@ public final class Intake<T extends SpecificRecord> {
       Record<String, byte[]> record, ProcessingContext context, Rejection rejection) {
     byte[] bytes = record.value() == null ? new byte[0] : record.value();
     RecordMetadata origin = context.recordMetadata().orElseThrow();
+    Header schema = record.headers().lastHeader(AvroSerde.SCHEMA_HEADER);
     return new DeadLetter(
         name,
         origin.partition(),
@@ -104,8 +107,9 @@ public final class Intake<T extends SpecificRecord> {
         rejection.reason().word(),
         cut(rejection.detail()),
         record.key() == null ? null : cut(record.key()),
-        ByteBuffer.wrap(bytes, 0, Math.min(bytes.length, KEPT_BYTES)),
-        bytes.length);
+        kept(bytes),
+        bytes.length,
+        schema == null || schema.value() == null ? null : kept(schema.value()));
   }
 
   /** Whether a failure is the registry's, as our own serde or a plug-in reports it. */
@@ -128,6 +132,10 @@ public final class Intake<T extends SpecificRecord> {
       return Rejection.invalid("The key must be " + topic.keyOf(event));
     }
     return found.orElse(null);
+  }
+
+  private static ByteBuffer kept(byte[] bytes) {
+    return ByteBuffer.wrap(bytes, 0, Math.min(bytes.length, KEPT_BYTES));
   }
 
   private static String cut(String text) {

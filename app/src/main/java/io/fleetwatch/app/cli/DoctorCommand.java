@@ -1,0 +1,7 @@
+package io.fleetwatch.app.cli;
+
+import picocli.CommandLine.Command;
+
+// OWNER: core
+@Command(name = "doctor")
+final class DoctorCommand {}

@@ -1,0 +1,7 @@
+package io.fleetwatch.app.cli;
+
+import picocli.CommandLine.Command;
+
+// OWNER: recordings
+@Command(name = "import")
+final class ImportCommand {}

@@ -1,0 +1,7 @@
+package io.fleetwatch.app.cli;
+
+import picocli.CommandLine.Command;
+
+// OWNER: recordings
+@Command(name = "study")
+final class StudyCommand {}

@@ -1,0 +1,87 @@
+package io.fleetwatch.app.cli;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.app.UserError;
+import io.fleetwatch.app.cluster.Cluster;
+import io.fleetwatch.app.cluster.Entry;
+import io.fleetwatch.app.cluster.Follower;
+import io.fleetwatch.app.config.Config;
+import io.fleetwatch.app.text.RecordJson;
+import io.fleetwatch.app.text.Terminal;
+import io.fleetwatch.schemas.Topic;
+import io.fleetwatch.schemas.Topics;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "tail", description = "Prints a topic's committed records as JSON Lines.")
+final class TailCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec = CommandSpec.create();
+  @Mixin private InstallationOptions installation = new InstallationOptions();
+
+  @Parameters(paramLabel = "TOPIC", description = "With or without its prefix, such as `alerts`.")
+  private String name = "";
+
+  @Option(
+      names = {"-f", "--follow"},
+      description = "Keep printing new records, rather than stop at the end.")
+  private boolean follow;
+
+  @Option(
+      names = "--since",
+      paramLabel = "DURATION",
+      description = "Only records this recent, such as 10m.")
+  private @Nullable Duration since;
+
+  @Override
+  public Integer call() {
+    Config config = installation.config();
+    Topic<?> topic =
+        config
+            .cluster()
+            .topics()
+            .find(name)
+            .orElseThrow(
+                () ->
+                    new UserError(
+                        "There is no topic " + name + ". Choose from " + Topics.ALL + "."));
+    Cluster cluster = installation.cluster(config);
+    PrintWriter out = spec.commandLine().getOut();
+    try (Follower follower = new Follower(cluster, "tail")) {
+      follower.on(
+          topic,
+          since == null ? Instant.EPOCH : Instant.now().minus(since),
+          entry -> {
+            out.println(Terminal.json(line(entry)));
+            if (out.checkError()) {
+              follower.close(); // The reader, such as `head`, has gone.
+            }
+          });
+      follower.readToEnd();
+      if (follow) {
+        follower.readUntilClosed();
+      }
+    }
+    return Exit.FINE;
+  }
+
+  private static ObjectNode line(Entry<?> entry) {
+    ObjectNode line =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("key", entry.key())
+            .put("partition", entry.partition())
+            .put("offset", entry.offset())
+            .put("received", entry.received().toString());
+    return line.set("value", entry.value() == null ? null : RecordJson.of(entry.value()));
+  }
+}

@@ -1,0 +1,18 @@
+package io.fleetwatch.app.service;
+
+import java.util.Optional;
+
+/** Something that the service starts, asks for readiness, and stops. */
+public interface Part extends AutoCloseable {
+  /** For a job with nothing configured, or nothing to stop. */
+  Part NONE = () -> {};
+
+  /** What it is waiting for, if it is not ready. This must not block. */
+  default Optional<String> waitingFor() {
+    return Optional.empty();
+  }
+
+  /** Finishes the work in hand, then stops. */
+  @Override
+  void close();
+}

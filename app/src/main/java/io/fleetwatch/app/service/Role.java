@@ -1,0 +1,10 @@
+package io.fleetwatch.app.service;
+
+/** A job that an instance can take on. Any role may run on any number of instances. */
+public enum Role {
+  POLL,
+  TAP,
+  STREAMS,
+  WEB,
+  NOTIFY
+}

@@ -1,0 +1,30 @@
+package io.fleetwatch.app.service;
+
+import io.fleetwatch.app.cluster.Cluster;
+import io.fleetwatch.app.config.Config;
+import io.fleetwatch.app.http.Api;
+import io.fleetwatch.producers.EventSink;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.Vertx;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * What the parts of one instance share.
+ *
+ * @param data the instance's data folder
+ * @param fatal stops the service, which then exits with a failure
+ */
+public record Services(
+    Config config,
+    Set<Role> roles,
+    Path data,
+    Cluster cluster,
+    EventSink sink,
+    Api api,
+    Vertx vertx,
+    PrometheusMeterRegistry meters,
+    Clock clock,
+    Consumer<Throwable> fatal) {}

@@ -1,0 +1,66 @@
+package io.fleetwatch.app.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetwatch.app.service.Role;
+import io.fleetwatch.app.testing.Cli;
+import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.alerts.DeadLetterTotal;
+import java.time.Instant;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class TailCommandTest {
+  private static Pipeline pipeline;
+
+  @BeforeAll
+  static void start() {
+    pipeline = Pipeline.start("", Role.NOTIFY);
+  }
+
+  @AfterAll
+  static void stop() {
+    pipeline.close();
+  }
+
+  @Test
+  void printsRecordsAsPlainJsonThatCannotDriveATerminal() {
+    String name = "a\u009b2J";
+    pipeline.send(
+        Topics.DEAD_LETTER_TOTALS, new DeadLetterTotal(name, Map.of("late", 2L), Instant.EPOCH));
+
+    Cli tail = Cli.run("tail", "dead-letter-totals", "--config", pipeline.configFile());
+
+    assertThat(tail.code()).as(tail.err()).isZero();
+    assertThat(tail.out()).doesNotContain(name);
+    assertThat(tail.jsonLines())
+        .map(line -> line.get("value"))
+        .map(JsonNode::toString)
+        .containsExactly(
+            Http.parse(
+                    "{\"topic\":\"a\\u009b2J\",\"reasons\":{\"late\":2},\"last_seen\":\"1970-01-01T00:00:00Z\"}")
+                .toString());
+  }
+
+  @Test
+  void listsTheTopicsWhenGivenAnother() {
+    Cli tail = Cli.run("tail", "alarms", "--config", pipeline.configFile());
+
+    assertThat(tail.code()).isEqualTo(2);
+    assertThat(tail.err()).contains("There is no topic alarms", "alerts");
+  }
+
+  @Test
+  void saysSoWhenNoServeHoldsTheDataFolder() {
+    Cli tail = Cli.run("tail", "alerts", "--data", Scratch.folder());
+
+    assertThat(tail.code()).isEqualTo(2);
+    assertThat(tail.err()).contains("No `fleetwatch serve` is running");
+  }
+}
