@@ -30,6 +30,8 @@ public enum Reason {
   SEARCH,
   /** Another sampler or a custom logits processor is on. */
   SAMPLER,
+  /** The response repeats the prompt's tokens and doesn't say where they end. */
+  ECHO,
   /** The request has a field whose effect on sampling is unknown. */
   UNKNOWN_FIELD,
   /** A reason from a producer that this version doesn't know. */

@@ -1,0 +1,105 @@
+package io.fleetwatch.producers.exchanges;
+
+import io.fleetwatch.producers.exchanges.Chunk.Part;
+import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.schemas.tokens.TokenColumns;
+import io.fleetwatch.schemas.tokens.TokenText;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One choice of an exchange: how far it has got, and the tokens not yet in a record. */
+final class Choice {
+  /** Keeps the largest possible record under the size that the pipeline accepts. */
+  private static final int MAX_TEXT = 128;
+
+  final int index;
+
+  /** Tokens that may belong to an echoed prompt, until its length is known. */
+  final List<TokenEntry> undecided = new ArrayList<>();
+
+  /** How many positions of an echoed prompt have been dropped. */
+  int dropped;
+
+  boolean suspected;
+
+  private final TokenColumns.Packer packer = new TokenColumns.Packer();
+  private List<TokenText> texts = new ArrayList<>();
+  private int firstPosition;
+  private int received;
+  private int receivedBeforeText;
+  private int generated = -1;
+  private long silent;
+
+  Choice(int index) {
+    this.index = index;
+  }
+
+  /** The part's tokens that have not been seen before. */
+  List<TokenEntry> receive(Part part, boolean streamed) {
+    List<TokenEntry> tokens = part.tokens;
+    int repeated =
+        switch (part.repeats) {
+          case NOTHING -> 0;
+          case PERHAPS_ALL -> received + tokens.size() <= part.generated ? 0 : received;
+          case THIS_TEXT -> received > receivedBeforeText ? tokens.size() : 0;
+          case ALL -> received > 0 ? tokens.size() : 0;
+        };
+    List<TokenEntry> fresh = tokens.subList(Math.min(repeated, tokens.size()), tokens.size());
+    received += fresh.size();
+    if (part.repeats == Chunk.Repeats.THIS_TEXT) {
+      receivedBeforeText = received;
+    }
+    generated = Math.max(generated, part.generated);
+    silent += streamed && tokens.isEmpty() ? part.shown : 0;
+    return fresh;
+  }
+
+  void add(TokenEntry token, boolean withText) {
+    if (withText) {
+      int best = token.best();
+      TokenText text = new TokenText();
+      text.setIndex(packer.size());
+      text.setToken(spelling(token.text, token.id));
+      text.setBestToken(best < 0 ? null : spelling(token.texts[best], token.ids[best]));
+      texts.add(text);
+    }
+    packer.add(token.logprob, token.values, token.listed, token.blind);
+  }
+
+  /** The position of the next token. */
+  int position() {
+    return firstPosition + packer.size();
+  }
+
+  int unpacked() {
+    return packer.size();
+  }
+
+  /**
+   * Tokens without a logprob entry, by the server's count for this choice or else by its chunks.
+   */
+  int unreported() {
+    long missing = generated >= 0 ? generated - position() : silent;
+    return (int) Math.max(0, Math.min(missing, Integer.MAX_VALUE));
+  }
+
+  /** Starts a record with the tokens gathered since the last one. */
+  TokenBatch pack() {
+    TokenBatch batch = new TokenBatch();
+    batch.setChoice(index);
+    batch.setFirstPosition(firstPosition);
+    batch.setTexts(texts);
+    firstPosition += packer.size();
+    packer.packInto(batch);
+    texts = new ArrayList<>();
+    return batch;
+  }
+
+  private static String spelling(@Nullable String text, int id) {
+    if (text == null) {
+      return id < 0 ? "" : "token_id:" + id;
+    }
+    return Json.shortened(text, MAX_TEXT);
+  }
+}

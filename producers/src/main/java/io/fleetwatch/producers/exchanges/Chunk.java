@@ -1,0 +1,58 @@
+package io.fleetwatch.producers.exchanges;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One JSON value of a response, whatever its shape. A count that it doesn't give is -1. */
+final class Chunk {
+  /** How a part's tokens relate to those that came before. */
+  enum Repeats {
+    NOTHING,
+    /** SGLang's native stream, which may restate the whole choice each time. */
+    PERHAPS_ALL,
+    /** The event that closes one text of a Responses stream. */
+    THIS_TEXT,
+    /** A finished Responses object. */
+    ALL
+  }
+
+  /** What the chunk says of one choice. */
+  static final class Part {
+    int index = -1;
+
+    /** Tells the results of a batch apart where there is no index. */
+    @Nullable String key;
+
+    List<TokenEntry> tokens = List.of();
+    Repeats repeats = Repeats.NOTHING;
+
+    /** Whether the lists are maps keyed by spelling, as in legacy completions. */
+    boolean keyedBySpelling;
+
+    /** Whether this is a piece of a stream and not a whole result. */
+    boolean streamed;
+
+    /** The least number of tokens that its content shows. */
+    int shown;
+
+    /** How many tokens the choice has generated so far. */
+    int generated = -1;
+  }
+
+  /** Null for an error or anything else that is no known shape. */
+  @Nullable Api api;
+
+  final List<Part> parts = new ArrayList<>(1);
+  @Nullable String model;
+  @Nullable String fingerprint;
+
+  /** The settings that the server says it used. */
+  @Nullable JsonNode echo;
+
+  int promptTokens = -1;
+
+  /** Tokens generated so far, over all choices. */
+  int generated = -1;
+}

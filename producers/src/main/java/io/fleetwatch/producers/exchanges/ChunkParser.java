@@ -1,0 +1,215 @@
+package io.fleetwatch.producers.exchanges;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.producers.exchanges.Chunk.Part;
+import io.fleetwatch.producers.exchanges.Chunk.Repeats;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Parses one JSON value of any response shape in a single pass, building no tree. Members come in
+ * any order, so the shape is settled only at the end.
+ */
+final class ChunkParser {
+  private final JsonParser parser;
+  private final Entries entries = new Entries();
+  private final Chunk chunk = new Chunk();
+
+  /** The one choice of every shape that has no {@code choices}. */
+  private final Part only = new Part();
+
+  private final TokenEntry streamedList = new TokenEntry();
+  private @Nullable TokenEntry streamedToken;
+  private @Nullable String event;
+  private @Nullable ObjectNode echo;
+
+  private ChunkParser(JsonParser parser) {
+    this.parser = parser;
+  }
+
+  /** Reads the object that starts at the parser's current token. */
+  static Chunk read(JsonParser parser) throws IOException, UnreadableException {
+    ChunkParser reader = new ChunkParser(parser);
+    reader.members();
+    return reader.settle();
+  }
+
+  private void members() throws IOException, UnreadableException {
+    for (String name; (name = Json.member(parser)) != null; ) {
+      switch (name) {
+        case "model" -> chunk.model = Json.text(parser);
+        case "system_fingerprint" -> chunk.fingerprint = Json.text(parser);
+        case "usage" -> usage();
+        case "choices" -> new ChoiceParser(parser, entries).readAll(chunk);
+        case "index" -> only.index = Json.natural(parser);
+        case "logprobs" -> only.tokens = entries.tokens(parser);
+        case "content", "delta", "thinking" -> only.shown |= Json.isFilled(parser) ? 1 : 0;
+        case "message" -> only.shown |= ChoiceParser.hasContent(parser) ? 1 : 0;
+        case "response" -> response();
+        case "type" -> event = Json.text(parser);
+        case "output" -> output();
+        case "temperature", "top_p", "presence_penalty", "frequency_penalty" -> echoed(name);
+        default -> nativeMember(name);
+      }
+    }
+  }
+
+  private void nativeMember(String name) throws IOException, UnreadableException {
+    switch (name) {
+      case "done" -> {
+        chunk.api = Api.OLLAMA_NATIVE;
+        only.streamed = !parser.hasToken(JsonToken.VALUE_TRUE);
+        parser.skipChildren();
+      }
+      case "eval_count" -> only.generated = Json.natural(parser);
+      case "completion_probabilities" -> {
+        chunk.api = Api.LLAMACPP_NATIVE;
+        only.tokens = entries.tokens(parser);
+      }
+      case "tokens_predicted" -> {
+        chunk.api = Api.LLAMACPP_NATIVE;
+        only.generated = Json.natural(parser);
+      }
+      case "generation_settings" -> chunk.echo = Json.MAPPER.readTree(parser);
+      case "meta_info" -> metaInfo();
+      case "generated_text" -> {
+        chunk.api = Api.TGI_NATIVE;
+        parser.skipChildren();
+      }
+      case "details" -> details();
+      case "token" -> streamedToken = Json.isObject(parser) ? entries.token(parser) : null;
+      case "top_tokens" -> Entries.list(parser, streamedList);
+      default -> parser.skipChildren();
+    }
+  }
+
+  private Chunk settle() {
+    if (event != null && event.startsWith("response.")) {
+      settleEvent(event);
+    } else if (streamedToken != null) {
+      // TGI's index counts tokens, not choices.
+      chunk.api = Api.TGI_NATIVE;
+      streamedToken.listFrom(streamedList);
+      only.index = 0;
+      only.tokens = List.of(streamedToken);
+      only.streamed = true;
+    }
+    if (chunk.api == Api.RESPONSES) {
+      chunk.echo = echo;
+    }
+    if (chunk.api != null && chunk.api != Api.CHAT && chunk.api != Api.COMPLETIONS) {
+      chunk.parts.add(only);
+    }
+    return chunk;
+  }
+
+  private void settleEvent(String type) {
+    chunk.api = Api.RESPONSES;
+    if (type.endsWith(".delta")) {
+      only.streamed = true;
+    } else if (only.repeats == Repeats.NOTHING && type.endsWith("_text.done")) {
+      only.repeats = Repeats.THIS_TEXT;
+    } else {
+      only.repeats = Repeats.ALL;
+    }
+  }
+
+  private void usage() throws IOException {
+    if (Json.isObject(parser)) {
+      for (String name; (name = Json.member(parser)) != null; ) {
+        switch (name) {
+          case "prompt_tokens" -> chunk.promptTokens = Json.natural(parser);
+          case "completion_tokens", "output_tokens" -> chunk.generated = Json.natural(parser);
+          default -> parser.skipChildren();
+        }
+      }
+    }
+  }
+
+  /** Ollama's text, or the object that a Responses event wraps. */
+  private void response() throws IOException, UnreadableException {
+    if (parser.isExpectedStartObjectToken()) {
+      members();
+    } else {
+      only.shown |= Json.isFilled(parser) ? 1 : 0;
+    }
+  }
+
+  private void echoed(String name) throws IOException {
+    double value = Json.number(parser);
+    if (!Double.isNaN(value)) {
+      echo = echo == null ? JsonNodeFactory.instance.objectNode() : echo;
+      echo.put(name, value);
+    }
+  }
+
+  private void output() throws IOException, UnreadableException {
+    if (parser.isExpectedStartArrayToken()) {
+      chunk.api = Api.RESPONSES;
+      only.repeats = Repeats.ALL;
+      only.tokens = new ArrayList<>();
+    }
+    outputItems();
+  }
+
+  /** Items hold parts under {@code content}, and the parts hold the logprobs. */
+  private void outputItems() throws IOException, UnreadableException {
+    if (!Json.isArray(parser)) {
+      return;
+    }
+    while (Json.element(parser)) {
+      if (Json.isObject(parser)) {
+        for (String name; (name = Json.member(parser)) != null; ) {
+          switch (name) {
+            case "content" -> outputItems();
+            case "logprobs" -> only.tokens.addAll(entries.tokens(parser));
+            default -> parser.skipChildren();
+          }
+        }
+      }
+    }
+  }
+
+  private void metaInfo() throws IOException, UnreadableException {
+    if (!Json.isObject(parser)) {
+      return;
+    }
+    chunk.api = Api.SGLANG_NATIVE;
+    only.repeats = Repeats.PERHAPS_ALL;
+    List<TokenEntry> lists = List.of();
+    for (String name; (name = Json.member(parser)) != null; ) {
+      switch (name) {
+        case "id" -> only.key = Json.text(parser);
+        case "completion_tokens" -> only.generated = Json.natural(parser);
+        case "output_token_logprobs" -> only.tokens = entries.tokens(parser);
+        case "output_top_logprobs" -> lists = entries.lists(parser);
+        default -> parser.skipChildren();
+      }
+    }
+    Entries.zip(only.tokens, lists);
+  }
+
+  private void details() throws IOException, UnreadableException {
+    if (!Json.isObject(parser)) {
+      return;
+    }
+    List<TokenEntry> lists = List.of();
+    for (String name; (name = Json.member(parser)) != null; ) {
+      switch (name) {
+        case "generated_tokens" -> only.generated = Json.natural(parser);
+        case "top_tokens" -> lists = entries.lists(parser);
+        case "tokens" -> {
+          chunk.api = Api.TGI_NATIVE;
+          only.tokens = entries.tokens(parser);
+        }
+        default -> parser.skipChildren();
+      }
+    }
+    Entries.zip(only.tokens, lists);
+  }
+}

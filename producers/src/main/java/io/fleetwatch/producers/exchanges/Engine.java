@@ -1,0 +1,176 @@
+package io.fleetwatch.producers.exchanges;
+
+import static io.fleetwatch.schemas.tokens.LogprobKind.PROCESSED;
+import static io.fleetwatch.schemas.tokens.LogprobKind.RAW;
+
+import io.fleetwatch.schemas.tokens.LogprobKind;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.DoublePredicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of each LLM server. A new engine is a new constant here. */
+public enum Engine {
+  VLLM(
+      RAW,
+      t -> t == 0,
+      "repetition_penalty",
+      Trait.TOP_K_ONE_IS_GREEDY,
+      Trait.RAISES_TINY_TEMPERATURES,
+      Trait.CHAT_LISTS_EMITTED_FIRST,
+      Trait.GRAMMAR_IS_IN_LOGPROBS,
+      Trait.IGNORE_EOS_BANS_NOTHING),
+  SGLANG(
+      PROCESSED,
+      t -> t >= 0 && t < 1e-6,
+      "repetition_penalty",
+      Trait.TOP_K_ONE_IS_GREEDY,
+      Trait.CHUNKS_REPEAT_FIRST_LIST,
+      Trait.IGNORE_EOS_BANS_NOTHING),
+  TGI(
+      PROCESSED,
+      t -> t == 0,
+      "repetition_penalty",
+      Trait.TOP_P_OVERRIDES_GREEDY,
+      Trait.DROPS_EXTRA_SETTINGS,
+      Trait.NO_COMPLETIONS_LOGPROBS),
+  LLAMACPP(
+      RAW,
+      t -> t <= 0,
+      "repeat_penalty",
+      Trait.TOP_K_ONE_IS_GREEDY,
+      Trait.ZERO_IS_A_PLACEHOLDER,
+      Trait.NO_LOGPROBS_WITH_STREAMED_TOOLS,
+      Trait.NO_RESPONSES_LOGPROBS,
+      Trait.OMITS_ABSENT_LOGPROBS),
+  OLLAMA(
+      RAW,
+      t -> t == 0,
+      "repeat_penalty",
+      Trait.PENALISES_BY_DEFAULT,
+      Trait.DROPS_EXTRA_SETTINGS,
+      Trait.NO_COMPLETIONS_LOGPROBS,
+      Trait.OMITS_ABSENT_LOGPROBS),
+  /** OpenAI, or any compatible server that has no profile of its own. */
+  OPENAI(RAW, t -> t == 0, "repetition_penalty");
+
+  /** The ways in which a server departs from the plain reading of OpenAI's API. */
+  public enum Trait {
+    TOP_K_ONE_IS_GREEDY,
+    /** A temperature between 0 and 0.01 becomes 0.01. */
+    RAISES_TINY_TEMPERATURES,
+    /** Temperature 0 with {@code top_p} below 1 samples at temperature 1. */
+    TOP_P_OVERRIDES_GREEDY,
+    /** OpenAI-shaped routes ignore {@code top_k}, {@code min_p} and the repetition penalty. */
+    DROPS_EXTRA_SETTINGS,
+    /** A repetition penalty applies unless something turns it off. */
+    PENALISES_BY_DEFAULT,
+    /** Raw logprobs are taken after the grammar's mask. */
+    GRAMMAR_IS_IN_LOGPROBS,
+    /** {@code ignore_eos} generates past the end token instead of forbidding it. */
+    IGNORE_EOS_BANS_NOTHING,
+    /** Chat and Responses lists start with the emitted token, so a list of one is blind. */
+    CHAT_LISTS_EMITTED_FIRST,
+    /** Streamed chat gives every token of a chunk the first token's list. */
+    CHUNKS_REPEAT_FIRST_LIST,
+    /** A speculated token has logprob 0 and an empty list. */
+    ZERO_IS_A_PLACEHOLDER,
+    NO_COMPLETIONS_LOGPROBS,
+    NO_RESPONSES_LOGPROBS,
+    NO_LOGPROBS_WITH_STREAMED_TOOLS,
+    /** A choice without logprobs has no {@code logprobs} member, where others have a null. */
+    OMITS_ABSENT_LOGPROBS
+  }
+
+  private final LogprobKind logprobs;
+
+  @SuppressWarnings("ImmutableEnumChecker") // The lambdas above capture nothing.
+  private final DoublePredicate greedyAt;
+
+  private final String repetitionPenalty;
+
+  @SuppressWarnings("ImmutableEnumChecker") // Set.of
+  private final Set<Trait> traits;
+
+  Engine(
+      LogprobKind logprobs, DoublePredicate greedyAt, String repetitionPenalty, Trait... traits) {
+    this.logprobs = logprobs;
+    this.greedyAt = greedyAt;
+    this.repetitionPenalty = repetitionPenalty;
+    this.traits = Set.of(traits);
+  }
+
+  /**
+   * The engine that configuration and files call {@code name}.
+   *
+   * @throws IllegalArgumentException with the choices, if there is none
+   */
+  public static Engine named(String name) {
+    String word = name.strip().toLowerCase(Locale.ROOT).replaceAll("[._-]", "");
+    for (Engine engine : values()) {
+      if (engine.word().equals(word)) {
+        return engine;
+      }
+    }
+    throw new IllegalArgumentException(
+        "unknown engine \"%s\"; use one of %s"
+            .formatted(
+                Json.shortened(name, 40),
+                Arrays.stream(values()).map(Engine::word).collect(Collectors.joining(", "))));
+  }
+
+  public String word() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
+
+  /** What its logprobs are, unless the server was started otherwise. */
+  public LogprobKind logprobs() {
+    return logprobs;
+  }
+
+  /** Its name for the repetition penalty. All engines say {@code top_k} and {@code min_p}. */
+  public String repetitionPenalty() {
+    return repetitionPenalty;
+  }
+
+  /** The shortest list to ask for that can reveal a better token. */
+  public int leastTopLogprobs(Api api) {
+    // A server that is only known to be compatible may well be vLLM.
+    return (this == OPENAI || has(Trait.CHAT_LISTS_EMITTED_FIRST)) && api != Api.COMPLETIONS
+        ? 2
+        : 1;
+  }
+
+  /** Whether asking for logprobs on this request is known to fail or to give none. */
+  public boolean refusesLogprobs(ExchangeRequest request) {
+    return (has(Trait.NO_COMPLETIONS_LOGPROBS) && request.api() == Api.COMPLETIONS)
+        || (has(Trait.NO_RESPONSES_LOGPROBS) && request.api() == Api.RESPONSES)
+        || (has(Trait.NO_LOGPROBS_WITH_STREAMED_TOOLS) && request.streams() && request.hasTools());
+  }
+
+  boolean isGreedyAt(double temperature) {
+    return greedyAt.test(temperature);
+  }
+
+  /**
+   * This engine, or for a server only known to be compatible, the one that its reply gives away.
+   */
+  Engine seenAs(Api api, @Nullable String fingerprint) {
+    if (this != OPENAI) {
+      return this;
+    }
+    return switch (api) {
+      case SGLANG_NATIVE -> SGLANG;
+      case TGI_NATIVE -> TGI;
+      case LLAMACPP_NATIVE -> LLAMACPP;
+      case OLLAMA_NATIVE -> OLLAMA;
+      case CHAT, COMPLETIONS, RESPONSES -> "fp_ollama".equals(fingerprint) ? OLLAMA : OPENAI;
+    };
+  }
+}

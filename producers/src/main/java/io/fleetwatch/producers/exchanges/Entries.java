@@ -1,0 +1,126 @@
+package io.fleetwatch.producers.exchanges;
+
+import com.fasterxml.jackson.core.JsonParser;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Parses the ways in which servers write tokens and their alternatives. */
+final class Entries {
+  /** Bounds the memory that one JSON value of tiny entries can turn into. */
+  private static final int MAX_ENTRIES = 1 << 19;
+
+  private int count;
+
+  /** Parses one element of an array of entries. */
+  private interface Element {
+    void read(TokenEntry entry) throws IOException, UnreadableException;
+  }
+
+  /** An array of tokens, each an object that may hold its own list, or an SGLang tuple. */
+  List<TokenEntry> tokens(JsonParser parser) throws IOException, UnreadableException {
+    return array(parser, entry -> token(parser, entry, entry));
+  }
+
+  TokenEntry token(JsonParser parser) throws IOException {
+    TokenEntry entry = new TokenEntry();
+    token(parser, entry, entry);
+    return entry;
+  }
+
+  /** An array of lists, one for each token. The entries have nothing but their lists. */
+  List<TokenEntry> lists(JsonParser parser) throws IOException, UnreadableException {
+    return array(parser, entry -> list(parser, entry));
+  }
+
+  List<TokenEntry> logprobs(JsonParser parser) throws IOException, UnreadableException {
+    return array(parser, entry -> entry.logprob = (float) Json.number(parser));
+  }
+
+  List<TokenEntry> spellings(JsonParser parser) throws IOException, UnreadableException {
+    return array(parser, entry -> entry.name(Json.text(parser)));
+  }
+
+  /** Gives each token its list. If the two don't line up, no list can be trusted. */
+  static List<TokenEntry> zip(List<TokenEntry> tokens, List<TokenEntry> lists) {
+    for (int i = 0; lists.size() == tokens.size() && i < tokens.size(); i++) {
+      tokens.get(i).listFrom(lists.get(i));
+    }
+    return tokens;
+  }
+
+  /** One list: an array of tokens, or a map from spelling to logprob. */
+  static void list(JsonParser parser, TokenEntry owner) throws IOException {
+    if (parser.isExpectedStartObjectToken()) {
+      for (String text; (text = Json.member(parser)) != null; ) {
+        owner.list(Json.number(parser), -1, text);
+      }
+    } else if (Json.isArray(parser)) {
+      while (Json.element(parser)) {
+        token(parser, owner, null);
+      }
+    }
+  }
+
+  /** Reads a token into {@code emitted}, or without one, onto the owner's list. */
+  private static void token(JsonParser parser, TokenEntry owner, @Nullable TokenEntry emitted)
+      throws IOException {
+    double value = Double.NaN;
+    int id = -1;
+    String text = null;
+    if (parser.isExpectedStartArrayToken()) {
+      for (int i = 0; Json.element(parser); i++) {
+        switch (i) {
+          case 0 -> value = Json.number(parser);
+          case 1 -> id = Json.natural(parser);
+          case 2 -> text = Json.text(parser);
+          default -> parser.skipChildren();
+        }
+      }
+    } else if (Json.isObject(parser)) {
+      for (String name; (name = Json.member(parser)) != null; ) {
+        switch (name) {
+          case "token", "text" -> text = Json.text(parser);
+          case "logprob", "log_prob" -> value = Json.number(parser);
+          case "id" -> id = Json.natural(parser);
+          case "prob" -> {
+            value = Math.log(Json.number(parser));
+            owner.linear = true;
+          }
+          case "top_logprobs", "top_probs" -> {
+            if (emitted == null) {
+              parser.skipChildren();
+            } else {
+              list(parser, emitted);
+            }
+          }
+          default -> parser.skipChildren();
+        }
+      }
+    }
+    if (emitted == null) {
+      owner.list(value, id, text);
+    } else {
+      emitted.logprob = (float) value;
+      emitted.id = id;
+      emitted.name(text);
+    }
+  }
+
+  private List<TokenEntry> array(JsonParser parser, Element element)
+      throws IOException, UnreadableException {
+    List<TokenEntry> entries = new ArrayList<>();
+    if (Json.isArray(parser)) {
+      while (Json.element(parser)) {
+        if (++count > MAX_ENTRIES) {
+          throw new UnreadableException("over the limit of " + MAX_ENTRIES + " logprob entries");
+        }
+        TokenEntry entry = new TokenEntry();
+        element.read(entry);
+        entries.add(entry);
+      }
+    }
+    return entries;
+  }
+}

@@ -1,0 +1,163 @@
+package io.fleetwatch.producers.exchanges;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.schemas.tokens.Sampling;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+
+/** The fields of a request body. Its prompt is skipped while parsing, and never kept. */
+public final class ExchangeRequest {
+  /** Fields that hold the caller's content. Only whether they hold anything is noted. */
+  private static final Set<String> CONTENT =
+      RequestFields.words(
+          """
+          messages input inputs instructions system suffix template context images image_data
+          audio_data video_data input_ids input_embeds prompt_embeds input_prefix input_suffix
+          input_extra documents prediction tools functions
+          """);
+
+  private static final List<String> LIST_LENGTHS =
+      List.of("top_logprobs", "logprobs", "n_probs", "top_logprobs_num");
+
+  private final ObjectNode fields;
+  private final Api api;
+
+  private ExchangeRequest(ObjectNode fields) {
+    this.fields = fields;
+    this.api = apiOf(fields);
+  }
+
+  public static ExchangeRequest parse(byte[] body) throws UnreadableException {
+    return parse(body, 0, body.length);
+  }
+
+  public static ExchangeRequest parse(byte[] body, int offset, int length)
+      throws UnreadableException {
+    return Json.object(Json.FACTORY, body, offset, length, (parser, bytes, at) -> read(parser));
+  }
+
+  /** Reads the object that starts at the parser's current token. */
+  static ExchangeRequest read(JsonParser parser) throws IOException {
+    ObjectNode fields = JsonNodeFactory.instance.objectNode();
+    for (String name; (name = Json.member(parser)) != null; ) {
+      if (parser.hasToken(JsonToken.VALUE_NULL)) {
+        fields.remove(name);
+      } else if (name.equals("prompt")) {
+        fields.set(name, IntNode.valueOf(countPrompts(parser)));
+      } else if (CONTENT.contains(name)
+          || (name.equals("text") && !parser.isExpectedStartObjectToken())) {
+        boolean filled = !parser.isExpectedStartArrayToken() || Json.length(parser) > 0;
+        parser.skipChildren();
+        fields.set(name, BooleanNode.valueOf(filled));
+      } else {
+        fields.set(name, Json.MAPPER.readTree(parser));
+      }
+    }
+    // An SDK's own record of a call keeps apart what it merges into the body when sending.
+    if (fields.get("extra_body") instanceof ObjectNode extra) {
+      fields.remove("extra_body");
+      fields.setAll(extra);
+    }
+    return new ExchangeRequest(fields);
+  }
+
+  /** The shape that the request suggests. Some native requests are only told by their response. */
+  public Api api() {
+    return api;
+  }
+
+  public boolean streams() {
+    return fields.path("stream").asBoolean(api == Api.OLLAMA_NATIVE);
+  }
+
+  public boolean hasTools() {
+    return !RequestFields.isOff(fields.path("tools"))
+        || !RequestFields.isOff(fields.path("functions"));
+  }
+
+  /** Whether the caller asked for logprobs, with or without alternatives. */
+  public boolean asksForLogprobs() {
+    for (JsonNode included : fields.path("include")) {
+      if (included.asText().endsWith("logprobs")) {
+        return true;
+      }
+    }
+    return fields.path("logprobs").isNumber()
+        || fields.path("logprobs").asBoolean()
+        || fields.path("return_logprob").asBoolean()
+        || fields.path("parameters").path("details").asBoolean()
+        || listLength() > 0;
+  }
+
+  /** Whether the request sets a top-level field to something other than null. */
+  public boolean has(String field) {
+    return fields.hasNonNull(field);
+  }
+
+  /** The settings that a deployment will serve it with, as far as they are known beforehand. */
+  public Sampling sampling(DeploymentProfile profile) {
+    return new Settings(profile, this, Settings.Evidence.none(api)).sampling();
+  }
+
+  ObjectNode fields() {
+    return fields;
+  }
+
+  /** How many alternatives it asks for; -1 if it doesn't say. */
+  int listLength() {
+    for (String name : LIST_LENGTHS) {
+      if (fields.path(name).isNumber()) {
+        return fields.path(name).asInt();
+      }
+    }
+    return fields.path("parameters").path("top_n_tokens").asInt(-1);
+  }
+
+  boolean echoesPrompt() {
+    return fields.path("echo").asBoolean();
+  }
+
+  boolean hasSeveralPrompts() {
+    return fields.path("prompt").asInt() > 1;
+  }
+
+  /** An array of numbers is one prompt, already tokenised. */
+  private static int countPrompts(JsonParser parser) throws IOException {
+    int prompts = 0;
+    if (Json.isArray(parser)) {
+      while (Json.element(parser)) {
+        prompts += parser.currentToken().isNumeric() ? 0 : 1;
+        parser.skipChildren();
+      }
+    }
+    return Math.max(prompts, 1);
+  }
+
+  private static Api apiOf(ObjectNode fields) {
+    if (fields.has("inputs")) {
+      return Api.TGI_NATIVE;
+    }
+    if (fields.has("options")) {
+      return Api.OLLAMA_NATIVE;
+    }
+    if (fields.has("messages")) {
+      return Api.CHAT;
+    }
+    if (fields.has("sampling_params")
+        || fields.has("input_ids")
+        || fields.path("text").isBoolean()) {
+      return Api.SGLANG_NATIVE;
+    }
+    if (fields.has("input") || fields.has("previous_response_id")) {
+      return Api.RESPONSES;
+    }
+    return fields.has("n_probs") || fields.has("n_predict") ? Api.LLAMACPP_NATIVE : Api.COMPLETIONS;
+  }
+}

@@ -1,0 +1,235 @@
+package io.fleetwatch.producers.exchanges;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.fleetwatch.producers.exchanges.Engine.Trait;
+import io.fleetwatch.schemas.tokens.LogprobKind;
+import io.fleetwatch.schemas.tokens.Reason;
+import io.fleetwatch.schemas.tokens.Sampling;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out how an exchange should have been sampled. The request outranks the server's echo, since
+ * an echo that contradicts it is the very fault we look for; the echo outranks declared defaults.
+ */
+final class Settings {
+  private static final double LEAST_TEMPERATURE = 0.01;
+  private static final int MAX_FIELD_NAME = 64;
+  private static final Set<String> EXTRA_SETTINGS =
+      RequestFields.words("top_k min_p repetition_penalty repeat_penalty");
+  private static final Set<String> SAMPLERS =
+      RequestFields.words("temperature top_k top_p min_p do_sample");
+
+  /** What processed logprobs already contain, so that it excuses nothing. */
+  private static final Set<Reason> IN_PROCESSED_LOGPROBS =
+      Set.of(
+          Reason.PENALTY,
+          Reason.LOGIT_BIAS,
+          Reason.GRAMMAR,
+          Reason.BANNED_TOKENS,
+          Reason.THINKING_BUDGET);
+
+  /**
+   * What the response has shown so far.
+   *
+   * @param echo the settings that the server says it used
+   * @param logprobs what the values are, where they give that away
+   */
+  record Evidence(
+      Api api, @Nullable String fingerprint, JsonNode echo, @Nullable LogprobKind logprobs) {
+    static Evidence none(Api api) {
+      return new Evidence(api, null, MissingNode.getInstance(), null);
+    }
+  }
+
+  private final Map<String, JsonNode> values = new TreeMap<>();
+  private final Engine engine;
+  private final Api api;
+  private final LogprobKind logprobs;
+  private final LogitBias bias;
+  private final Sampling sampling;
+
+  Settings(DeploymentProfile profile, ExchangeRequest request, Evidence evidence) {
+    api = evidence.api();
+    engine = profile.engine().seenAs(api, evidence.fingerprint());
+    if (profile.defaults() != null) {
+      profile.defaults().forEach((name, value) -> declare(name, Json.MAPPER.valueToTree(value)));
+    }
+    for (Map.Entry<String, JsonNode> echoed : evidence.echo().properties()) {
+      if (RequestFields.isKnown(echoed.getKey())) {
+        put(echoed.getKey(), echoed.getValue());
+      }
+    }
+    state(request.fields());
+    logprobs = kind(profile, evidence);
+    boolean processed = logprobs == LogprobKind.PROCESSED;
+    bias = LogitBias.of(processed ? MissingNode.getInstance() : value("logit_bias"));
+    sampling = new Sampling();
+    sampling.setLogprobs(logprobs);
+    resolveSampler();
+    sampling.setPenalties(penalties());
+    sampling.setExcuse(excuse(profile.harmless()));
+    sampling.setJudgedFrom(processed ? 0 : minTokens());
+    sampling.setBiasRange(bias.range());
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  LogitBias bias() {
+    return bias;
+  }
+
+  Sampling sampling() {
+    return sampling;
+  }
+
+  private void declare(String name, JsonNode value) {
+    boolean renamed = engine != Engine.OPENAI && RequestFields.REPETITION_PENALTIES.contains(name);
+    put(renamed ? engine.repetitionPenalty() : name, value);
+  }
+
+  /** Takes the request's fields, but for those that the server ignores where they stand. */
+  private void state(JsonNode request) {
+    String nest =
+        switch (api) {
+          case SGLANG_NATIVE -> "sampling_params";
+          case TGI_NATIVE -> "parameters";
+          case OLLAMA_NATIVE -> "options";
+          case CHAT, COMPLETIONS, RESPONSES, LLAMACPP_NATIVE -> null;
+        };
+    boolean dropsExtras = api.isOpenAiShaped() && engine.has(Trait.DROPS_EXTRA_SETTINGS);
+    for (Map.Entry<String, JsonNode> field : request.properties()) {
+      String name = field.getKey();
+      boolean ignored =
+          nest == null
+              ? dropsExtras && EXTRA_SETTINGS.contains(name)
+              : name.equals(nest) || SAMPLERS.contains(name) || EXTRA_SETTINGS.contains(name);
+      if (!ignored) {
+        put(name, field.getValue());
+      }
+    }
+    if (nest != null) {
+      stateNested(nest, request.path(nest));
+    }
+  }
+
+  /** A batch may give each prompt its own settings. Those are only followed if they all agree. */
+  private void stateNested(String name, JsonNode nested) {
+    JsonNode settings = nested.isArray() ? nested.path(0) : nested;
+    if (nested.isArray() && !nested.valueStream().allMatch(settings::equals)) {
+      put(name, nested);
+    } else {
+      settings.properties().forEach(field -> put(field.getKey(), field.getValue()));
+    }
+  }
+
+  private void put(String name, JsonNode value) {
+    if (!value.isNull()) {
+      values.put(name, value);
+    }
+  }
+
+  private JsonNode value(String name) {
+    return values.getOrDefault(name, MissingNode.getInstance());
+  }
+
+  private @Nullable Double number(String name) {
+    JsonNode value = value(name);
+    return value.isNumber() && Double.isFinite(value.asDouble()) ? value.asDouble() : null;
+  }
+
+  private LogprobKind kind(DeploymentProfile profile, Evidence evidence) {
+    if (evidence.logprobs() != null) {
+      return evidence.logprobs();
+    }
+    return profile.logprobs() != null ? profile.logprobs() : engine.logprobs();
+  }
+
+  private void resolveSampler() {
+    Double temperature = number("temperature");
+    Double topK = number("top_k");
+    Double topP = number("top_p");
+    Double minP = number("min_p");
+    boolean greedy;
+    if (api == Api.TGI_NATIVE) {
+      greedy = RequestFields.isOff(value("do_sample")) && !hasWarper();
+    } else {
+      greedy = temperature != null && engine.isGreedyAt(temperature);
+      if (greedy && engine.has(Trait.TOP_P_OVERRIDES_GREEDY) && topP != null && topP < 1) {
+        greedy = false;
+        temperature = 1.0;
+      }
+      greedy |= engine.has(Trait.TOP_K_ONE_IS_GREEDY) && topK != null && topK == 1;
+    }
+    if (temperature != null && temperature > 0 && engine.has(Trait.RAISES_TINY_TEMPERATURES)) {
+      temperature = Math.max(temperature, LEAST_TEMPERATURE);
+    }
+    // llama.cpp keeps min_keep tokens whatever top_p and min_p say.
+    boolean keepsMore = value("min_keep").asInt() > 1;
+    sampling.setGreedy(greedy);
+    sampling.setTemperature(temperature == null ? null : Math.max(0, temperature));
+    sampling.setTopK(topK == null ? null : (int) Math.max(0, Math.ceil(topK)));
+    sampling.setTopP(topP == null || topP <= 0 || keepsMore ? null : Math.min(topP, 1));
+    sampling.setMinP(minP == null || minP > 1 || keepsMore ? null : Math.max(minP, 0));
+  }
+
+  /** TGI samples as soon as a setting would reshape the distribution; LMI at any temperature. */
+  private boolean hasWarper() {
+    double temperature = value("temperature").asDouble(0);
+    return (temperature != 0 && (temperature != 1 || engine != Engine.TGI))
+        || value("top_k").asDouble(0) > 0
+        || value("top_p").asDouble(1) < 1
+        || value("typical_p").asDouble(1) < 1;
+  }
+
+  private Map<String, Double> penalties() {
+    Map<String, Double> penalties = new HashMap<>();
+    for (String name : RequestFields.PENALTIES) {
+      Double penalty = number(name);
+      if (penalty != null && RequestFields.excuse(name, value(name)) != null) {
+        penalties.put(name, penalty);
+      }
+    }
+    return penalties;
+  }
+
+  private int minTokens() {
+    double least = 0;
+    for (String name : RequestFields.MIN_TOKENS) {
+      least = Math.max(least, value(name).asDouble(0));
+    }
+    return (int) least;
+  }
+
+  /** A known cause is named before an unknown field, which an operator might be asked to clear. */
+  private @Nullable String excuse(Set<String> harmless) {
+    String unknown = null;
+    for (Map.Entry<String, JsonNode> field : values.entrySet()) {
+      String name = field.getKey();
+      Reason reason = harmless.contains(name) ? null : RequestFields.excuse(name, field.getValue());
+      if (reason == Reason.UNKNOWN_FIELD) {
+        unknown =
+            unknown != null ? unknown : reason.word() + ":" + Json.shortened(name, MAX_FIELD_NAME);
+      } else if (reason != null && !isInLogprobs(name, reason)) {
+        return reason.word();
+      }
+    }
+    boolean assumesPenalty =
+        engine.has(Trait.PENALISES_BY_DEFAULT)
+            && !values.containsKey(engine.repetitionPenalty())
+            && logprobs != LogprobKind.PROCESSED;
+    return assumesPenalty ? Reason.PENALTY.word() : unknown;
+  }
+
+  private boolean isInLogprobs(String name, Reason reason) {
+    return (logprobs == LogprobKind.PROCESSED && IN_PROCESSED_LOGPROBS.contains(reason))
+        || (reason == Reason.GRAMMAR && engine.has(Trait.GRAMMAR_IS_IN_LOGPROBS))
+        || (name.equals("ignore_eos") && engine.has(Trait.IGNORE_EOS_BANS_NOTHING));
+  }
+}

@@ -1,0 +1,101 @@
+package io.fleetwatch.producers.exchanges;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One emitted token and its list of alternatives, in the order the server gave them. */
+final class TokenEntry {
+  /** How vLLM spells a token when asked for ids. */
+  private static final String ID_PREFIX = "token_id:";
+
+  /** More than any server lists unless asked for its whole vocabulary. */
+  private static final int MAX_LISTED = 1024;
+
+  float logprob = Float.NaN;
+  int id = -1;
+  @Nullable String text;
+
+  /** Whether the values came as probabilities, which llama.cpp gives only after sampling. */
+  boolean linear;
+
+  boolean blind;
+  int listed;
+  float[] values = new float[5];
+  int[] ids = new int[5];
+  @Nullable String[] texts = new String[5];
+
+  void name(@Nullable String text) {
+    this.text = text;
+    id = id < 0 ? idIn(text) : id;
+  }
+
+  /** Adds an alternative, unless it has no value. */
+  void list(double value, int id, @Nullable String text) {
+    if (Double.isNaN(value) || listed == MAX_LISTED) {
+      return;
+    }
+    if (listed == values.length) {
+      values = Arrays.copyOf(values, listed * 4);
+      ids = Arrays.copyOf(ids, values.length);
+      texts = Arrays.copyOf(texts, values.length);
+    }
+    values[listed] = (float) value;
+    ids[listed] = id < 0 ? idIn(text) : id;
+    texts[listed++] = text;
+  }
+
+  /** Takes over another entry's list, for shapes that keep lists apart from their tokens. */
+  void listFrom(TokenEntry other) {
+    listed = other.listed;
+    values = other.values;
+    ids = other.ids;
+    texts = other.texts;
+  }
+
+  /** The index of the best alternative; -1 if none is listed. */
+  int best() {
+    int best = listed == 0 ? -1 : 0;
+    for (int i = 1; i < listed; i++) {
+      best = values[i] > values[best] ? i : best;
+    }
+    return best;
+  }
+
+  float worst() {
+    float worst = Float.POSITIVE_INFINITY;
+    for (int i = 0; i < listed; i++) {
+      worst = Math.min(worst, values[i]);
+    }
+    return worst;
+  }
+
+  /** How far the best alternative is above the emitted token; NaN if either is missing. */
+  double gap() {
+    return listed == 0 ? Double.NaN : (double) values[best()] - logprob;
+  }
+
+  boolean hasSameList(TokenEntry other) {
+    return Arrays.equals(values, 0, listed, other.values, 0, other.listed);
+  }
+
+  boolean hasIds() {
+    return id >= 0 && Arrays.stream(ids, 0, listed).allMatch(listedId -> listedId >= 0);
+  }
+
+  boolean mentions(int tokenId) {
+    return id == tokenId || Arrays.stream(ids, 0, listed).anyMatch(listedId -> listedId == tokenId);
+  }
+
+  private static int idIn(@Nullable String text) {
+    return text != null && text.startsWith(ID_PREFIX) ? parseId(text, ID_PREFIX.length()) : -1;
+  }
+
+  /** The id that fills the text from {@code start} on; -1 if it holds anything else. */
+  static int parseId(String text, int start) {
+    try {
+      return Math.max(-1, Integer.parseInt(text, start, text.length(), 10));
+    } catch (NumberFormatException e) {
+      return -1;
+    }
+  }
+}
