@@ -1,7 +1,28 @@
 package io.fleetwatch.app.cli;
 
+import io.fleetwatch.app.doctor.Diagnosis;
+import io.fleetwatch.app.doctor.Doctor;
+import io.fleetwatch.app.text.Terminal;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
-// OWNER: core
-@Command(name = "doctor")
-final class DoctorCommand {}
+@Command(
+    name = "doctor",
+    description = "Checks the configuration, Kafka, the registry, AWS permissions and upstreams, and says what to fix.")
+final class DoctorCommand implements Callable<Integer> {
+  @Spec private CommandSpec spec = CommandSpec.create();
+  @Mixin private InstallationOptions installation = new InstallationOptions();
+
+  @Override
+  public Integer call() {
+    PrintWriter out = spec.commandLine().getOut();
+    List<Diagnosis> failures =
+        Doctor.examine(installation.config(), d -> out.println(Terminal.text("%-4s  %s: %s".formatted(d.status(), d.subject(), d.message()))));
+    return failures.isEmpty() ? Exit.FINE : Exit.FINDING;
+  }
+}

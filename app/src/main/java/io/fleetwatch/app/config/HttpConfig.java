@@ -21,6 +21,10 @@ public record HttpConfig(
   /** PEM files. */
   public record Tls(Path certificate, Path key) {}
 
+  public boolean mayListenOn(ListenAddress address) {
+    return ListenAddress.isLoopback(address.host()) || token.isPresent() || allowUnauthenticated;
+  }
+
   static HttpConfig read(Section http) {
     return new HttpConfig(
         http.optional("listen", ListenAddress::parse).orElse(new ListenAddress("127.0.0.1", 8080)),

@@ -37,9 +37,7 @@ public final class Api implements AutoCloseable {
   private volatile boolean starting = true;
 
   public Api(Vertx vertx, HttpConfig config, ListenAddress address) {
-    if (!ListenAddress.isLoopback(address.host())
-        && config.token().isEmpty()
-        && !config.allowUnauthenticated()) {
+    if (!config.mayListenOn(address)) {
       throw new UserError(
           "Refusing to listen on "
               + address
