@@ -14,49 +14,71 @@ import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
   private static final JavaClasses PRODUCT =
-      new ClassFileImporter().withImportOption(location -> !location.contains("test-classes") && !location.contains("-test/")).importPackages("io.fleetwatch");
+      new ClassFileImporter()
+          .withImportOption(
+              location -> !location.contains("test-classes") && !location.contains("-test/"))
+          .importPackages("io.fleetwatch");
 
   @Test
   void producersAndStreamsMeetOnlyInSchemasAndApp() {
     layeredArchitecture()
         .consideringOnlyDependenciesInLayers()
-        .layer("schemas").definedBy("io.fleetwatch.schemas..")
-        .layer("producers").definedBy("io.fleetwatch.producers..")
-        .layer("streams").definedBy("io.fleetwatch.streams..")
-        .layer("app").definedBy("io.fleetwatch.app..")
-        .whereLayer("schemas").mayNotAccessAnyLayer()
-        .whereLayer("producers").mayOnlyAccessLayers("schemas")
-        .whereLayer("streams").mayOnlyAccessLayers("schemas")
+        .layer("schemas")
+        .definedBy("io.fleetwatch.schemas..")
+        .layer("producers")
+        .definedBy("io.fleetwatch.producers..")
+        .layer("streams")
+        .definedBy("io.fleetwatch.streams..")
+        .layer("app")
+        .definedBy("io.fleetwatch.app..")
+        .whereLayer("schemas")
+        .mayNotAccessAnyLayer()
+        .whereLayer("producers")
+        .mayOnlyAccessLayers("schemas")
+        .whereLayer("streams")
+        .mayOnlyAccessLayers("schemas")
         .check(PRODUCT);
   }
 
   @Test
   void streamsReadsNoClockAndCallsNoNetwork() {
     noClasses()
-        .that().resideInAPackage("io.fleetwatch.streams..")
-        .should().callMethod(Instant.class, "now")
-        .orShould().callMethod(System.class, "currentTimeMillis")
-        .orShould().dependOnClassesThat().resideInAnyPackage("java.net..", "io.vertx..", "software.amazon..")
+        .that()
+        .resideInAPackage("io.fleetwatch.streams..")
+        .should()
+        .callMethod(Instant.class, "now")
+        .orShould()
+        .callMethod(System.class, "currentTimeMillis")
+        .orShould()
+        .dependOnClassesThat()
+        .resideInAnyPackage("java.net..", "io.vertx..", "software.amazon..")
         .check(PRODUCT);
   }
 
   @Test
   void onlyTheShellsAroundTheRulesKnowKafka() {
     noClasses()
-        .that().resideInAPackage("io.fleetwatch.streams..")
-        .and().resideOutsideOfPackage("..plumbing")
-        .and().haveNameNotMatching(".*(Topology|Processor|Store|Stores|Watch)(\\$.*)?")
-        .should().dependOnClassesThat().resideInAPackage("org.apache.kafka..")
+        .that()
+        .resideInAPackage("io.fleetwatch.streams..")
+        .and()
+        .resideOutsideOfPackage("..plumbing")
+        .and()
+        .haveNameNotMatching(".*(Topology|Processor|Store|Stores|Watch)(\\$.*)?")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.kafka..")
         .check(PRODUCT);
   }
 
   @Test
   void everyHandWrittenPackageIsNullChecked() {
-    assertThat(PRODUCT.stream()
-            .filter(type -> type.isTopLevelClass() && !type.isAssignableTo(GenericContainer.class))
-            .map(JavaClass::getPackage)
-            .filter(p -> !p.isAnnotatedWith(NullMarked.class))
-            .map(p -> p.getName()))
+    assertThat(
+            PRODUCT.stream()
+                .filter(
+                    type -> type.isTopLevelClass() && !type.isAssignableTo(GenericContainer.class))
+                .map(JavaClass::getPackage)
+                .filter(p -> !p.isAnnotatedWith(NullMarked.class))
+                .map(p -> p.getName()))
         .isEmpty();
   }
 }

@@ -13,7 +13,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "doctor",
-    description = "Checks the configuration, Kafka, the registry, AWS permissions and upstreams, and says what to fix.")
+    description =
+        "Checks the configuration, Kafka, the registry, AWS permissions and upstreams, and says what to fix.")
 final class DoctorCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
   @Mixin private InstallationOptions installation = new InstallationOptions();
@@ -22,7 +23,11 @@ final class DoctorCommand implements Callable<Integer> {
   public Integer call() {
     PrintWriter out = spec.commandLine().getOut();
     List<Diagnosis> failures =
-        Doctor.examine(installation.config(), d -> out.println(Terminal.text("%-4s  %s: %s".formatted(d.status(), d.subject(), d.message()))));
+        Doctor.examine(
+            installation.config(),
+            d ->
+                out.println(
+                    Terminal.text("%-4s  %s: %s".formatted(d.status(), d.subject(), d.message()))));
     return failures.isEmpty() ? Exit.FINE : Exit.FINDING;
   }
 }

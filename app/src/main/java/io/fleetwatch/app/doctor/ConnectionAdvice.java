@@ -22,7 +22,10 @@ final class ConnectionAdvice {
   /** What is wrong with the properties on their face. */
   static Optional<String> beforeConnecting(Map<String, String> kafka) {
     if (kafka.containsKey("sasl.mechanism") && !protocol(kafka).startsWith("SASL")) {
-      return Optional.of("sasl.mechanism is set but security.protocol is " + protocol(kafka) + ". Set it to SASL_SSL.");
+      return Optional.of(
+          "sasl.mechanism is set but security.protocol is "
+              + protocol(kafka)
+              + ". Set it to SASL_SSL.");
     }
     if (isIam(kafka) && !kafka.containsKey("sasl.client.callback.handler.class")) {
       return Optional.of("MSK IAM also needs sasl.client.callback.handler.class: " + IAM_HANDLER);
@@ -36,11 +39,13 @@ final class ConnectionAdvice {
       if (cause instanceof UnsupportedSaslMechanismException) {
         return seen + "Set sasl.mechanism to one that the broker has enabled.";
       } else if (cause instanceof SaslAuthenticationException) {
-        return seen + (isIam(kafka)
-            ? "Check that this process has AWS credentials that allow kafka-cluster:Connect on the cluster."
-            : "Check the user name and password in sasl.jaas.config.");
+        return seen
+            + (isIam(kafka)
+                ? "Check that this process has AWS credentials that allow kafka-cluster:Connect on the cluster."
+                : "Check the user name and password in sasl.jaas.config.");
       } else if (cause instanceof SslAuthenticationException) {
-        return seen + "Check that ssl.truststore.location holds the broker's CA, and that its certificate names this host.";
+        return seen
+            + "Check that ssl.truststore.location holds the broker's CA, and that its certificate names this host.";
       } else if (cause instanceof TimeoutException) {
         return timeout(kafka);
       }
@@ -51,9 +56,13 @@ final class ConnectionAdvice {
   private static String timeout(Map<String, String> kafka) {
     String servers = kafka.getOrDefault("bootstrap.servers", "");
     if (Arrays.stream(servers.split(",", -1)).noneMatch(ConnectionAdvice::accepts)) {
-      return "nothing accepts connections at " + servers + ". Check bootstrap.servers and the firewall.";
+      return "nothing accepts connections at "
+          + servers
+          + ". Check bootstrap.servers and the firewall.";
     }
-    return servers + " accepts connections but does not answer a " + protocol(kafka)
+    return servers
+        + " accepts connections but does not answer a "
+        + protocol(kafka)
         + " client. Check security.protocol, and that the brokers' advertised listeners can be reached from here.";
   }
 

@@ -2,7 +2,6 @@ package io.fleetwatch.app.doctor;
 
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.config.Config;
-import io.fleetwatch.app.config.Endpoints;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -16,11 +15,15 @@ public final class Doctor {
   public static List<Diagnosis> examine(Config config, Consumer<Diagnosis> report) {
     List<Supplier<List<Diagnosis>>> checks = new ArrayList<>();
     checks.add(() -> configuration(config));
-    config.cluster().external().ifPresent(endpoints -> {
-      Cluster cluster = new Cluster(config.cluster(), endpoints);
-      checks.add(() -> new KafkaChecks(cluster).run());
-      checks.add(() -> List.of(RegistryCheck.of(cluster)));
-    });
+    config
+        .cluster()
+        .external()
+        .ifPresent(
+            endpoints -> {
+              Cluster cluster = new Cluster(config.cluster(), endpoints);
+              checks.add(() -> new KafkaChecks(cluster).run());
+              checks.add(() -> List.of(RegistryCheck.of(cluster)));
+            });
     checks.add(() -> SourceChecks.of(config));
     checks.add(() -> UpstreamChecks.of(config));
     List<Diagnosis> all = new ArrayList<>();
@@ -31,9 +34,16 @@ public final class Doctor {
   private static List<Diagnosis> configuration(Config config) {
     String subject = "configuration";
     if (!config.http().mayListenOn(config.http().listen())) {
-      return List.of(Diagnosis.fail(subject, "http.listen is not loopback. Set http.token, or http.allow_unauthenticated: true."));
+      return List.of(
+          Diagnosis.fail(
+              subject,
+              "http.listen is not loopback. Set http.token, or http.allow_unauthenticated: true."));
     }
-    return List.of(Diagnosis.ok(subject,
-        config.cluster().external().isPresent() ? "valid" : "valid; with no kafka block, serve runs its own broker and registry"));
+    return List.of(
+        Diagnosis.ok(
+            subject,
+            config.cluster().external().isPresent()
+                ? "valid"
+                : "valid; with no kafka block, serve runs its own broker and registry"));
   }
 }

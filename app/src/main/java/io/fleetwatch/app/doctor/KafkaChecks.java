@@ -28,7 +28,9 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Whether Kafka lets us in, has topics that the topologies can rely on, and grants what they need. */
+/**
+ * Whether Kafka lets us in, has topics that the topologies can rely on, and grants what they need.
+ */
 final class KafkaChecks {
   private static final List<String> RELIED_ON = List.of("message.timestamp.type", "cleanup.policy");
 
@@ -49,7 +51,9 @@ final class KafkaChecks {
     try (Admin admin = cluster.admin()) {
       int brokers = await(admin.describeCluster().nodes(), "Can't describe the cluster").size();
       List<Diagnosis> found = new ArrayList<>();
-      found.add(Diagnosis.ok("Kafka", "connected to " + brokers + (brokers == 1 ? " broker" : " brokers")));
+      found.add(
+          Diagnosis.ok(
+              "Kafka", "connected to " + brokers + (brokers == 1 ? " broker" : " brokers")));
       found.addAll(topics(admin));
       found.add(groups(admin));
       found.add(transactions(brokers));
@@ -74,7 +78,13 @@ final class KafkaChecks {
         }
       } catch (KafkaException e) {
         if (e.getCause() instanceof AuthorizationException) {
-          return List.of(Diagnosis.fail("topics", Failures.describe(e) + " Grant Read, Write and DescribeConfigs on topics prefixed " + prefix + "."));
+          return List.of(
+              Diagnosis.fail(
+                  "topics",
+                  Failures.describe(e)
+                      + " Grant Read, Write and DescribeConfigs on topics prefixed "
+                      + prefix
+                      + "."));
         } else if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
           throw e;
         }
@@ -82,34 +92,59 @@ final class KafkaChecks {
       }
     }
     if (Set.copyOf(fleetPartitions.values()).size() > 1) {
-      faults.add(Diagnosis.fail("topics", "the five fleet topics need equal partition counts, and have " + fleetPartitions));
+      faults.add(
+          Diagnosis.fail(
+              "topics",
+              "the five fleet topics need equal partition counts, and have " + fleetPartitions));
     }
     if (missing > 0) {
-      faults.add(Diagnosis.warn("topics", missing + " are missing. `serve` creates them if it may; otherwise run `fleetwatch setup`."));
+      faults.add(
+          Diagnosis.warn(
+              "topics",
+              missing
+                  + " are missing. `serve` creates them if it may; otherwise run `fleetwatch setup`."));
     }
-    return faults.isEmpty() ? List.of(Diagnosis.ok("topics", "all " + Topics.ALL.size() + " are in place")) : faults;
+    return faults.isEmpty()
+        ? List.of(Diagnosis.ok("topics", "all " + Topics.ALL.size() + " are in place"))
+        : faults;
   }
 
   private static TopicDescription describe(Admin admin, String name) {
-    var described = admin.describeTopics(List.of(name), new DescribeTopicsOptions().includeAuthorizedOperations(true));
-    return Objects.requireNonNull(await(described.allTopicNames(), "Can't describe " + name).get(name));
+    var described =
+        admin.describeTopics(
+            List.of(name), new DescribeTopicsOptions().includeAuthorizedOperations(true));
+    return Objects.requireNonNull(
+        await(described.allTopicNames(), "Can't describe " + name).get(name));
   }
 
   private static List<Diagnosis> permissions(TopicDescription topic) {
     Set<AclOperation> lacking = EnumSet.of(AclOperation.READ, AclOperation.WRITE);
-    lacking.removeAll(Objects.requireNonNullElse(topic.authorizedOperations(), Set.copyOf(lacking)));
-    return lacking.isEmpty() ? List.of() : List.of(Diagnosis.fail("topic " + topic.name(), "this login lacks " + lacking));
+    lacking.removeAll(
+        Objects.requireNonNullElse(topic.authorizedOperations(), Set.copyOf(lacking)));
+    return lacking.isEmpty()
+        ? List.of()
+        : List.of(Diagnosis.fail("topic " + topic.name(), "this login lacks " + lacking));
   }
 
   private static List<Diagnosis> settings(Admin admin, Topic<?> topic, String name) {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
-    var actual = Objects.requireNonNull(await(admin.describeConfigs(List.of(resource)).all(), "Can't read the settings of " + name).get(resource));
+    var actual =
+        Objects.requireNonNull(
+            await(
+                    admin.describeConfigs(List.of(resource)).all(),
+                    "Can't read the settings of " + name)
+                .get(resource));
     List<Diagnosis> faults = new ArrayList<>();
     for (String setting : RELIED_ON) {
       String wanted = topic.settings().getOrDefault(setting, "");
-      String value = Optional.ofNullable(actual.get(setting)).map(ConfigEntry::value).orElse("unset");
+      String value =
+          Optional.ofNullable(actual.get(setting)).map(ConfigEntry::value).orElse("unset");
       if (!Set.of(value.split(",", -1)).equals(Set.of(wanted.split(",", -1)))) {
-        faults.add(Diagnosis.fail("topic " + name, "%s is %s, so records may be lost or misdated. Set it to %s.".formatted(setting, value, wanted)));
+        faults.add(
+            Diagnosis.fail(
+                "topic " + name,
+                "%s is %s, so records may be lost or misdated. Set it to %s."
+                    .formatted(setting, value, wanted)));
       }
     }
     return faults;
@@ -117,10 +152,14 @@ final class KafkaChecks {
 
   private Diagnosis groups(Admin admin) {
     try {
-      await(admin.listConsumerGroupOffsets(cluster.groupId("audit")).all(), "Can't read " + cluster.groupId("audit"));
+      await(
+          admin.listConsumerGroupOffsets(cluster.groupId("audit")).all(),
+          "Can't read " + cluster.groupId("audit"));
       return Diagnosis.ok("consumer groups", "visible");
     } catch (KafkaException e) {
-      return Diagnosis.fail("consumer groups", Failures.describe(e) + " Grant Read on groups prefixed " + prefix + ".");
+      return Diagnosis.fail(
+          "consumer groups",
+          Failures.describe(e) + " Grant Read on groups prefixed " + prefix + ".");
     }
   }
 
@@ -128,14 +167,21 @@ final class KafkaChecks {
     Map<String, Object> properties = new HashMap<>(cluster.endpoints().kafka());
     properties.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, cluster.groupId("doctor"));
     properties.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 20_000);
-    try (var producer = new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer())) {
+    try (var producer =
+        new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer())) {
       producer.initTransactions();
       return Diagnosis.ok("transactions", "allowed");
     } catch (KafkaException e) {
-      boolean denied = e instanceof AuthorizationException || e.getCause() instanceof AuthorizationException;
-      return Diagnosis.fail("transactions", Failures.describe(e) + (denied
-          ? " Grant Write on transactional ids prefixed " + prefix + "."
-          : " Check that the brokers' transaction.state.log.replication.factor is at most " + brokers + "."));
+      boolean denied =
+          e instanceof AuthorizationException || e.getCause() instanceof AuthorizationException;
+      return Diagnosis.fail(
+          "transactions",
+          Failures.describe(e)
+              + (denied
+                  ? " Grant Write on transactional ids prefixed " + prefix + "."
+                  : " Check that the brokers' transaction.state.log.replication.factor is at most "
+                      + brokers
+                      + "."));
     }
   }
 }

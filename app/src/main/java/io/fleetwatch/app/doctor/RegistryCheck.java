@@ -25,19 +25,31 @@ final class RegistryCheck {
   }
 
   private static Diagnosis schemas(RegistryClient registry, Provisioning names) {
-    List<Topic<?>> missing = Topics.ALL.stream().filter(t -> registry.find(names.subject(t), t.schema()).isEmpty()).toList();
-    List<String> refused = missing.stream().filter(t -> !registry.accepts(names.subject(t), t.schema())).map(names::subject).toList();
+    List<Topic<?>> missing =
+        Topics.ALL.stream()
+            .filter(t -> registry.find(names.subject(t), t.schema()).isEmpty())
+            .toList();
+    List<String> refused =
+        missing.stream()
+            .filter(t -> !registry.accepts(names.subject(t), t.schema()))
+            .map(names::subject)
+            .toList();
     if (!refused.isEmpty()) {
-      return Diagnosis.fail(SUBJECT,
-          "these subjects hold schemas that ours can't follow: " + refused + ". Choose another topics.prefix if they are another application's.");
+      return Diagnosis.fail(
+          SUBJECT,
+          "these subjects hold schemas that ours can't follow: "
+              + refused
+              + ". Choose another topics.prefix if they are another application's.");
     }
     if (missing.isEmpty()) {
       return Diagnosis.ok(SUBJECT, "all " + Topics.ALL.size() + " schemas are registered");
     }
     return registry.settings().autoRegister()
         ? Diagnosis.ok(SUBJECT, "reachable; serve will register " + missing.size() + " schemas")
-        : Diagnosis.fail(SUBJECT,
-            missing.size() + " schemas are not registered and auto.register.schemas is false. Run `fleetwatch setup` with a login that may write.");
+        : Diagnosis.fail(
+            SUBJECT,
+            missing.size()
+                + " schemas are not registered and auto.register.schemas is false. Run `fleetwatch setup` with a login that may write.");
   }
 
   private static String advice(RegistryException e) {

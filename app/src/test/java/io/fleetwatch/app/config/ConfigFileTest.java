@@ -39,14 +39,22 @@ class ConfigFileTest {
   void valuesKeepTheirSpellingAndVariablesCannotAddKeys() {
     String login = "me:p#ss\nhttp: {listen: 0.0.0.0:1}";
 
-    Endpoints endpoints = ConfigFile.parse(CLUSTER, Map.of("LOGIN", login)).cluster().external().orElseThrow();
+    Endpoints endpoints =
+        ConfigFile.parse(CLUSTER, Map.of("LOGIN", login)).cluster().external().orElseThrow();
 
-    assertThat(endpoints.kafka()).isEqualTo(Map.of("bootstrap.servers", "a:9092,b:9092", "ssl.key.password", "0120"));
+    assertThat(endpoints.kafka())
+        .isEqualTo(Map.of("bootstrap.servers", "a:9092,b:9092", "ssl.key.password", "0120"));
     assertThat(endpoints.registry()).containsEntry("basic.auth.user.info", login);
   }
 
   @ParameterizedTest
-  @CsvSource({"'${SET}', yes", "'${UNSET:-other}', other", "'$${SET}', '${SET}'", "'a-${SET}-b', a-yes-b", "1.10, 1.10"})
+  @CsvSource({
+    "'${SET}', yes",
+    "'${UNSET:-other}', other",
+    "'$${SET}', '${SET}'",
+    "'a-${SET}-b', a-yes-b",
+    "1.10, 1.10"
+  })
   void expandsVariables(String written, String meant) {
     Config config = ConfigFile.parse("http:\n  token: " + written, Map.of("SET", "yes"));
 
@@ -84,22 +92,34 @@ class ConfigFileTest {
 
   @Test
   void printsNoSecret() {
-    Config config = ConfigFile.parse(CLUSTER + "http: {token: hunter2}", Map.of("LOGIN", "me:hunter2"));
+    Config config =
+        ConfigFile.parse(CLUSTER + "http: {token: hunter2}", Map.of("LOGIN", "me:hunter2"));
 
     assertThat(config.toString()).doesNotContain("hunter2", "0120");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"http: {token: \"hunter2}", "http: {public_url: 'ftp://me:hunter2@host'}",
-      "kafka: {bootstrap.servers: 'a:1'}\nschema_registry: {schema.registry.url: 'me:hunter2@host'}"})
+  @ValueSource(
+      strings = {
+        "http: {token: \"hunter2}",
+        "http: {public_url: 'ftp://me:hunter2@host'}",
+        "kafka: {bootstrap.servers: 'a:1'}\nschema_registry: {schema.registry.url: 'me:hunter2@host'}"
+      })
   void errorsRepeatNoSecret(String yaml) {
-    assertThatThrownBy(() -> ConfigFile.parse(yaml)).isInstanceOf(UserError.class).message().doesNotContain("hunter2");
+    assertThatThrownBy(() -> ConfigFile.parse(yaml))
+        .isInstanceOf(UserError.class)
+        .message()
+        .doesNotContain("hunter2");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
   void readsAFileSavedOnWindows(String charset, @TempDir Path folder) throws IOException {
-    Path file = Files.writeString(folder.resolve("f.yaml"), "\uFEFFtopics:\r\n  prefix: prod\r\n", Charset.forName(charset));
+    Path file =
+        Files.writeString(
+            folder.resolve("f.yaml"),
+            "\uFEFFtopics:\r\n  prefix: prod\r\n",
+            Charset.forName(charset));
 
     assertThat(ConfigFile.read(file).cluster().topics().prefix()).isEqualTo("prod");
   }

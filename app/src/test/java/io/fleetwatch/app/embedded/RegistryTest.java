@@ -33,9 +33,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Our client and serde against the embedded registry. */
 class RegistryTest {
   private static final Vertx VERTX = Vertx.vertx();
-  private static final DeadLetterTotal VALUE = new DeadLetterTotal("t", Map.of("late", 1L), Instant.EPOCH);
+  private static final DeadLetterTotal VALUE =
+      new DeadLetterTotal("t", Map.of("late", 1L), Instant.EPOCH);
   private static final Schema EMPTY = SchemaBuilder.record("R").fields().endRecord();
-  private static final Schema WITH_REQUIRED = SchemaBuilder.record("R").fields().requiredInt("a").endRecord();
+  private static final Schema WITH_REQUIRED =
+      SchemaBuilder.record("R").fields().requiredInt("a").endRecord();
 
   @TempDir Path folder;
   private Registry registry;
@@ -68,11 +70,26 @@ class RegistryTest {
   @Test
   void readsAValueWhoseSchemaIsNamedInAHeader() {
     byte[] framed = serde().serializer().serialize("t", VALUE);
-    UUID guid = UUID.fromString(Http.get(registry.url() + "/subjects/t-value/versions/latest").json().get("guid").asText());
-    byte[] header = ByteBuffer.allocate(17).put((byte) 1).putLong(guid.getMostSignificantBits()).putLong(guid.getLeastSignificantBits()).array();
+    UUID guid =
+        UUID.fromString(
+            Http.get(registry.url() + "/subjects/t-value/versions/latest")
+                .json()
+                .get("guid")
+                .asText());
+    byte[] header =
+        ByteBuffer.allocate(17)
+            .put((byte) 1)
+            .putLong(guid.getMostSignificantBits())
+            .putLong(guid.getLeastSignificantBits())
+            .array();
 
-    DeadLetterTotal read = serde().deserializer()
-        .deserialize("t", new RecordHeaders().add("__value_schema_id", header), Arrays.copyOfRange(framed, 5, framed.length));
+    DeadLetterTotal read =
+        serde()
+            .deserializer()
+            .deserialize(
+                "t",
+                new RecordHeaders().add("__value_schema_id", header),
+                Arrays.copyOfRange(framed, 5, framed.length));
 
     assertThat(read).isEqualTo(VALUE);
   }
@@ -81,9 +98,16 @@ class RegistryTest {
   void registersNoJavaStringHints() {
     Topics.ALL.forEach(topic -> client().register(topic.name(), topic.schema()));
 
-    assertThat(Topics.ALL).allSatisfy(topic ->
-        assertThat(Http.get(registry.url() + "/subjects/" + topic.name() + "/versions/1").json().get("schema").asText())
-            .contains(topic.schema().getName()).doesNotContain("avro.java.string"));
+    assertThat(Topics.ALL)
+        .allSatisfy(
+            topic ->
+                assertThat(
+                        Http.get(registry.url() + "/subjects/" + topic.name() + "/versions/1")
+                            .json()
+                            .get("schema")
+                            .asText())
+                    .contains(topic.schema().getName())
+                    .doesNotContain("avro.java.string"));
   }
 
   @Test
@@ -100,13 +124,18 @@ class RegistryTest {
 
   @Test
   void anUnknownIdIsABadRecord() {
-    assertThatThrownBy(() -> serde().deserializer().deserialize("t", new byte[] {0, 0, 0, 0, 99, 0}))
-        .isInstanceOf(SerializationException.class).hasMessageContaining("id 99");
+    assertThatThrownBy(
+            () -> serde().deserializer().deserialize("t", new byte[] {0, 0, 0, 0, 99, 0}))
+        .isInstanceOf(SerializationException.class)
+        .hasMessageContaining("id 99");
   }
 
   @Test
   void failsOverToTheNextUrl() {
-    RegistryClient client = client("schema.registry.url", "http://127.0.0.1:" + Broker.freePort() + ", " + registry.url() + "/");
+    RegistryClient client =
+        client(
+            "schema.registry.url",
+            "http://127.0.0.1:" + Broker.freePort() + ", " + registry.url() + "/");
 
     assertThat(client.idOf("s", EMPTY)).isEqualTo(1);
   }
@@ -134,9 +163,11 @@ class RegistryTest {
   void refusesAnIncompatibleVersionUntilTheLevelAllowsIt() {
     client().register("s", EMPTY);
     assertThat(client().accepts("s", WITH_REQUIRED)).isFalse();
-    assertThatThrownBy(() -> client().register("s", WITH_REQUIRED)).hasMessageContaining("HTTP 409");
+    assertThatThrownBy(() -> client().register("s", WITH_REQUIRED))
+        .hasMessageContaining("HTTP 409");
 
-    Http.send("PUT", registry.url() + "/config/s", "{\"compatibility\": \"FORWARD\"}".getBytes(UTF_8));
+    Http.send(
+        "PUT", registry.url() + "/config/s", "{\"compatibility\": \"FORWARD\"}".getBytes(UTF_8));
 
     assertThat(client().register("s", WITH_REQUIRED)).isEqualTo(2);
     assertThat(Http.get(registry.url() + "/subjects/s/versions").body()).isEqualTo("[1,2]");
@@ -144,13 +175,18 @@ class RegistryTest {
 
   @ParameterizedTest
   @CsvSource({
-    "GET, /subjects/none/versions, 404, 40401", "GET, /subjects/s/versions/2, 404, 40402", "GET, /schemas/ids/7, 404, 40403",
-    "POST, /subjects/s/versions, 422, 42201", "GET, /associations/resources/a/b, 404, 404"
+    "GET, /subjects/none/versions, 404, 40401",
+    "GET, /subjects/s/versions/2, 404, 40402",
+    "GET, /schemas/ids/7, 404, 40403",
+    "POST, /subjects/s/versions, 422, 42201",
+    "GET, /associations/resources/a/b, 404, 404"
   })
   void answersErrorsWithConfluentsCodes(String method, String path, int status, int code) {
     client().register("s", EMPTY);
 
-    Http.Response response = Http.send(method, registry.url() + path, "{\"schema\": \"\\\"nonsense\\\"\"}".getBytes(UTF_8));
+    Http.Response response =
+        Http.send(
+            method, registry.url() + path, "{\"schema\": \"\\\"nonsense\\\"\"}".getBytes(UTF_8));
 
     assertThat(response.status()).isEqualTo(status);
     assertThat(response.json().get("error_code").asInt()).isEqualTo(code);

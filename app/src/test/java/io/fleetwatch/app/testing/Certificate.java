@@ -3,7 +3,6 @@ package io.fleetwatch.app.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -19,8 +18,21 @@ public record Certificate(Path store, Path certificate, Path key, SSLContext tru
   private static Certificate create() {
     Path store = Scratch.folder().resolve("store.p12");
     Child keytool =
-        Child.of(Path.of(System.getProperty("java.home"), "bin", "keytool"), "-genkeypair", "-alias", "test", "-keyalg", "RSA",
-            "-dname", "CN=localhost", "-ext", "san=ip:127.0.0.1,dns:localhost", "-keystore", store, "-storepass", PASSWORD);
+        Child.of(
+            Path.of(System.getProperty("java.home"), "bin", "keytool"),
+            "-genkeypair",
+            "-alias",
+            "test",
+            "-keyalg",
+            "RSA",
+            "-dname",
+            "CN=localhost",
+            "-ext",
+            "san=ip:127.0.0.1,dns:localhost",
+            "-keystore",
+            store,
+            "-storepass",
+            PASSWORD);
     assertThat(keytool.awaitExit()).as(keytool.log()).isZero();
     try {
       KeyStore keys = KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray());
@@ -40,6 +52,7 @@ public record Certificate(Path store, Path certificate, Path key, SSLContext tru
 
   private static Path pem(String label, byte[] der) {
     String body = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der);
-    return Scratch.file("test.pem", "-----BEGIN %s-----\n%s\n-----END %s-----\n".formatted(label, body, label));
+    return Scratch.file(
+        "test.pem", "-----BEGIN %s-----\n%s\n-----END %s-----\n".formatted(label, body, label));
   }
 }

@@ -38,8 +38,9 @@ class CorruptBytesTest {
       bytes.write(prefix);
       bytes.write(new byte[zeros]);
       EncoderFactory.get().directBinaryEncoder(bytes, null).writeLong(200_000_000);
-      bytes.write(0x81);
-      assertThatThrownBy(() -> deserializer.deserialize("t", bytes.toByteArray())).isInstanceOf(SerializationException.class);
+      bytes.write(new byte[1000]);
+      assertThatThrownBy(() -> deserializer.deserialize("t", bytes.toByteArray()))
+          .isInstanceOf(SerializationException.class);
     }
 
     assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(100_000_000);
