@@ -1,8 +1,15 @@
 package io.fleetwatch.app.config;
 
-// OWNER: oncall
-public record HealthConfig() {
+import io.fleetwatch.streams.alerts.DeadLetterSettings;
+
+/** The {@code alerts.dead_letters} block. */
+public record HealthConfig(DeadLetterSettings deadLetters) {
   static HealthConfig read(Section root) {
-    return new HealthConfig();
+    Section section = root.section("alerts").section("dead_letters");
+    DeadLetterSettings usual = DeadLetterSettings.DEFAULT;
+    return new HealthConfig(
+        new DeadLetterSettings(
+            section.integer("threshold", 1, Integer.MAX_VALUE).orElse(usual.threshold()),
+            section.duration("resolve_after").orElse(usual.quiet())));
   }
 }

@@ -1,0 +1,61 @@
+package io.fleetwatch.app.notify;
+
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Keeps one Alertmanager replica in step with the board. Every notifier feeds every replica, as
+ * every Prometheus of a pair does; Alertmanager merges what they send.
+ */
+final class AlertmanagerFeed implements Delivery {
+  static final Duration RESEND = Duration.ofMinutes(1);
+
+  private static final Duration TICK = Duration.ofMillis(200);
+  private static final int BATCH = 64;
+
+  private final Line line;
+  private final Board board;
+  private final AlertmanagerFormat format;
+  private final Clock clock;
+  private final Duration resend;
+  private long acknowledged;
+  private long resentAtNanos = System.nanoTime();
+
+  AlertmanagerFeed(Line line, Board board, Links links, Clock clock, Duration resend) {
+    this.line = line;
+    this.board = board;
+    this.format = new AlertmanagerFormat(links);
+    this.clock = clock;
+    this.resend = resend;
+  }
+
+  @Override
+  public void step() throws InterruptedException {
+    Thread.sleep(TICK.toMillis());
+    if (!line.busyFor().isZero()) {
+      return;
+    }
+    if (System.nanoTime() - resentAtNanos >= resend.toNanos()) {
+      acknowledged = 0;
+      resentAtNanos = System.nanoTime();
+    }
+    List<Board.Posting> changed = board.changedAfter(acknowledged);
+    List<Board.Posting> wanted =
+        changed.stream().filter(p -> line.receiver().wants(p.alert().getSeverity())).toList();
+    for (int from = 0; from < wanted.size(); from += BATCH) {
+      List<Board.Posting> batch = wanted.subList(from, Math.min(from + BATCH, wanted.size()));
+      Answer answer = line.post(format.of(batch, clock.instant()));
+      if (answer.refusesMessage()) {
+        // It keeps the valid alerts of a batch, and the next resend offers the others again.
+        line.drop(answer);
+      } else if (!answer.accepted()) {
+        // A replica that was away may have restarted, and it keeps no alerts on disk.
+        acknowledged = 0;
+        return;
+      }
+    }
+    line.forgive();
+    acknowledged = changed.stream().mapToLong(Board.Posting::version).max().orElse(acknowledged);
+  }
+}

@@ -1,0 +1,55 @@
+package io.fleetwatch.app.notify;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.schemas.Records;
+import io.fleetwatch.schemas.alerts.Alert;
+import io.fleetwatch.schemas.alerts.AlertKind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+
+/** Postings for Alertmanager's {@code POST /api/v2/alerts}. */
+record AlertmanagerFormat(Links links) {
+  /** Four resends, so that three may be lost. */
+  private static final Duration VALID_FOR = Duration.ofMinutes(4);
+
+  Message of(List<Board.Posting> postings, Instant now) {
+    ArrayNode body = JsonNodeFactory.instance.arrayNode();
+    for (Board.Posting posting : postings) {
+      Alert alert = posting.alert();
+      ObjectNode item = body.addObject();
+      ObjectNode labels = item.putObject("labels");
+      alert.getLabels().forEach(labels::put);
+      labels.put("alertname", name(alert.getKind()));
+      labels.put("severity", Records.word(alert.getSeverity()));
+      labels.put("service", "fleetwatch");
+      item.putObject("annotations")
+          .put("summary", alert.getSummary())
+          .put("description", alert.getDescription())
+          .put("evidence", Evidence.lines(alert))
+          .put("action", alert.getAction())
+          .put("url", links.to(alert));
+      // Event time may run ahead of the clock, and Alertmanager refuses a start after the end.
+      Instant ended = posting.endedAt();
+      Instant latestStart = ended == null ? now : ended;
+      Instant start =
+          alert.getStartedAt().isAfter(latestStart) ? latestStart : alert.getStartedAt();
+      item.put("startsAt", start.toString());
+      item.put("endsAt", (ended == null ? now.plus(VALID_FOR) : ended).toString());
+      item.put("generatorURL", links.to(alert));
+    }
+    return new Message(body.toString());
+  }
+
+  /** The same names as in the shipped Prometheus rules, so that one route serves both. */
+  static String name(AlertKind kind) {
+    StringBuilder name = new StringBuilder("Fleetwatch");
+    for (String word : kind.name().split("_", -1)) {
+      name.append(word.charAt(0)).append(word.substring(1).toLowerCase(Locale.ROOT));
+    }
+    return name.toString();
+  }
+}

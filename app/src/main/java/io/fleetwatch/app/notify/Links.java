@@ -1,0 +1,18 @@
+package io.fleetwatch.app.notify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fleetwatch.schemas.alerts.Alert;
+import io.fleetwatch.schemas.alerts.AlertKind;
+import java.net.URLEncoder;
+
+/** Where people find an alert on the live page. */
+record Links(String publicUrl) {
+  String to(Alert alert) {
+    String alerts = publicUrl.replaceAll("/+$", "") + "/#/alerts";
+    // A test alert never passes through the topic, so it has no page of its own.
+    return alert.getKind() == AlertKind.TEST
+        ? alerts
+        : alerts + "/" + URLEncoder.encode(alert.getId(), UTF_8).replace("+", "%20");
+  }
+}

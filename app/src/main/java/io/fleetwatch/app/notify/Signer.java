@@ -1,0 +1,40 @@
+package io.fleetwatch.app.notify;
+
+import static io.fleetwatch.app.config.ReceiverConfig.ENCODED_KEY;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.security.GeneralSecurityException;
+import java.util.Base64;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+/** Signs as the Standard Webhooks specification says, so that its libraries can verify. */
+final class Signer {
+  private static final String ALGORITHM = "HmacSHA256";
+
+  private final SecretKeySpec key;
+
+  /**
+   * Takes {@code whsec_} and a key in Base64, or any other text as the key itself.
+   *
+   * @throws IllegalArgumentException if the key is empty or its Base64 is broken
+   */
+  Signer(String secret) {
+    byte[] bytes =
+        secret.startsWith(ENCODED_KEY)
+            ? Base64.getDecoder().decode(secret.substring(ENCODED_KEY.length()))
+            : secret.getBytes(UTF_8);
+    this.key = new SecretKeySpec(bytes, ALGORITHM);
+  }
+
+  String sign(String id, long epochSecond, String body) {
+    try {
+      Mac mac = Mac.getInstance(ALGORITHM);
+      mac.init(key);
+      byte[] digest = mac.doFinal((id + "." + epochSecond + "." + body).getBytes(UTF_8));
+      return "v1," + Base64.getEncoder().encodeToString(digest);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("Every JDK has " + ALGORITHM, e);
+    }
+  }
+}
