@@ -34,6 +34,11 @@ public record DeploymentProfile(
     return new DeploymentProfile(name, engine, null, null, Set.of(), TextPolicy.DISPUTED);
   }
 
+  /** The request fields that some engine documents, and so can stand among {@code defaults}. */
+  public static Set<String> knownFields() {
+    return RequestFields.KNOWN;
+  }
+
   public DeploymentProfile withEngine(Engine engine) {
     return new DeploymentProfile(name, engine, defaults, logprobs, harmless, tokenText);
   }

@@ -115,10 +115,12 @@ public enum Engine {
       }
     }
     throw new IllegalArgumentException(
-        "unknown engine \"%s\"; use one of %s"
-            .formatted(
-                Json.shortened(name, 40),
-                Arrays.stream(values()).map(Engine::word).collect(Collectors.joining(", "))));
+        "unknown engine \"%s\"; use one of %s".formatted(Json.shortened(name, 40), choices()));
+  }
+
+  /** The engines' names, for a message. */
+  public static String choices() {
+    return Arrays.stream(values()).map(Engine::word).collect(Collectors.joining(", "));
   }
 
   public String word() {

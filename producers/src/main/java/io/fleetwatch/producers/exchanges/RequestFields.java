@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every request field that the servers document, by what it can do to the choice of a token. */
@@ -88,6 +90,11 @@ final class RequestFields {
 
   private static final Map<String, Rule> RULES = rules();
 
+  static final Set<String> KNOWN =
+      Stream.of(RULES.keySet(), JUDGED, ORDINARY)
+          .flatMap(Set::stream)
+          .collect(Collectors.toUnmodifiableSet());
+
   private RequestFields() {}
 
   private static Map<String, Rule> rules() {
@@ -144,15 +151,11 @@ final class RequestFields {
     return Map.copyOf(rules);
   }
 
-  static boolean isKnown(String name) {
-    return RULES.containsKey(name) || JUDGED.contains(name) || ORDINARY.contains(name);
-  }
-
   /** Why this value of a field can make a surprising token lawful; null if it can't. */
   static @Nullable Reason excuse(String name, JsonNode value) {
     Rule rule = RULES.get(name);
     if (rule == null) {
-      return isKnown(name) ? null : Reason.UNKNOWN_FIELD;
+      return KNOWN.contains(name) ? null : Reason.UNKNOWN_FIELD;
     }
     return rule.neutral().test(value) ? null : rule.reason();
   }

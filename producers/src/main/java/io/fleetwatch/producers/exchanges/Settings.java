@@ -60,7 +60,7 @@ final class Settings {
       profile.defaults().forEach((name, value) -> declare(name, Json.MAPPER.valueToTree(value)));
     }
     for (Map.Entry<String, JsonNode> echoed : evidence.echo().properties()) {
-      if (RequestFields.isKnown(echoed.getKey())) {
+      if (RequestFields.KNOWN.contains(echoed.getKey())) {
         put(echoed.getKey(), echoed.getValue());
       }
     }
