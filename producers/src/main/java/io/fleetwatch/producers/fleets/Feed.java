@@ -1,0 +1,184 @@
+package io.fleetwatch.producers.fleets;
+
+import io.fleetwatch.producers.fleets.PollException.Reason;
+import io.fleetwatch.schemas.fleets.FleetId;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One thing that is read again and again for one fleet: when it is next due, and how it fares. */
+final class Feed implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(Feed.class);
+  private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
+
+  /** The {@code feed} label. Each kind builds on those before it. */
+  enum Kind {
+    DISCOVERY,
+    POLICY,
+    CAPACITY,
+    ACTIVITIES,
+    ALARMS,
+    METRICS
+  }
+
+  private final Kind kind;
+  private final FleetId fleet;
+  private final Duration interval;
+  private final Clock clock;
+  private final MeterRegistry meters;
+  private final Meter staleness;
+
+  private Instant due;
+  private Instant started;
+  private volatile Instant succeeded;
+  private boolean running;
+  private boolean hurried;
+  private boolean tried;
+  private int failuresInARow;
+  private @Nullable Reason lastReason;
+
+  Feed(Kind kind, FleetId fleet, Duration interval, Clock clock, MeterRegistry meters) {
+    this.kind = kind;
+    this.fleet = fleet;
+    this.interval = interval;
+    this.clock = clock;
+    this.meters = meters;
+    this.due = clock.instant();
+    this.started = due;
+    this.succeeded = due;
+    this.staleness =
+        Gauge.builder("fleetwatch.poll.staleness", this, Feed::stalenessSeconds)
+            .description("Time since this was last read and published in full")
+            .baseUnit("seconds")
+            .tags(
+                Tags.of(
+                    "feed", label(kind),
+                    "account", fleet.getAccount(),
+                    "region", fleet.getRegion(),
+                    "resource", fleet.getResource()))
+            .register(meters);
+    for (Reason reason : Reason.values()) {
+      failures(reason).increment(0);
+    }
+  }
+
+  /** The work wrapped in this feed's bookkeeping, if it is due. It must then be run. */
+  Optional<Runnable> ifDue(Runnable work) {
+    return claim() ? Optional.of(() -> run(work)) : Optional.empty();
+  }
+
+  /** Whether it is due. If so, it is not due again until {@link #run} has returned. */
+  synchronized boolean claim() {
+    Instant now = clock.instant();
+    if (running || (now.isBefore(due) && !(hurried && failuresInARow == 0))) {
+      return false;
+    }
+    running = true;
+    hurried = false;
+    started = now;
+    return true;
+  }
+
+  /** Does claimed work. Never throws. */
+  void run(Runnable work) {
+    try {
+      work.run();
+      succeed();
+    } catch (RuntimeException e) {
+      fail(e);
+    }
+  }
+
+  /** Makes it due at once, unless it is backing off. */
+  synchronized void hurry() {
+    hurried = true;
+  }
+
+  synchronized boolean tried() {
+    return tried;
+  }
+
+  @Override
+  public void close() {
+    meters.remove(staleness);
+  }
+
+  private synchronized void succeed() {
+    if (lastReason != null) {
+      log.info(
+          "Polling works again: feed={} region={} resource={}",
+          label(kind),
+          fleet.getRegion(),
+          fleet.getResource());
+    }
+    failuresInARow = 0;
+    lastReason = null;
+    succeeded = clock.instant();
+    finish(onTime());
+  }
+
+  private synchronized void fail(RuntimeException failure) {
+    Reason reason = Reason.of(failure);
+    failures(reason).increment();
+    if (reason != lastReason && !Thread.currentThread().isInterrupted()) {
+      log.warn(
+          "Polling failed and will be tried again: feed={} region={} resource={} cause={}",
+          label(kind),
+          fleet.getRegion(),
+          fleet.getResource(),
+          PollException.describe(failure));
+    }
+    lastReason = reason;
+    // Counts can't be read afterwards, so Kafka's trouble must not slow their polling.
+    failuresInARow = reason == Reason.KAFKA ? 0 : failuresInARow + 1;
+    finish(failuresInARow == 0 ? onTime() : clock.instant().plus(backoff()));
+  }
+
+  private void finish(Instant next) {
+    due = next;
+    running = false;
+    tried = true;
+  }
+
+  private Instant onTime() {
+    if (kind == Kind.METRICS) {
+      // Fleets that fall due together share a call.
+      return new Buckets(interval).floor(started).plus(interval);
+    }
+    Instant next = (started.isBefore(due) ? started : due).plus(interval);
+    return next.isAfter(started) ? next : started.plus(interval);
+  }
+
+  /** Doubles from the interval, with jitter so that fleets throttled together come back apart. */
+  private Duration backoff() {
+    long longest = Math.max(interval.toMillis(), LONGEST_BACKOFF.toMillis());
+    long most = Math.min(longest, interval.toMillis() << Math.min(failuresInARow, 16));
+    return Duration.ofMillis(ThreadLocalRandom.current().nextLong(most / 2, most + 1));
+  }
+
+  private Counter failures(Reason reason) {
+    return Counter.builder("fleetwatch.poll.failures")
+        .description("Polls that failed")
+        .tags("feed", label(kind), "reason", label(reason))
+        .register(meters);
+  }
+
+  private double stalenessSeconds() {
+    return Math.max(0, Duration.between(succeeded, clock.instant()).toMillis() / 1000.0);
+  }
+
+  private static String label(Enum<?> symbol) {
+    return symbol.name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,61 @@
+package io.fleetwatch.producers.fleets;
+
+import io.fleetwatch.schemas.fleets.FleetPolicy;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How often to poll a fleet and what to hold it to, whatever its source.
+ *
+ * @param pollInterval between polls of its counts
+ * @param metricInterval between reads of its signals
+ * @param metricLateness how long after a bucket ends its value may still appear or change
+ * @param maxDecisionLag null to derive the limit from its alarm
+ * @param slo latency above this is an onset
+ * @param loadThreshold null for its alarm's threshold
+ * @param policy the scaling policy to follow where it has several; on Prometheus, only a label
+ */
+public record FleetOptions(
+    Duration pollInterval,
+    Duration metricInterval,
+    Duration metricLateness,
+    @Nullable Duration maxDecisionLag,
+    @Nullable Duration slo,
+    @Nullable Double loadThreshold,
+    @Nullable String policy) {
+
+  public static final FleetOptions AWS =
+      every(Duration.ofSeconds(10), Duration.ofMinutes(1), Duration.ofMinutes(10));
+  public static final FleetOptions PROMETHEUS =
+      every(Duration.ofSeconds(15), Duration.ofSeconds(15), Duration.ofMinutes(1));
+
+  /** The given pace, with everything else left to the fleet's policy. */
+  public static FleetOptions every(
+      Duration pollInterval, Duration metricInterval, Duration metricLateness) {
+    return new FleetOptions(pollInterval, metricInterval, metricLateness, null, null, null, null);
+  }
+
+  public FleetOptions withLimits(@Nullable Duration newMaxDecisionLag, @Nullable Duration newSlo) {
+    return new FleetOptions(
+        pollInterval,
+        metricInterval,
+        metricLateness,
+        newMaxDecisionLag,
+        newSlo,
+        loadThreshold,
+        policy);
+  }
+
+  /** The part of a fleet's policy that comes from configuration. */
+  FleetPolicy.Builder configuredPolicy() {
+    return FleetPolicy.newBuilder()
+        .setName(policy)
+        .setLoadThreshold(loadThreshold)
+        .setSloSeconds(seconds(slo))
+        .setMaxDecisionLagSeconds(seconds(maxDecisionLag));
+  }
+
+  private static @Nullable Double seconds(@Nullable Duration duration) {
+    return duration == null ? null : duration.toMillis() / 1000.0;
+  }
+}

@@ -1,0 +1,69 @@
+package io.fleetwatch.producers.fleets;
+
+import io.fleetwatch.producers.EventSink;
+import io.fleetwatch.schemas.Keys;
+import io.fleetwatch.schemas.fleets.FleetId;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What all of one process's pollers share. */
+final class PollContext {
+  private final Outbox outbox;
+  private final Clock clock;
+  private final MeterRegistry meters;
+  private final Map<String, Published> published = new ConcurrentHashMap<>();
+  private final Map<String, RunBook> runs = new ConcurrentHashMap<>();
+  private final Set<String> watched = ConcurrentHashMap.newKeySet();
+
+  PollContext(EventSink sink, Clock clock, MeterRegistry meters) {
+    this.outbox = new Outbox(sink);
+    this.clock = clock;
+    this.meters = meters;
+  }
+
+  /** The time, as precisely as a record holds it. */
+  Instant now() {
+    return clock.instant().truncatedTo(ChronoUnit.MILLIS);
+  }
+
+  Outbox outbox() {
+    return outbox;
+  }
+
+  MeterRegistry meters() {
+    return meters;
+  }
+
+  Feed feed(Feed.Kind kind, FleetId fleet, Duration interval) {
+    return new Feed(kind, fleet, interval, clock, meters);
+  }
+
+  Published published(FleetId fleet) {
+    return published.computeIfAbsent(Keys.of(fleet), key -> new Published(fleet));
+  }
+
+  RunBook runs(FleetId fleet) {
+    return runs.computeIfAbsent(Keys.of(fleet), key -> new RunBook());
+  }
+
+  /** Whether the fleet was free to be watched. Several rules may find one fleet. */
+  boolean watch(FleetId fleet) {
+    return watched.add(Keys.of(fleet));
+  }
+
+  void forget(FleetId fleet) {
+    published.remove(Keys.of(fleet));
+    runs.remove(Keys.of(fleet));
+    watched.remove(Keys.of(fleet));
+  }
+
+  int watchedCount() {
+    return watched.size();
+  }
+}

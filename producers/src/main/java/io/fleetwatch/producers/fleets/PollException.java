@@ -1,0 +1,50 @@
+package io.fleetwatch.producers.fleets;
+
+import io.fleetwatch.producers.aws.AwsCallException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A poll that failed for a reason which its message explains to an operator. */
+final class PollException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** The {@code reason} label of the failure counter. */
+  enum Reason {
+    THROTTLED,
+    CREDENTIALS,
+    DENIED,
+    /** What was read could not be published. */
+    KAFKA,
+    OTHER;
+
+    static Reason of(Throwable failure) {
+      if (failure instanceof AwsCallException call) {
+        return switch (call.failure()) {
+          case THROTTLED -> THROTTLED;
+          case CREDENTIALS -> CREDENTIALS;
+          case DENIED -> DENIED;
+          case OTHER -> OTHER;
+        };
+      }
+      return failure instanceof PollException poll ? poll.reason : OTHER;
+    }
+  }
+
+  private final Reason reason;
+
+  PollException(String message) {
+    this(Reason.OTHER, message, null);
+  }
+
+  PollException(Reason reason, String message, @Nullable Throwable cause) {
+    super(message, cause);
+    this.reason = reason;
+  }
+
+  /** A failure in one line; one that nobody foresaw keeps its type. */
+  static String describe(Throwable failure) {
+    boolean foreseen = failure instanceof PollException || failure instanceof AwsCallException;
+    String text = foreseen ? Objects.toString(failure.getMessage()) : failure.toString();
+    return text.replaceAll("\\p{Cc}+", " ");
+  }
+}

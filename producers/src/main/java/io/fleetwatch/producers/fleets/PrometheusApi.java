@@ -1,0 +1,126 @@
+package io.fleetwatch.producers.fleets;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.fleetwatch.producers.fleets.PollException.Reason;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.time.Instant;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** Range queries over Prometheus's HTTP API, which Thanos, Mimir and VictoriaMetrics also speak. */
+record PrometheusApi(FleetSettings.Server server) {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final int MOST_BYTES = 8 << 20;
+  private static final int CONNECT_MILLIS = 5_000;
+  private static final int READ_MILLIS = 30_000;
+
+  /**
+   * A query's finite values at each step from start to end, both included. Several series may take
+   * turns, as when an exporter's pod is replaced, but they may not disagree.
+   */
+  NavigableMap<Instant, Double> range(String query, Instant start, Instant end, Buckets steps) {
+    String form =
+        "query=%s&start=%s&end=%s&step=%s"
+            .formatted(
+                URLEncoder.encode(query, UTF_8),
+                start.getEpochSecond(),
+                end.getEpochSecond(),
+                steps.seconds());
+    NavigableMap<Instant, Double> values = new TreeMap<>();
+    for (JsonNode series : post(form, query).at("/data/result")) {
+      for (JsonNode sample : series.path("values")) {
+        double value = sample.path(1).asDouble(Double.NaN);
+        if (Double.isFinite(value)) {
+          Double other = values.put(Instant.ofEpochSecond(sample.path(0).asLong()), value);
+          if (other != null && other != value) {
+            throw new PollException(
+                "The query %s gives several series that disagree. Wrap it in sum(), avg() or max()"
+                    .formatted(query));
+          }
+        }
+      }
+    }
+    return values;
+  }
+
+  private JsonNode post(String form, String query) {
+    int status;
+    byte[] body;
+    try {
+      HttpURLConnection http = open();
+      try (OutputStream out = http.getOutputStream()) {
+        out.write(form.getBytes(UTF_8));
+      }
+      status = http.getResponseCode();
+      try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
+        body = in == null ? new byte[0] : in.readNBytes(MOST_BYTES + 1);
+      }
+    } catch (IOException e) {
+      throw new PollException(Reason.OTHER, "Can't reach Prometheus at " + server + ": " + e, e);
+    }
+    if (body.length > MOST_BYTES) {
+      throw new PollException(
+          "The answer to %s is over 8 MiB. Aggregate it to one series".formatted(query));
+    }
+    JsonNode answer = parse(body);
+    if (status == 200 && "success".equals(answer.path("status").asText())) {
+      return answer;
+    }
+    throw refusal(status, answer.path("error").asText(""), query);
+  }
+
+  private HttpURLConnection open() throws IOException {
+    URI url = URI.create(server.url().toString().replaceAll("/+$", "") + "/api/v1/query_range");
+    HttpURLConnection http = (HttpURLConnection) url.toURL().openConnection();
+    http.setRequestMethod("POST");
+    http.setDoOutput(true);
+    http.setConnectTimeout(CONNECT_MILLIS);
+    http.setReadTimeout(READ_MILLIS);
+    // A redirect would carry the headers, which may be secret, to another host.
+    http.setInstanceFollowRedirects(false);
+    http.setRequestProperty("Content-Type", "application/x-www-form-urlencoded");
+    http.setRequestProperty("Accept", "application/json");
+    server.headers().forEach(http::setRequestProperty);
+    return http;
+  }
+
+  private PollException refusal(int status, String error, String query) {
+    Reason reason =
+        switch (status) {
+          case 401 -> Reason.CREDENTIALS;
+          case 403 -> Reason.DENIED;
+          case 429 -> Reason.THROTTLED;
+          default -> Reason.OTHER;
+        };
+    String advice =
+        switch (reason) {
+          case CREDENTIALS, DENIED -> "Check its headers";
+          case THROTTLED -> "It is asked too often";
+          default -> "Check that its url is the root of a Prometheus API";
+        };
+    return new PollException(
+        reason,
+        error.isEmpty()
+            ? "Prometheus at %s answered %s with no result. %s".formatted(server, status, advice)
+            : "Prometheus at %s refused the query %s: %s".formatted(server, query, error),
+        null);
+  }
+
+  private static JsonNode parse(byte[] body) {
+    try {
+      return JSON.readTree(new String(body, UTF_8));
+    } catch (JsonProcessingException e) {
+      return MissingNode.getInstance();
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package io.fleetwatch.producers.fleets;
+
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.CapacityReport;
+import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.Signal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Polls one fleet through Prometheus. Queries are evaluated at multiples of the poll interval, so
+ * two pollers publish the same facts, and counts can be backfilled like any signal.
+ */
+final class PrometheusFleet implements AutoCloseable {
+  /** A sample bears the time its scrape began, and a published count is never revised. */
+  static final Duration SCRAPE_TIMEOUT = Duration.ofSeconds(10);
+
+  /** Prometheus refuses a range of over 11,000 steps. A longer gap takes several polls. */
+  private static final int MOST_STEPS = 10_000;
+
+  private static final int POLLS_PER_REPORT = 2000;
+
+  private final FleetSettings.Prometheus settings;
+  private final FleetId id;
+  private final PollContext context;
+  private final PrometheusApi api;
+  private final Published published;
+  private final Buckets steps;
+  private final Feed capacityFeed;
+  private final Feed metricFeed;
+  private @Nullable Instant loadSince;
+
+  PrometheusFleet(FleetSettings.Prometheus settings, PollContext context) {
+    this.settings = settings;
+    this.id = settings.id();
+    this.context = context;
+    this.api = new PrometheusApi(settings.server());
+    this.published = context.published(id);
+    this.steps = new Buckets(settings.options().pollInterval());
+    this.capacityFeed = context.feed(Feed.Kind.CAPACITY, id, settings.options().pollInterval());
+    this.metricFeed = context.feed(Feed.Kind.METRICS, id, settings.options().metricInterval());
+  }
+
+  FleetId id() {
+    return id;
+  }
+
+  Optional<Runnable> due(Feed.Kind kind) {
+    return switch (kind) {
+      case CAPACITY -> capacityFeed.ifDue(this::pollCounts);
+      case METRICS -> metricFeed.ifDue(this::readSignals);
+      default -> Optional.empty();
+    };
+  }
+
+  @Override
+  public void close() {
+    capacityFeed.close();
+    metricFeed.close();
+  }
+
+  private void pollCounts() {
+    Instant now = context.now();
+    loadSince(now);
+    Instant complete = published.pollsComplete();
+    Instant start =
+        steps.ceiling(complete == null ? markAt(now) : Published.withinBackfill(complete, now));
+    Instant end = lastStep(start, now);
+    if (end.isBefore(start)) {
+      return;
+    }
+    NavigableMap<Instant, Double> desired = api.range(settings.desired(), start, end, steps);
+    NavigableMap<Instant, Double> ready = api.range(settings.ready(), start, end, steps);
+    NavigableMap<Instant, Double> max =
+        settings.max() == null ? new TreeMap<>() : api.range(settings.max(), start, end, steps);
+    TreeSet<Instant> times = new TreeSet<>(desired.keySet());
+    times.addAll(ready.keySet());
+    if (times.isEmpty() && end.equals(lastStep(now, now))) {
+      throw new PollException("The query " + settings.desired() + " gives no series");
+    }
+    // A report has one policy, so a new maximum starts a new report.
+    List<CapacityPoll> polls = new ArrayList<>();
+    Integer limit = null;
+    for (Instant time : times) {
+      Integer inForce = count(max.get(time));
+      if (!polls.isEmpty() && !Objects.equals(inForce, limit)) {
+        publish(polls, limit, time);
+        polls.clear();
+      }
+      limit = inForce;
+      polls.add(
+          CapacityPoll.newBuilder()
+              .setTime(time)
+              .setDesired(count(desired.get(time)))
+              .setCurrent(count(ready.get(time)))
+              .build());
+    }
+    publish(polls, limit, end.plusMillis(1));
+  }
+
+  private void publish(List<CapacityPoll> polls, @Nullable Integer max, Instant mark) {
+    context
+        .outbox()
+        .publish(
+            Topics.CAPACITY,
+            polls,
+            POLLS_PER_REPORT,
+            (some, last) ->
+                CapacityReport.newBuilder()
+                    .setFleet(id)
+                    .setPolls(some)
+                    .setPolicy(
+                        settings
+                            .options()
+                            .configuredPolicy()
+                            .setLoadMetric(settings.load())
+                            .setMaxCapacity(max)
+                            .build())
+                    .setPollIntervalSeconds(steps.seconds())
+                    .setReportsMetrics(settings.load() != null || settings.latency() != null)
+                    .setCompleteThrough(last ? mark : some.get(some.size() - 1).getTime().plusMillis(1))
+                    .build(),
+            report -> published.remember(report, context.now()));
+  }
+
+  private void readSignals() {
+    if (settings.load() == null && settings.latency() == null) {
+      return;
+    }
+    Instant now = context.now();
+    Instant mark = markAt(now);
+    Instant start = steps.ceiling(published.metrics().resumeAt(mark, now)).plusSeconds(steps.seconds());
+    Instant end = lastStep(start, now);
+    if (end.isBefore(start)) {
+      return;
+    }
+    List<MetricPoint> points = new ArrayList<>(read(Signal.LOAD, settings.load(), start, end));
+    Instant since = loadSince(now);
+    points.removeIf(point -> point.getTime().isBefore(since));
+    points.addAll(read(Signal.LATENCY, settings.latency(), start, end));
+    published.metrics().publish(points, end.isBefore(mark) ? end : mark, now, context.outbox());
+  }
+
+  /** A value tells what happened up to its step, so its bucket is the one that ends there. */
+  private List<MetricPoint> read(Signal signal, @Nullable String query, Instant start, Instant end) {
+    Map<Instant, Double> values = query == null ? Map.of() : api.range(query, start, end, steps);
+    return values.entrySet().stream()
+        .map(v -> steps.point(signal, v.getKey().minusSeconds(steps.seconds()), v.getValue()))
+        .toList();
+  }
+
+  /** A load query that changed over a restart must not revise what the old threshold judges. */
+  private synchronized Instant loadSince(Instant now) {
+    if (loadSince == null) {
+      loadSince =
+          published.hadOtherLoadThan(settings.load())
+              ? Objects.requireNonNullElse(published.pollsComplete(), now)
+              : Instant.EPOCH;
+    }
+    return loadSince;
+  }
+
+  private Instant markAt(Instant now) {
+    return now.minus(settings.options().metricLateness())
+        .minus(SCRAPE_TIMEOUT)
+        .minusSeconds(steps.seconds());
+  }
+
+  private Instant lastStep(Instant start, Instant now) {
+    Instant latest = steps.floor(now.minus(SCRAPE_TIMEOUT));
+    Instant furthest = start.plusSeconds((long) MOST_STEPS * steps.seconds());
+    return latest.isBefore(furthest) ? latest : furthest;
+  }
+
+  private static @Nullable Integer count(@Nullable Double value) {
+    return value == null || value < 0 || value > Integer.MAX_VALUE ? null : (int) Math.round(value);
+  }
+}
