@@ -45,7 +45,8 @@ final class ActivityLedger {
         Topics.ACTIVITIES,
         changed(read, now),
         PER_REPORT,
-        (some, last) -> report(now).setActivities(some).setCompleteThrough(last ? mark : null).build(),
+        (some, last) ->
+            report(now).setActivities(some).setCompleteThrough(last ? mark : null).build(),
         this::remember);
   }
 
@@ -72,7 +73,8 @@ final class ActivityLedger {
         next = activity.getTime();
       }
     }
-    horizon = Published.withinBackfill(next.isAfter(horizon) ? next : horizon, report.getObservedAt());
+    horizon =
+        Published.withinBackfill(next.isAfter(horizon) ? next : horizon, report.getObservedAt());
     activities.values().removeIf(activity -> activity.getTime().isBefore(horizon));
     Instant oldest = Published.withinBackfill(Instant.EPOCH, report.getObservedAt());
     transitions.removeIf(transition -> transition.getTime().isBefore(oldest));
@@ -90,7 +92,10 @@ final class ActivityLedger {
   }
 
   private synchronized List<AlarmTransition> unseen(List<AlarmTransition> read) {
-    return read.stream().filter(transition -> !transitions.contains(transition)).distinct().toList();
+    return read.stream()
+        .filter(transition -> !transitions.contains(transition))
+        .distinct()
+        .toList();
   }
 
   private ActivityReport.Builder report(Instant now) {

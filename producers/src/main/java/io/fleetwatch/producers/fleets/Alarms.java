@@ -29,7 +29,8 @@ record Alarms(AwsClients aws) {
         : calling(
             "cloudwatch:DescribeAlarms",
             () ->
-                aws.cloudWatch()
+                aws
+                    .cloudWatch()
                     .describeAlarmsPaginator(r -> r.alarmNames(names))
                     .metricAlarms()
                     .stream()
@@ -40,7 +41,8 @@ record Alarms(AwsClients aws) {
     return calling(
         "cloudwatch:DescribeAlarmHistory",
         () ->
-            aws.cloudWatch()
+            aws
+                .cloudWatch()
                 .describeAlarmHistoryPaginator(
                     r ->
                         r.alarmName(alarm)

@@ -26,8 +26,11 @@ record AutoScalingGroupApi(String name, AwsClients aws) implements FleetApi {
     Map<AwsResource, Map<String, String>> groups = new HashMap<>();
     calling(
             DESCRIBE_GROUPS,
-            () -> aws.autoScaling().describeAutoScalingGroupsPaginator().autoScalingGroups().stream().toList())
-        .forEach(group -> groups.put(AwsResource.group(group.autoScalingGroupName()), tagsOf(group)));
+            () ->
+                aws.autoScaling().describeAutoScalingGroupsPaginator().autoScalingGroups().stream()
+                    .toList())
+        .forEach(
+            group -> groups.put(AwsResource.group(group.autoScalingGroupName()), tagsOf(group)));
     return groups;
   }
 
@@ -38,7 +41,8 @@ record AutoScalingGroupApi(String name, AwsClients aws) implements FleetApi {
     int inService =
         group.instances().stream()
             .filter(instance -> instance.lifecycleState() == LifecycleState.IN_SERVICE)
-            .mapToInt(i -> i.weightedCapacity() == null ? 1 : Integer.parseInt(i.weightedCapacity()))
+            .mapToInt(
+                i -> i.weightedCapacity() == null ? 1 : Integer.parseInt(i.weightedCapacity()))
             .sum();
     return new Counts(group.desiredCapacity(), inService);
   }
@@ -54,7 +58,8 @@ record AutoScalingGroupApi(String name, AwsClients aws) implements FleetApi {
     return calling(
         "autoscaling:DescribePolicies",
         () ->
-            aws.autoScaling()
+            aws
+                .autoScaling()
                 .describePoliciesPaginator(r -> r.autoScalingGroupName(name))
                 .scalingPolicies()
                 .stream()
@@ -70,7 +75,8 @@ record AutoScalingGroupApi(String name, AwsClients aws) implements FleetApi {
         () ->
             ActivityPages.since(
                 since,
-                aws.autoScaling()
+                aws
+                    .autoScaling()
                     .describeScalingActivitiesPaginator(r -> r.autoScalingGroupName(name))
                     .stream()
                     .map(DescribeScalingActivitiesResponse::activities)
@@ -95,7 +101,9 @@ record AutoScalingGroupApi(String name, AwsClients aws) implements FleetApi {
         .stream()
         .findFirst()
         .orElseThrow(
-            () -> new PollException("There is no Auto Scaling group " + name + " in " + aws.region()));
+            () ->
+                new PollException(
+                    "There is no Auto Scaling group " + name + " in " + aws.region()));
   }
 
   private static Map<String, String> tagsOf(AutoScalingGroup group) {

@@ -111,7 +111,8 @@ final class AwsFleet implements AutoCloseable {
       List<FleetApi.Policy> policies = api.policies();
       scaling = Scaling.of(settings, limits, policies, alarms.of(policies));
     } catch (AwsCallException e) {
-      // After any other failure the policy is merely not known yet, and the last one published holds.
+      // After any other failure the policy is merely not known yet, and the last one published
+      // holds.
       if (scaling == null && e.failure() == AwsFailure.DENIED) {
         scaling = Scaling.configured(settings);
       }

@@ -99,7 +99,9 @@ final class AwsSignals {
           List<MetricPoint> points =
               read.requests().stream().flatMap(request -> request.points().stream()).toList();
           Optional<RuntimeException> failure =
-              read.requests().stream().flatMap(r -> Optional.ofNullable(r.failure()).stream()).findFirst();
+              read.requests().stream()
+                  .flatMap(r -> Optional.ofNullable(r.failure()).stream())
+                  .findFirst();
           published
               .metrics()
               .publish(points, failure.isEmpty() ? read.mark() : null, now, context.outbox());

@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 
 /** The fleets, named or discovered, in one region of one account. */
 final class AwsSource implements Source {
-  private static final Logger log = LoggerFactory.getLogger(AwsSource.class);
+  private static final Logger LOG = LoggerFactory.getLogger(AwsSource.class);
   private static final Duration DISCOVERY_INTERVAL = Duration.ofMinutes(5);
 
   /** Every fleet is billed for, so a careless pattern must not run up a bill without end. */
@@ -100,7 +100,9 @@ final class AwsSource implements Source {
     aws.close();
   }
 
-  /** In one thread and in order, so that the first rule to match a fleet is the one that holds it. */
+  /**
+   * In one thread and in order, so that the first rule to match a fleet is the one that holds it.
+   */
   private List<Runnable> dueSearches() {
     List<Runnable> due =
         searches.stream().flatMap(s -> s.feed().ifDue(() -> search(s)).stream()).toList();
@@ -129,7 +131,7 @@ final class AwsSource implements Source {
         search.holds().remove(resource);
         fleet.close();
         context.forget(fleet.id());
-        log.info("A fleet is no longer found: region={} resource={}", aws.region(), resource.id());
+        LOG.info("A fleet is no longer found: region={} resource={}", aws.region(), resource.id());
       }
     }
     for (AwsResource resource : found) {
@@ -140,7 +142,7 @@ final class AwsSource implements Source {
       }
       if (watch(search.finder().settingsOf(resource))) {
         search.holds().add(resource);
-        log.info("Discovered a fleet: region={} resource={}", aws.region(), resource.id());
+        LOG.info("Discovered a fleet: region={} resource={}", aws.region(), resource.id());
       }
     }
   }

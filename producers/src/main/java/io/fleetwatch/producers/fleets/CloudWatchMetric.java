@@ -31,6 +31,9 @@ public record CloudWatchMetric(
     long seconds = period.toSeconds();
     return period.toNanosPart() == 0
         && seconds > 0
-        && (seconds % 60 == 0 || seconds == 1 || seconds == 5 || (seconds <= 30 && seconds % 10 == 0));
+        && (seconds % 60 == 0
+            || seconds == 1
+            || seconds == 5
+            || (seconds <= 30 && seconds % 10 == 0));
   }
 }

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 
 /** One thing that is read again and again for one fleet: when it is next due, and how it fares. */
 final class Feed implements AutoCloseable {
-  private static final Logger log = LoggerFactory.getLogger(Feed.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
   private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
 
   /** The {@code feed} label. Each kind builds on those before it. */
@@ -116,7 +116,7 @@ final class Feed implements AutoCloseable {
 
   private synchronized void succeed() {
     if (lastReason != null) {
-      log.info(
+      LOG.info(
           "Polling works again: feed={} region={} resource={}",
           label(kind),
           fleet.getRegion(),
@@ -132,7 +132,7 @@ final class Feed implements AutoCloseable {
     Reason reason = Reason.of(failure);
     failures(reason).increment();
     if (reason != lastReason && !Thread.currentThread().isInterrupted()) {
-      log.warn(
+      LOG.warn(
           "Polling failed and will be tried again: feed={} region={} resource={} cause={}",
           label(kind),
           fleet.getRegion(),

@@ -17,7 +17,9 @@ record Finder(FleetSettings.Discovery rule, AwsResource.Kind kind, AwsClients aw
             ? AutoScalingGroupApi.list(aws).entrySet().stream()
                 .filter(group -> mayFind(group.getKey()) && hasTags(group.getValue()))
                 .map(Map.Entry::getKey)
-            : ScalableTargetApi.list(kind, aws).stream().filter(this::mayFind).filter(this::isTagged);
+            : ScalableTargetApi.list(kind, aws).stream()
+                .filter(this::mayFind)
+                .filter(this::isTagged);
     return found.sorted(Comparator.comparing(AwsResource::id)).toList();
   }
 

@@ -61,7 +61,9 @@ public final class FleetPollers implements AutoCloseable {
       }
     }
     regions.values().forEach(source -> lanes.add(new Lane(source, threads())));
-    servers.values().forEach(fleets -> lanes.add(new Lane(new PrometheusSource(fleets), threads())));
+    servers
+        .values()
+        .forEach(fleets -> lanes.add(new Lane(new PrometheusSource(fleets), threads())));
   }
 
   /** Learns of runs, to tag the activities that start in them. Safe while polling. */
@@ -151,12 +153,14 @@ public final class FleetPollers implements AutoCloseable {
             1,
             TimeUnit.MINUTES,
             new LinkedBlockingQueue<>(),
-            work -> {
-              Thread thread = new Thread(work, "fleetwatch-poll");
-              thread.setDaemon(true);
-              return thread;
-            });
+            FleetPollers::daemon);
     pool.allowCoreThreadTimeOut(true);
     return pool;
+  }
+
+  static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "fleetwatch-poll");
+    thread.setDaemon(true);
+    return thread;
   }
 }

@@ -61,7 +61,8 @@ final class MetricLedger {
     report.getPoints().forEach(point -> open.put(new Bucket(point), point));
     complete = Published.advance(complete, report.getCompleteThrough(), report.getObservedAt());
     Instant oldest =
-        Published.withinBackfill(complete == null ? Instant.EPOCH : complete, report.getObservedAt());
+        Published.withinBackfill(
+            complete == null ? Instant.EPOCH : complete, report.getObservedAt());
     open.keySet().removeIf(bucket -> bucket.time().isBefore(oldest));
   }
 

@@ -26,7 +26,10 @@ record MetricQuery(String name, List<MetricDataQuery> parts, int periodSeconds, 
     return single(
         MetricStat.builder()
             .metric(
-                m -> m.namespace(metric.namespace()).metricName(metric.name()).dimensions(dimensions))
+                m ->
+                    m.namespace(metric.namespace())
+                        .metricName(metric.name())
+                        .dimensions(dimensions))
             .stat(metric.statistic())
             .period((int) metric.period().toSeconds())
             .build(),
@@ -49,7 +52,10 @@ record MetricQuery(String name, List<MetricDataQuery> parts, int periodSeconds, 
                         m.namespace(alarm.namespace())
                             .metricName(alarm.metricName())
                             .dimensions(alarm.dimensions()))
-                .stat(alarm.statistic() == null ? alarm.extendedStatistic() : alarm.statisticAsString())
+                .stat(
+                    alarm.statistic() == null
+                        ? alarm.extendedStatistic()
+                        : alarm.statisticAsString())
                 .period(alarm.period())
                 .unit(alarm.unitAsString())
                 .build(),
@@ -71,7 +77,8 @@ record MetricQuery(String name, List<MetricDataQuery> parts, int periodSeconds, 
   }
 
   private static MetricQuery single(MetricStat stat, double scale) {
-    MetricDataQuery part = MetricDataQuery.builder().id("m").metricStat(stat).returnData(true).build();
+    MetricDataQuery part =
+        MetricDataQuery.builder().id("m").metricStat(stat).returnData(true).build();
     return new MetricQuery(nameOf(stat), List.of(part), stat.period(), scale);
   }
 

@@ -71,7 +71,9 @@ record MetricReader(AwsClients aws, IntConsumer billed) {
         // An expression refers to its inputs by id, and METRICS() to everything in the call.
         readTogether(List.of(request), now);
       } else {
-        byPeriod.computeIfAbsent(request.query.periodSeconds(), p -> new ArrayList<>()).add(request);
+        byPeriod
+            .computeIfAbsent(request.query.periodSeconds(), p -> new ArrayList<>())
+            .add(request);
       }
     }
     for (List<Request> alike : byPeriod.values()) {
@@ -135,7 +137,9 @@ record MetricReader(AwsClients aws, IntConsumer billed) {
               result.id(),
               result.statusCode() == null ? StatusCode.COMPLETE : result.statusCode(),
               (earlier, later) ->
-                  earlier == StatusCode.PARTIAL_DATA || earlier == StatusCode.COMPLETE ? later : earlier);
+                  earlier == StatusCode.PARTIAL_DATA || earlier == StatusCode.COMPLETE
+                      ? later
+                      : earlier);
         }
       }
       next = page.nextToken();
@@ -156,7 +160,8 @@ record MetricReader(AwsClients aws, IntConsumer billed) {
     }
   }
 
-  private static @Nullable RuntimeException failureOf(@Nullable StatusCode status, Request request) {
+  private static @Nullable RuntimeException failureOf(
+      @Nullable StatusCode status, Request request) {
     if (status == StatusCode.COMPLETE) {
       return null;
     }

@@ -129,7 +129,8 @@ final class PrometheusFleet implements AutoCloseable {
                             .build())
                     .setPollIntervalSeconds(steps.seconds())
                     .setReportsMetrics(settings.load() != null || settings.latency() != null)
-                    .setCompleteThrough(last ? mark : some.get(some.size() - 1).getTime().plusMillis(1))
+                    .setCompleteThrough(
+                        last ? mark : some.get(some.size() - 1).getTime().plusMillis(1))
                     .build(),
             report -> published.remember(report, context.now()));
   }
@@ -140,7 +141,8 @@ final class PrometheusFleet implements AutoCloseable {
     }
     Instant now = context.now();
     Instant mark = markAt(now);
-    Instant start = steps.ceiling(published.metrics().resumeAt(mark, now)).plusSeconds(steps.seconds());
+    Instant start =
+        steps.ceiling(published.metrics().resumeAt(mark, now)).plusSeconds(steps.seconds());
     Instant end = lastStep(start, now);
     if (end.isBefore(start)) {
       return;
@@ -153,7 +155,8 @@ final class PrometheusFleet implements AutoCloseable {
   }
 
   /** A value tells what happened up to its step, so its bucket is the one that ends there. */
-  private List<MetricPoint> read(Signal signal, @Nullable String query, Instant start, Instant end) {
+  private List<MetricPoint> read(
+      Signal signal, @Nullable String query, Instant start, Instant end) {
     Map<Instant, Double> values = query == null ? Map.of() : api.range(query, start, end, steps);
     return values.entrySet().stream()
         .map(v -> steps.point(signal, v.getKey().minusSeconds(steps.seconds()), v.getValue()))

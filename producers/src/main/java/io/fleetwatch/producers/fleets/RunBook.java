@@ -47,7 +47,9 @@ final class RunBook {
     }
   }
 
-  /** The run whose {@code [start, end)} holds the time. One left open ends where the next starts. */
+  /**
+   * The run whose {@code [start, end)} holds the time. One left open ends where the next starts.
+   */
   synchronized Optional<String> runAt(Instant time) {
     return latestStartedBy(time).filter(run -> time.isBefore(run.end().time())).map(Window::id);
   }

@@ -34,7 +34,8 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
     return calling(
         DESCRIBE_TARGETS,
         () ->
-            aws.applicationAutoScaling()
+            aws
+                .applicationAutoScaling()
                 .describeScalableTargetsPaginator(r -> r.serviceNamespace(namespace(kind)))
                 .scalableTargets()
                 .stream()
@@ -65,7 +66,8 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
     return calling(
         DESCRIBE_TARGETS,
         () ->
-            aws.applicationAutoScaling()
+            aws
+                .applicationAutoScaling()
                 .describeScalableTargetsPaginator(
                     r ->
                         r.serviceNamespace(namespace(resource.kind()))
@@ -83,7 +85,8 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
     return calling(
         "application-autoscaling:DescribeScalingPolicies",
         () ->
-            aws.applicationAutoScaling()
+            aws
+                .applicationAutoScaling()
                 .describeScalingPoliciesPaginator(
                     r ->
                         r.serviceNamespace(namespace(resource.kind()))
@@ -103,7 +106,8 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
         () ->
             ActivityPages.since(
                 since,
-                aws.applicationAutoScaling()
+                aws
+                    .applicationAutoScaling()
                     .describeScalingActivitiesPaginator(
                         r ->
                             r.serviceNamespace(namespace(resource.kind()))
@@ -131,7 +135,8 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
             : component().inferenceComponentArn();
     calling(
             "sagemaker:ListTags",
-            () -> aws.sageMaker().listTagsPaginator(r -> r.resourceArn(arn)).tags().stream().toList())
+            () ->
+                aws.sageMaker().listTagsPaginator(r -> r.resourceArn(arn)).tags().stream().toList())
         .forEach(tag -> tags.put(tag.key(), Objects.toString(tag.value(), "")));
     return tags;
   }
@@ -153,7 +158,9 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
                         .formatted(
                             resource.name(),
                             resource.variant(),
-                            variants.stream().map(ProductionVariantSummary::variantName).toList())));
+                            variants.stream()
+                                .map(ProductionVariantSummary::variantName)
+                                .toList())));
   }
 
   private DescribeEndpointResponse endpoint() {
@@ -176,7 +183,10 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
             () ->
                 aws.ecs()
                     .describeServices(
-                        r -> r.cluster(resource.cluster()).services(resource.name()).include(extras)))
+                        r ->
+                            r.cluster(resource.cluster())
+                                .services(resource.name())
+                                .include(extras)))
         .services()
         .stream()
         .filter(service -> !"INACTIVE".equals(service.status()))

@@ -33,7 +33,8 @@ record Scaling(FleetPolicy policy, @Nullable MetricQuery load, @Nullable String 
     FleetPolicy.Builder policy =
         options.configuredPolicy().setMinCapacity(limits.min()).setMaxCapacity(limits.max());
     if (alarm == null) {
-      policy.setName(followed.stream().map(FleetApi.Policy::name).sorted().findFirst().orElse(null));
+      policy.setName(
+          followed.stream().map(FleetApi.Policy::name).sorted().findFirst().orElse(null));
     } else {
       policy.setName(alarm.policy().name()).setAlarmEvaluationSeconds(alarm.evaluationSeconds());
       if (load == null) {
