@@ -1,10 +1,22 @@
 package io.fleetwatch.app.service;
 
-// OWNER: oncall
-final class FindingMetricsPart {
-  private FindingMetricsPart() {}
+import io.fleetwatch.app.metrics.Findings;
+import java.util.Optional;
 
+/** Puts the committed findings on {@code /metrics}. */
+record FindingMetricsPart(Findings findings) implements Part {
   static Part start(Services services) {
-    return Part.NONE;
+    return new FindingMetricsPart(
+        new Findings(services.cluster(), services.meters(), services.clock()));
+  }
+
+  @Override
+  public Optional<String> waitingFor() {
+    return findings.caughtUp() ? Optional.empty() : Optional.of("the finding totals");
+  }
+
+  @Override
+  public void close() {
+    findings.close();
   }
 }

@@ -1,0 +1,62 @@
+package io.fleetwatch.app.metrics;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fleetwatch.app.metrics.Series.Metric;
+import io.fleetwatch.schemas.Records;
+import io.fleetwatch.schemas.audit.TokenCounts;
+import io.fleetwatch.schemas.audit.TokenTotal;
+import io.fleetwatch.schemas.audit.ViolationKind;
+import io.fleetwatch.schemas.tokens.Reason;
+import io.prometheus.metrics.model.snapshots.Labels;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** A replica's verdicts as metrics. */
+final class TokenSeries {
+  private static final Metric TOKENS = Metric.counter("tokens", "Generated tokens by verdict");
+  private static final Metric VIOLATIONS =
+      Metric.counter(
+          "violations", "Tokens that their request's own settings rule out, by the rule broken");
+  private static final Metric UNVERIFIABLE =
+      Metric.counter("unverifiable_tokens", "Greedy tokens that could not be judged, by reason");
+  private static final List<String> KINDS =
+      Arrays.stream(ViolationKind.values())
+          .filter(kind -> kind != ViolationKind.OTHER)
+          .map(Records::word)
+          .toList();
+
+  private TokenSeries() {}
+
+  static void add(Series series, TokenTotal total) {
+    Labels replica =
+        Labels.of(
+            "deployment", total.getDeployment(),
+            "model", requireNonNullElse(total.getModel(), ""),
+            "replica", requireNonNullElse(total.getReplica(), ""));
+    TokenCounts counts = total.getCounts();
+    series.add(TOKENS, replica.add("verdict", "clean"), counts.getClean());
+    series.add(TOKENS, replica.add("verdict", "violation"), sum(counts.getViolations()));
+    series.add(TOKENS, replica.add("verdict", "unverifiable"), sum(counts.getUnverifiable()));
+    series.add(TOKENS, replica.add("verdict", "sampled"), counts.getSampled());
+    series.add(TOKENS, replica.add("verdict", "unreported"), counts.getUnreported());
+    KINDS.forEach(kind -> series.add(VIOLATIONS, replica.add("kind", kind), 0));
+    counts
+        .getViolations()
+        .forEach(
+            (kind, n) ->
+                series.add(
+                    VIOLATIONS, replica.add("kind", KINDS.contains(kind) ? kind : "other"), n));
+    // A reason can name a request's field, which is the client's to choose.
+    counts
+        .getUnverifiable()
+        .forEach(
+            (reason, n) ->
+                series.add(UNVERIFIABLE, replica.add("reason", Reason.of(reason).word()), n));
+  }
+
+  private static long sum(Map<String, Long> counts) {
+    return counts.values().stream().mapToLong(Long::longValue).sum();
+  }
+}
