@@ -1,0 +1,181 @@
+package io.fleetwatch.producers.probe;
+
+import io.fleetwatch.producers.tap.ReplicaNames;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.PoolOptions;
+import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.PemTrustOptions;
+import io.vertx.core.net.SocketAddress;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** An OpenAI-compatible URL, or one of the addresses behind its name. */
+public final class HttpTarget implements Target {
+  private static final String CHAT = "/chat/completions";
+  private static final String COMPLETIONS = "/completions";
+  private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
+
+  /**
+   * How to reach a server.
+   *
+   * @param url an origin, an API base such as {@code /v1}, or a chat or completions route
+   * @param apiKey sent as a bearer token
+   * @param caFile PEM certificates to trust instead of the JVM's
+   * @param replicaHeader a response header that names the replica, in place of its address
+   */
+  public record Access(
+      URI url, @Nullable String apiKey, @Nullable Path caFile, @Nullable String replicaHeader) {
+    /** Every address that the URL's host resolves to now. */
+    public List<InetAddress> addresses() throws UnknownHostException {
+      return Arrays.stream(InetAddress.getAllByName(url.getHost())).distinct().toList();
+    }
+
+    @Override
+    public String toString() {
+      return url.getScheme() + "://" + url.getRawAuthority() + url.getRawPath();
+    }
+  }
+
+  private final Access access;
+  private final @Nullable SocketAddress pinned;
+  private final String base;
+  private final boolean chat;
+  private final Vertx vertx;
+  private final Context context;
+  private final HttpClient client;
+
+  /** With an address, every request goes there, under the URL's name for HTTP and for TLS. */
+  public HttpTarget(Access access, @Nullable InetAddress address) {
+    this.access = access;
+    URI url = access.url();
+    boolean tls = "https".equalsIgnoreCase(url.getScheme());
+    int port = url.getPort() >= 0 ? url.getPort() : tls ? 443 : 80;
+    pinned =
+        address == null ? null : SocketAddress.inetSocketAddress(port, address.getHostAddress());
+    String path = url.getRawPath().replaceAll("/+$", "");
+    chat = path.endsWith(CHAT) || !path.endsWith(COMPLETIONS);
+    base =
+        url.getScheme().toLowerCase(Locale.ROOT)
+            + "://"
+            + url.getRawAuthority()
+            + (path.isEmpty() ? "/v1" : path.replaceAll("(/chat)?/completions$", ""));
+    // A connection each time costs little, and spares us the race with a server closing idle ones.
+    HttpClientOptions options =
+        new HttpClientOptions().setKeepAlive(false).setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
+    if (access.caFile() != null) {
+      options.setTrustOptions(new PemTrustOptions().addCertPath(access.caFile().toString()));
+    }
+    vertx =
+        Vertx.vertx(
+            new VertxOptions()
+                .setEventLoopPoolSize(1)
+                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+    context = vertx.getOrCreateContext();
+    client =
+        vertx.createHttpClient(options, new PoolOptions().setHttp1MaxSize(Plan.MAX_CONCURRENCY));
+  }
+
+  @Override
+  public String name() {
+    return access + (pinned == null ? "" : " at " + pinned.host());
+  }
+
+  @Override
+  public boolean chat() {
+    return chat;
+  }
+
+  @Override
+  public Optional<Reply> models(Duration timeout) throws IOException, InterruptedException {
+    return Optional.of(exchange(HttpMethod.GET, "/models", new byte[0], timeout));
+  }
+
+  @Override
+  public Reply generate(byte[] request, Duration timeout) throws IOException, InterruptedException {
+    return exchange(HttpMethod.POST, chat ? CHAT : COMPLETIONS, request, timeout);
+  }
+
+  /** Doesn't wait, so that an interrupted probe can close it too. */
+  @Override
+  public void close() {
+    vertx.close();
+  }
+
+  private Reply exchange(HttpMethod method, String route, byte[] body, Duration timeout)
+      throws IOException, InterruptedException {
+    String query = access.url().getRawQuery();
+    RequestOptions options =
+        new RequestOptions()
+            .setMethod(method)
+            .setAbsoluteURI(base + route + (query == null ? "" : "?" + query))
+            .setServer(pinned)
+            .putHeader("Content-Type", "application/json")
+            .putHeader("User-Agent", "fleetwatch-probe");
+    if (access.apiKey() != null) {
+      options.putHeader("Authorization", "Bearer " + access.apiKey());
+    }
+    Promise<Reply> reply = Promise.promise();
+    context.runOnContext(
+        start ->
+            client
+                .request(options)
+                .compose(request -> request.send(Buffer.buffer(body)).compose(this::read))
+                .onComplete(reply));
+    try {
+      return reply
+          .future()
+          .toCompletionStage()
+          .toCompletableFuture()
+          .get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (ExecutionException e) {
+      throw new IOException(
+          String.valueOf(e.getCause() == null ? e : e.getCause().getMessage()), e);
+    } catch (TimeoutException e) {
+      throw new IOException("no reply before the time limit", e);
+    }
+  }
+
+  private Future<Reply> read(HttpClientResponse response) {
+    String replica =
+        access.replicaHeader() == null
+            ? ReplicaNames.of(response.request().connection().remoteAddress())
+            : ReplicaNames.of(response.getHeader(access.replicaHeader()));
+    Promise<Reply> reply = Promise.promise();
+    Buffer body = Buffer.buffer();
+    response
+        .exceptionHandler(reply::tryFail)
+        .endHandler(
+            end -> reply.tryComplete(new Reply(response.statusCode(), body.getBytes(), replica)))
+        .handler(
+            chunk -> {
+              if (body.length() + chunk.length() <= MAX_REPLY) {
+                body.appendBuffer(chunk);
+              } else if (reply.tryFail("the reply is over " + (MAX_REPLY >> 20) + " MiB")) {
+                response.request().connection().close();
+              }
+            });
+    return reply.future();
+  }
+}

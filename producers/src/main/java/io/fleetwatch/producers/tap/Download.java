@@ -1,0 +1,152 @@
+package io.fleetwatch.producers.tap;
+
+import io.vertx.core.Context;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.http.HttpVersion;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A response on its way to the client. Chunks that arrived in one read leave in one write, in the
+ * same turn of the event loop: nothing waits, and a busy tap makes fewer system calls.
+ */
+final class Download {
+  private static final int MAX_WRITE = 32 * 1024;
+
+  /** Hears of the body after the client has been sent it. */
+  interface Witness {
+    void relayed(byte[] bytes);
+
+    /** {@code whole} is false when the upstream broke off. */
+    void ended(boolean whole);
+  }
+
+  private final Context context;
+  private final HttpClientResponse from;
+  private final HttpServerRequest request;
+  private final HttpServerResponse to;
+  private final @Nullable MemberFilter filter;
+  private final Witness witness;
+  private final List<Buffer> arrived = new ArrayList<>();
+  private int arrivedBytes;
+  private boolean over;
+
+  Download(
+      Context context,
+      HttpClientResponse from,
+      HttpServerRequest request,
+      @Nullable MemberFilter filter,
+      Witness witness) {
+    this.context = context;
+    this.from = from;
+    this.request = request;
+    this.to = request.response();
+    this.filter = filter;
+    this.witness = witness;
+  }
+
+  void start() {
+    to.setStatusCode(from.statusCode()).setStatusMessage(from.statusMessage());
+    Headers.copy(from.headers(), to.headers());
+    if (filter != null) {
+      to.headers().remove(HttpHeaders.CONTENT_LENGTH);
+    }
+    boolean sized = to.headers().contains(HttpHeaders.CONTENT_LENGTH);
+    if (!sized && !hasBody()) {
+      // Vert.x would add a length of zero, which a cache takes for that of the body it holds.
+      to.headersEndHandler(ready -> to.headers().remove(HttpHeaders.CONTENT_LENGTH));
+    } else if (!sized) {
+      to.setChunked(true);
+      if (to.isChunked()) {
+        // A client's timeout for headers must not run on while the first token is computed.
+        to.writeHead();
+      }
+    }
+    to.drainHandler(drained -> from.resume());
+    from.handler(this::chunk).endHandler(end -> end()).exceptionHandler(failure -> breakOff());
+  }
+
+  /** The client has gone. */
+  void abandon() {
+    over = true;
+    arrived.clear();
+  }
+
+  private boolean hasBody() {
+    int status = from.statusCode();
+    return !request.method().equals(HttpMethod.HEAD) && status != 204 && status != 304;
+  }
+
+  private void chunk(Buffer chunk) {
+    if (over) {
+      return;
+    }
+    arrived.add(chunk);
+    arrivedBytes += chunk.length();
+    if (arrivedBytes >= MAX_WRITE) {
+      flush();
+    } else if (arrived.size() == 1) {
+      context.runOnContext(afterThisRead -> flush());
+    }
+  }
+
+  private void flush() {
+    if (arrived.isEmpty()) {
+      return;
+    }
+    byte[] bytes = new byte[arrivedBytes];
+    int at = 0;
+    for (Buffer chunk : arrived) {
+      chunk.getBytes(bytes, at);
+      at += chunk.length();
+    }
+    Buffer out =
+        filter != null
+            ? Buffer.buffer(filter.apply(bytes))
+            : arrived.size() == 1 ? arrived.get(0) : Buffer.buffer(bytes);
+    arrived.clear();
+    arrivedBytes = 0;
+    if (out.length() > 0) {
+      to.write(out);
+      if (!to.ended() && !to.closed() && to.writeQueueFull()) {
+        from.pause();
+      }
+    }
+    witness.relayed(bytes);
+  }
+
+  private void end() {
+    flush();
+    if (over) {
+      return;
+    }
+    over = true;
+    if (!from.trailers().isEmpty()) {
+      to.trailers().addAll(from.trailers());
+    }
+    boolean endsWithConnection =
+        request.version() == HttpVersion.HTTP_1_0
+            && !to.headers().contains(HttpHeaders.CONTENT_LENGTH);
+    to.end(Buffer.buffer(filter == null ? new byte[0] : filter.end()));
+    if (endsWithConnection) {
+      request.connection().close();
+    }
+    witness.ended(true);
+  }
+
+  /** Closing without the body's proper end is how the client learns that it is incomplete. */
+  private void breakOff() {
+    flush();
+    if (!over) {
+      over = true;
+      witness.ended(false);
+      request.connection().close();
+    }
+  }
+}

@@ -1,0 +1,233 @@
+package io.fleetwatch.producers.tap;
+
+import io.fleetwatch.producers.exchanges.ExchangeRequest;
+import io.fleetwatch.producers.tap.TapMetrics.Outcome;
+import io.vertx.core.Context;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One request, from its first byte to its response's last. Lives on one event loop. */
+final class Relay implements Download.Witness {
+  private static final long TICK_MILLIS = 1_000;
+  private static final int MAX_RESENDS = 3;
+  private static final Set<HttpMethod> SAFE =
+      Set.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS);
+
+  private final Context context;
+  private final HttpServerRequest request;
+  private final UpstreamClient upstream;
+  private final Observer observer;
+  private final @Nullable Injector injector;
+  private final boolean generates;
+  private final Upload upload;
+
+  /** Whether the request waits for its whole body, because it may get logprobs injected. */
+  private final boolean held;
+
+  private @Nullable Injection injection;
+  private @Nullable Observation observation;
+  private @Nullable HttpClientRequest outgoing;
+  private @Nullable Download download;
+  private int ticksSinceSent;
+  private int resends;
+  private long ticker = -1;
+  private boolean over;
+
+  Relay(
+      Context context,
+      HttpServerRequest request,
+      UpstreamClient upstream,
+      Observer observer,
+      @Nullable Injector injector) {
+    this.context = context;
+    this.request = request;
+    this.upstream = upstream;
+    this.observer = observer;
+    this.injector = injector;
+    this.generates = Routes.generates(request.method(), request.path());
+    this.held = generates && injector != null && injector.draws(request.headers());
+    this.upload =
+        new Upload(request, observer.memory(), generates ? Observer.MAX_REQUEST : 0, this::read);
+  }
+
+  void start() {
+    observer.began();
+    request.response().closeHandler(closed -> finish(Outcome.CLIENT_LEFT));
+    upload.start();
+    if (generates) {
+      ticker = context.owner().setPeriodic(TICK_MILLIS, timer -> tick());
+    } else if (request.method().equals(HttpMethod.POST)) {
+      observer.missedSomething();
+    }
+    if (!held) {
+      connect();
+    }
+  }
+
+  @Override
+  public void relayed(byte[] bytes) {
+    if (observation != null) {
+      observation.feed(bytes);
+    }
+  }
+
+  @Override
+  public void ended(boolean whole) {
+    finish(whole ? Outcome.RELAYED : Outcome.UPSTREAM_FAILED);
+  }
+
+  private void read(@Nullable Buffer body) {
+    if (!generates || download != null) {
+      return;
+    }
+    observation = new Observation(observer, request.headers(), body);
+    if (!held) {
+      announce();
+      return;
+    }
+    try {
+      ExchangeRequest parsed = observation.request();
+      if (injector != null && parsed != null && body != null) {
+        injection = injector.inject(String.valueOf(request.path()), parsed, body);
+      }
+      if (injection != null) {
+        observation.replaceRequest(injection.request());
+      }
+    } finally {
+      connect();
+    }
+  }
+
+  private void connect() {
+    upstream.open(request).onSuccess(this::send).onFailure(this::fail);
+  }
+
+  private void send(HttpClientRequest opened) {
+    if (over) {
+      opened.reset();
+      return;
+    }
+    outgoing = opened;
+    ticksSinceSent = 0;
+    boolean reused = upstream.reuses(opened);
+    opened
+        .response()
+        .onSuccess(this::answer)
+        .onFailure(
+            cause -> {
+              if (reused && mayResend()) {
+                resends++;
+                resend();
+              } else {
+                fail(cause);
+              }
+            });
+    if (injection == null) {
+      upload.sendTo(opened);
+    } else {
+      injection.sendTo(opened);
+    }
+    announce();
+  }
+
+  /**
+   * A server may close an idle connection just as we write to it, and llama.cpp closes one after
+   * every stream. That race is ours, so the client must not pay for it.
+   */
+  private boolean mayResend() {
+    return !over
+        && upload.canResend()
+        && resends < MAX_RESENDS
+        && ticksSinceSent <= 1
+        && (generates || SAFE.contains(request.method()));
+  }
+
+  private void resend() {
+    upload.detach();
+    outgoing = null;
+    connect();
+  }
+
+  private void announce() {
+    if (observation != null && outgoing != null) {
+      observation.sent(outgoing.connection().remoteAddress());
+    }
+  }
+
+  private void answer(HttpClientResponse response) {
+    if (over) {
+      return;
+    }
+    MemberFilter filter = null;
+    if (injection != null) {
+      if (response.statusCode() / 100 == 4) {
+        response.exceptionHandler(unread -> {});
+        retryWithout(injection);
+        return;
+      }
+      filter = injection.answered(response);
+    }
+    if (observation != null) {
+      observation.answered(response.statusCode(), response.headers());
+    }
+    if (upload.ended()) {
+      upload.forget();
+    }
+    download = new Download(context, response, request, filter, this);
+    download.start();
+  }
+
+  private void retryWithout(Injection refused) {
+    injection = null;
+    refused.refused();
+    if (observation != null) {
+      observation.replaceRequest(refused.original());
+    }
+    resend();
+  }
+
+  private void tick() {
+    // A stale connection fails at once, so a prompt needn't be kept through a long generation.
+    if (outgoing != null && ++ticksSinceSent > 1 && injection == null && upload.ended()) {
+      upload.forget();
+    }
+    if (observation != null) {
+      observation.tick();
+    }
+  }
+
+  private void fail(Throwable cause) {
+    if (!over) {
+      finish(Outcome.UPSTREAM_FAILED);
+      upstream.badGateway(request.response(), cause);
+    }
+  }
+
+  private void finish(Outcome outcome) {
+    if (over) {
+      return;
+    }
+    over = true;
+    context.owner().cancelTimer(ticker);
+    if (download != null) {
+      download.abandon();
+    }
+    if (outgoing != null && (outcome != Outcome.RELAYED || !upload.ended())) {
+      // Closing the connection is what makes a server stop generating.
+      outgoing.connection().close();
+    }
+    upload.discard();
+    if (injection != null) {
+      injection.release();
+    }
+    if (observation != null) {
+      observation.end(outcome == Outcome.RELAYED);
+    }
+    observer.ended(outcome);
+  }
+}
