@@ -36,8 +36,13 @@ public final class FleetNames {
         + (fleet.getAccount().isEmpty() ? "" : " of account " + fleet.getAccount());
   }
 
+  /** A fleet that is known without a region is not the one that a row with a region means. */
+  public static boolean mayMean(FleetId named, FleetId known) {
+    return agree(named, known) && (named.getRegion().isEmpty() || !known.getRegion().isEmpty());
+  }
+
   /** An EC2 Auto Scaling group goes by its bare name too. */
-  public static boolean agree(FleetId one, FleetId other) {
+  static boolean agree(FleetId one, FleetId other) {
     return bare(one).equals(bare(other))
         && agree(one.getRegion(), other.getRegion())
         && agree(one.getAccount(), other.getAccount());
