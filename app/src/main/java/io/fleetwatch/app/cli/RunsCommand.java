@@ -1,7 +1,284 @@
 package io.fleetwatch.app.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.app.UserError;
+import io.fleetwatch.app.runs.RunsClient;
+import io.fleetwatch.app.runs.WrappedCommand;
+import io.fleetwatch.app.study.TextTable;
+import io.fleetwatch.app.text.Failures;
+import io.fleetwatch.app.text.Terminal;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
-// OWNER: recordings
-@Command(name = "runs")
-final class RunsCommand {}
+@Command(
+    name = "runs",
+    description = "Marks a study's runs from a load-test script, through a running `serve`.")
+final class RunsCommand {
+  /** The columns that identify a run, and the variables in which {@code exec} passes them on. */
+  static final Map<String, String> ENVIRONMENT =
+      Map.of(
+          "run_id",
+          "FLEETWATCH_RUN_ID",
+          "resource",
+          "FLEETWATCH_RESOURCE",
+          "region",
+          "FLEETWATCH_REGION",
+          "account",
+          "FLEETWATCH_ACCOUNT");
+
+  private static final String AT = "When, in ISO 8601 or epoch seconds. Default: now.";
+  private static final String WHICH =
+      "Without options, it means the run of `runs exec`, or else the only open run.";
+  private static final Duration BRIEFLY = Duration.ofSeconds(2);
+
+  /** A run left open blocks the next one, so its end waits out a restart of the service. */
+  private static final Duration THROUGH_A_RESTART = Duration.ofMinutes(1);
+
+  private static final int CANNOT_RUN = 127;
+
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Command(description = "Starts a run and prints its id.")
+  int start(
+      @Mixin NewRun run,
+      @Option(names = "--at", paramLabel = "TIME", description = AT) @Nullable String at,
+      @Mixin ServiceOptions service)
+      throws IOException {
+    out()
+        .println(
+            Terminal.text(run.start(service.client(BRIEFLY), at, err()).path("run_id").asText()));
+    return Exit.FINE;
+  }
+
+  @Command(description = {"Marks the moment that a run's load rises.", WHICH})
+  int spike(
+      @Mixin RunChoice choice,
+      @Option(names = "--at", paramLabel = "TIME", description = AT) @Nullable String at,
+      @Mixin ServiceOptions service)
+      throws IOException {
+    RunsClient client = service.client(BRIEFLY);
+    mark(client, choice.find(client), "spike", at);
+    return Exit.FINE;
+  }
+
+  @Command(description = {"Ends a run.", WHICH})
+  int end(
+      @Mixin RunChoice choice,
+      @Option(names = "--at", paramLabel = "TIME", description = AT) @Nullable String at,
+      @Mixin ServiceOptions service)
+      throws IOException {
+    RunsClient client = service.client(BRIEFLY);
+    mark(client, choice.find(client), "end", at);
+    return Exit.FINE;
+  }
+
+  @Command(description = {"Sends the count of a run's requests in one interval.", WHICH})
+  int tally(
+      @Option(names = "--total", required = true, paramLabel = "N", description = "Requests sent.")
+          long total,
+      @Option(
+              names = "--breached",
+              required = true,
+              paramLabel = "N",
+              description = "Those that were slow or failed.")
+          long breached,
+      @Option(
+              names = "--last",
+              paramLabel = "DURATION",
+              description = "The length of the interval, which has just ended.")
+          @Nullable Duration last,
+      @Option(names = "--at", paramLabel = "TIME", description = "Or the time that it began.")
+          @Nullable String at,
+      @Mixin RunChoice choice,
+      @Mixin ServiceOptions service)
+      throws IOException {
+    if ((last == null) == (at == null)) {
+      throw new UserError("Say when the interval began, with either --last or --at.");
+    }
+    String time = last == null ? at : Instant.now().minus(last).toString();
+    RunsClient client = service.client(BRIEFLY);
+    client.postRow(
+        "requests",
+        identity(choice.find(client))
+            .put("time", time)
+            .put("total", total)
+            .put("breached", breached));
+    return Exit.FINE;
+  }
+
+  @Command(
+      description =
+          "Sends a table of request tallies, with the columns time, resource, total and breached.")
+  int tallies(
+      @Parameters(paramLabel = "FILE", description = "CSV or JSON Lines; - for standard input.")
+          Path file,
+      @Mixin ServiceOptions service)
+      throws IOException {
+    boolean piped = file.toString().equals("-");
+    if (!piped && !Files.isReadable(file)) {
+      throw new UserError("Can't read " + file + ".");
+    }
+    JsonNode reply =
+        service
+            .client(BRIEFLY)
+            .post("requests", piped ? System.in.readAllBytes() : Files.readAllBytes(file));
+    Stream.of("warnings", "rejected")
+        .flatMap(list -> reply.path(list).valueStream())
+        .forEach(
+            p ->
+                err()
+                    .println(
+                        Terminal.text(
+                            "%s, line %d: %s"
+                                .formatted(
+                                    file, p.path("line").asInt(), p.path("reason").asText()))));
+    err().println("Tallies sent: " + reply.path("accepted").asLong());
+    return reply.path("rejected").isEmpty() ? Exit.FINE : Exit.BAD_INPUT;
+  }
+
+  @Command(description = "Lists runs, latest first.")
+  int list(
+      @Option(names = "--study", paramLabel = "NAME", description = "Only this study's.")
+          @Nullable String study,
+      @Mixin RunChoice choice,
+      @Option(names = "--json", description = "Print JSON Lines.") boolean json,
+      @Mixin ServiceOptions service)
+      throws IOException {
+    Map<String, String> filters = choice.given();
+    filters.compute("study", (name, absent) -> study);
+    List<JsonNode> runs = service.client(BRIEFLY).runs(filters);
+    if (json) {
+      runs.forEach(run -> out().println(Terminal.json(run)));
+    } else if (runs.isEmpty()) {
+      err().println("No runs.");
+    } else {
+      TextTable table =
+          new TextTable("<run", "<study", "<config", "<mix", "<start", "<spike", "<end", "<fleet");
+      for (JsonNode run : runs) {
+        table.row(
+            text(run, "run_id"),
+            text(run, "study"),
+            text(run, "config"),
+            text(run, "mix"),
+            time(run, "start", "-"),
+            time(run, "spike", "-"),
+            time(run, "end", "open"),
+            fleet(run));
+      }
+      table.lines().forEach(out()::println);
+    }
+    return Exit.FINE;
+  }
+
+  @Command(
+      showEndOfOptionsDelimiterInUsageHelp = true,
+      description = {
+        "Wraps a load test in a run, which ends however the command does, and exits as it did.",
+        "The command finds the run in $FLEETWATCH_RUN_ID, so `runs spike` and `runs tally` need no options for it."
+      })
+  int exec(
+      @Mixin NewRun described,
+      @Mixin ServiceOptions service,
+      @Parameters(
+              paramLabel = "COMMAND",
+              arity = "1..*",
+              description = "The load test and its arguments.")
+          List<String> command)
+      throws IOException {
+    JsonNode run = described.start(service.client(BRIEFLY), null, err());
+    RunsClient client = service.client(THROUGH_A_RESTART);
+    Map<String, String> environment = new HashMap<>(Map.of("FLEETWATCH_URL", client.url()));
+    ENVIRONMENT.forEach((column, variable) -> environment.put(variable, run.path(column).asText()));
+    AtomicBoolean ended = new AtomicBoolean();
+    try {
+      int code =
+          new WrappedCommand(command, environment)
+              .runThen(() -> ended.set(endWrapped(client, run)));
+      return code == 0 && !ended.get() ? Exit.FAILED : code;
+    } catch (IOException e) {
+      err().println("fleetwatch: " + Terminal.text(Failures.describe(e)));
+      return CANNOT_RUN;
+    }
+  }
+
+  private boolean endWrapped(RunsClient client, JsonNode run) {
+    String now = Instant.now().toString();
+    try {
+      Map<String, String> same = new HashMap<>();
+      ENVIRONMENT.keySet().forEach(column -> same.put(column, run.path(column).asText()));
+      // The command may have ended the run itself, to leave out its cleaning up.
+      if (client.runs(same).stream().noneMatch(latest -> latest.hasNonNull("end"))) {
+        mark(client, run, "end", now);
+      }
+      return true;
+    } catch (IOException | UserError e) {
+      err().println(Terminal.text("fleetwatch: " + Failures.describe(e)));
+      err()
+          .println(
+              Terminal.text(
+                  "Run %s is still open. End it with `runs end --at %s`."
+                      .formatted(text(run, "run_id"), now)));
+      return false;
+    }
+  }
+
+  private void mark(RunsClient client, JsonNode run, String moment, @Nullable String at)
+      throws IOException {
+    String id = text(run, "run_id");
+    if (at == null && run.hasNonNull(moment)) {
+      err()
+          .println(
+              Terminal.text(
+                  "Run %s keeps its %s at %s. Use --at to move it."
+                      .formatted(id, moment, text(run, moment))));
+    } else {
+      client.postRow("runs", identity(run).put(moment, at == null ? Instant.now().toString() : at));
+      err().println(Terminal.text("Marked the %s of run %s.".formatted(moment, id)));
+    }
+  }
+
+  private static ObjectNode identity(JsonNode run) {
+    ObjectNode row = JsonNodeFactory.instance.objectNode();
+    ENVIRONMENT.keySet().forEach(column -> row.set(column, run.path(column)));
+    return row;
+  }
+
+  static String fleet(JsonNode run) {
+    String where = (run.path("account").asText() + " " + run.path("region").asText()).strip();
+    return text(run, "resource") + (where.isEmpty() ? "" : " (" + where + ")");
+  }
+
+  private static String text(JsonNode run, String field) {
+    return run.path(field).asText("-");
+  }
+
+  private static String time(JsonNode run, String field, String absent) {
+    return run.path(field).asText(absent).replaceFirst("\\.\\d+Z", "Z");
+  }
+
+  private PrintWriter out() {
+    return spec.commandLine().getOut();
+  }
+
+  private PrintWriter err() {
+    return spec.commandLine().getErr();
+  }
+}

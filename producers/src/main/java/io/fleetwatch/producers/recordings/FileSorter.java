@@ -29,7 +29,8 @@ final class FileSorter {
   private static final Pattern WORKBOOK_NAME = Pattern.compile("(?i).*\\.(xlsx?|ods)");
   private static final Pattern PASSED_OVER =
       Pattern.compile("(?i)\\..*|~\\$.*|__MACOSX|.*(~|\\.(md|html?|pdf|png|svg|py|sh|ipynb|bak))");
-  private static final Pattern EXCHANGE = Pattern.compile("[{,]\\s*+\"(request|response)\"\\s*+:");
+  private static final Pattern EXCHANGE =
+      Pattern.compile("[{,]\\s*+\"(request|captureData)\"\\s*+:");
 
   private final List<Problem> problems = new ArrayList<>();
   private final List<Path> exchangeFiles = new ArrayList<>();

@@ -51,6 +51,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,6 +96,19 @@ public final class RecordingWriter {
     return List.copyOf(writer.written);
   }
 
+  /** Every file that {@link #write} might make in the folder, in any format. */
+  public static List<Path> possibleFiles(Path folder) {
+    return Arrays.stream(Kind.values())
+        .flatMap(kind -> Arrays.stream(Format.values()).map(format -> file(folder, kind, format)))
+        .distinct()
+        .toList();
+  }
+
+  private static Path file(Path folder, Kind kind, Format format) {
+    return folder.resolve(
+        kind + (kind == Kind.ACTIVITIES ? ".json" : format == Format.CSV ? ".csv" : ".jsonl"));
+  }
+
   private <T> void table(Kind kind, Function<Recording, List<T>> facts, BiConsumer<Values, T> fill)
       throws IOException {
     List<Map<Column, Object>> rows = new ArrayList<>();
@@ -116,7 +130,7 @@ public final class RecordingWriter {
             .filter(
                 c -> kind.required().contains(c) || rows.stream().anyMatch(r -> r.containsKey(c)))
             .toList();
-    try (Writer out = create(kind + (format == Format.CSV ? ".csv" : ".jsonl"))) {
+    try (Writer out = create(kind)) {
       if (format == Format.CSV) {
         csv(out, columns, rows);
       } else {
@@ -160,15 +174,16 @@ public final class RecordingWriter {
     ArrayNode all = page.putArray("ScalingActivities");
     recordings.forEach(r -> r.activities().forEach(a -> all.add(Activities.write(r.fleet(), a))));
     if (!all.isEmpty()) {
-      try (Writer out = create(Kind.ACTIVITIES + ".json")) {
+      try (Writer out = create(Kind.ACTIVITIES)) {
         out.write(page.toPrettyString() + "\n");
       }
     }
   }
 
-  private Writer create(String name) throws IOException {
-    written.add(folder.resolve(name));
-    return Files.newBufferedWriter(folder.resolve(name));
+  private Writer create(Kind kind) throws IOException {
+    Path file = file(folder, kind, format);
+    written.add(file);
+    return Files.newBufferedWriter(file);
   }
 
   /** The cells of one row that have a value. */

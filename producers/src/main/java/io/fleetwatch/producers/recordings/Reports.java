@@ -1,5 +1,8 @@
 package io.fleetwatch.producers.recordings;
 
+import io.fleetwatch.schemas.fleets.Activity;
+import io.fleetwatch.schemas.fleets.ActivityReport;
+import io.fleetwatch.schemas.fleets.AlarmTransition;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.MetricPoint;
@@ -13,19 +16,26 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Packs facts into the reports that travel on the fleet topics, each well within a Kafka record. */
+/**
+ * Packs facts into the reports that travel on the fleet topics, each well within a Kafka record.
+ */
 public final class Reports {
   private static final int NUMBERS_PER_REPORT = 500;
-
-  /** For facts that carry text. */
-  static final int TEXTS_PER_REPORT = 20;
+  private static final int TEXTS_PER_REPORT = 20;
 
   private Reports() {}
 
   public static List<RunReport> runs(FleetId fleet, List<Run> runs, Instant observedAt) {
     return parts(runs, TEXTS_PER_REPORT).stream()
-        .map(part -> RunReport.newBuilder().setFleet(fleet).setObservedAt(observedAt).setRuns(part).build())
+        .map(
+            part ->
+                RunReport.newBuilder()
+                    .setFleet(fleet)
+                    .setObservedAt(observedAt)
+                    .setRuns(part)
+                    .build())
         .toList();
   }
 
@@ -37,7 +47,12 @@ public final class Reports {
       if (open == null
           || open.getPolls().size() == NUMBERS_PER_REPORT
           || (poll.policy() != null && !poll.policy().equals(open.getPolicy()))) {
-        open = CapacityReport.newBuilder().setFleet(fleet).setPolls(new ArrayList<>()).setPolicy(poll.policy()).build();
+        open =
+            CapacityReport.newBuilder()
+                .setFleet(fleet)
+                .setPolls(new ArrayList<>())
+                .setPolicy(poll.policy())
+                .build();
         reports.add(open);
       }
       open.getPolls().add(poll.counts());
@@ -51,13 +66,34 @@ public final class Reports {
         .toList();
   }
 
-  public static List<MetricReport> metrics(FleetId fleet, List<MetricPoint> points, Instant observedAt) {
+  public static List<MetricReport> metrics(
+      FleetId fleet, List<MetricPoint> points, Instant observedAt) {
     return parts(points, NUMBERS_PER_REPORT).stream()
-        .map(part -> MetricReport.newBuilder().setFleet(fleet).setObservedAt(observedAt).setPoints(part).build())
+        .map(
+            part ->
+                MetricReport.newBuilder()
+                    .setFleet(fleet)
+                    .setObservedAt(observedAt)
+                    .setPoints(part)
+                    .build())
         .toList();
   }
 
-  static <T> List<List<T>> parts(List<T> all, int size) {
+  public static List<ActivityReport> activities(
+      FleetId fleet,
+      List<Activity> activities,
+      List<AlarmTransition> transitions,
+      Instant observedAt) {
+    return Stream.concat(
+            parts(activities, TEXTS_PER_REPORT).stream()
+                .map(part -> ActivityReport.newBuilder().setActivities(part)),
+            parts(transitions, TEXTS_PER_REPORT).stream()
+                .map(part -> ActivityReport.newBuilder().setAlarmTransitions(part)))
+        .map(report -> report.setFleet(fleet).setObservedAt(observedAt).build())
+        .toList();
+  }
+
+  private static <T> List<List<T>> parts(List<T> all, int size) {
     return IntStream.iterate(0, from -> from < all.size(), from -> from + size)
         .mapToObj(from -> all.subList(from, Math.min(all.size(), from + size)))
         .toList();

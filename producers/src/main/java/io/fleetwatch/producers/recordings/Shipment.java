@@ -11,6 +11,8 @@ import org.apache.kafka.common.KafkaException;
 
 /** Events that are sent together, and count as published only when Kafka has them all. */
 public final class Shipment {
+  private static final int MAX_PENDING = 4096;
+
   private final EventSink sink;
   private final List<CompletableFuture<Void>> pending = new ArrayList<>();
 
@@ -26,6 +28,9 @@ public final class Shipment {
         join(sent);
       }
       pending.add(sent);
+      if (pending.size() == MAX_PENDING) {
+        await();
+      }
     }
     return this;
   }

@@ -1,0 +1,43 @@
+package io.fleetwatch.app.cli;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import io.fleetwatch.app.text.Terminal;
+import io.fleetwatch.producers.recordings.Problem;
+import io.fleetwatch.producers.recordings.Problem.Severity;
+import java.io.PrintWriter;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+
+/** Prints what is wrong with a recording's files, the gravest first. */
+final class Problems {
+  private static final int SHOWN_PER_FILE = 20;
+
+  private Problems() {}
+
+  static void print(List<Problem> problems, PrintWriter err) {
+    problems.stream()
+        .sorted(
+            Comparator.comparing(Problem::severity)
+                .reversed()
+                .thenComparingInt(problem -> problem.place().line()))
+        .collect(groupingBy(problem -> problem.place().file(), LinkedHashMap::new, toList()))
+        .forEach(
+            (file, own) -> {
+              own.stream()
+                  .limit(SHOWN_PER_FILE)
+                  .forEach(
+                      p ->
+                          err.println(
+                              (p.severity() == Severity.WARNING ? "warning: " : "error: ")
+                                  + Terminal.text(p.toString())));
+              if (own.size() > SHOWN_PER_FILE) {
+                err.println(
+                    Terminal.text(
+                        "and %d more in %s".formatted(own.size() - SHOWN_PER_FILE, file)));
+              }
+            });
+  }
+}

@@ -1,0 +1,52 @@
+package io.fleetwatch.app.runs;
+
+import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.Run;
+import io.fleetwatch.schemas.fleets.RunReport;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The runs that a series of run reports adds up to. Adding a report twice changes nothing. */
+public final class RunBook {
+  private static final int MAX_RUNS = 20_000;
+
+  /** A run with its fleet. */
+  public record Listed(FleetId fleet, Run run) {}
+
+  private record Key(FleetId fleet, String runId) {}
+
+  private final Map<Key, Marks> runs = new LinkedHashMap<>();
+  private Instant latestMark = Instant.EPOCH;
+
+  public synchronized void add(RunReport report) {
+    for (Run mark : report.getRuns()) {
+      runs.computeIfAbsent(new Key(report.getFleet(), mark.getRunId()), key -> new Marks())
+          .add(mark, report.getObservedAt());
+      if (report.getObservedAt().isAfter(latestMark)) {
+        latestMark = report.getObservedAt();
+      }
+      if (runs.size() > MAX_RUNS) {
+        runs.remove(runs.keySet().iterator().next());
+      }
+    }
+  }
+
+  public synchronized List<Listed> all() {
+    return runs.entrySet().stream()
+        .map(run -> new Listed(run.getKey().fleet(), run.getValue().run()))
+        .toList();
+  }
+
+  synchronized List<FleetId> fleets() {
+    return runs.keySet().stream().map(Key::fleet).distinct().toList();
+  }
+
+  /**
+   * A time for a new mark that outranks all earlier ones, even if their instance's clock is ahead.
+   */
+  synchronized Instant after(Instant now) {
+    return now.isAfter(latestMark) ? now : latestMark.plusMillis(1);
+  }
+}

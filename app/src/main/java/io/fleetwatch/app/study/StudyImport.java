@@ -1,0 +1,126 @@
+package io.fleetwatch.app.study;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fleetwatch.producers.EventSink;
+import io.fleetwatch.producers.recordings.Recording;
+import io.fleetwatch.producers.recordings.Reports;
+import io.fleetwatch.producers.recordings.Shipment;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.fleets.ActivityReport;
+import io.fleetwatch.schemas.fleets.CapacityReport;
+import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.MetricReport;
+import io.fleetwatch.schemas.fleets.RequestReport;
+import io.fleetwatch.schemas.fleets.RunReport;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Recordings on their way into the topics. Their namespace ends in a hash of their facts, so the
+ * same facts imported again change nothing, and corrected files never mix with the earlier ones.
+ */
+public final class StudyImport {
+  private static final int HASH_BYTES = 4;
+
+  private final String namespace;
+  private final List<Recording> recordings;
+
+  public StudyImport(String name, List<Recording> recordings) {
+    String own = name + "-" + hash(recordings);
+    this.namespace = own;
+    this.recordings =
+        recordings.stream().map(recording -> recording.as(own, recording.runs())).toList();
+  }
+
+  public String namespace() {
+    return namespace;
+  }
+
+  /**
+   * Returns once Kafka has everything. An import that fails midway settles nothing, and can be run
+   * again.
+   */
+  public void publish(EventSink sink) {
+    Shipment shipment = new Shipment(sink);
+    for (Recording recording : recordings) {
+      FleetId fleet = recording.fleet();
+      Instant end = recording.end();
+      shipment
+          .add(Topics.RUNS, Reports.runs(fleet, recording.runs(), end))
+          .add(
+              Topics.ACTIVITIES,
+              Reports.activities(fleet, recording.activities(), recording.transitions(), end))
+          .add(Topics.METRICS, Reports.metrics(fleet, recording.points(), end))
+          .add(Topics.REQUESTS, Reports.requests(fleet, recording.tallies()))
+          .add(Topics.CAPACITY, Reports.capacity(fleet, recording.polls()));
+    }
+    shipment.await();
+    recordings.forEach(recording -> markComplete(shipment, recording));
+    shipment.await();
+  }
+
+  private static void markComplete(Shipment shipment, Recording recording) {
+    FleetId fleet = recording.fleet();
+    Instant end = recording.end();
+    Instant through = end.plusMillis(1);
+    shipment
+        .add(
+            Topics.RUNS,
+            List.of(
+                RunReport.newBuilder()
+                    .setFleet(fleet)
+                    .setObservedAt(end)
+                    .setCompleteThrough(through)
+                    .build()))
+        .add(
+            Topics.ACTIVITIES,
+            List.of(
+                ActivityReport.newBuilder()
+                    .setFleet(fleet)
+                    .setObservedAt(end)
+                    .setCompleteThrough(through)
+                    .build()))
+        .add(
+            Topics.METRICS,
+            List.of(
+                MetricReport.newBuilder()
+                    .setFleet(fleet)
+                    .setObservedAt(end)
+                    .setCompleteThrough(through)
+                    .build()))
+        .add(
+            Topics.REQUESTS,
+            List.of(RequestReport.newBuilder().setFleet(fleet).setCompleteThrough(through).build()))
+        .add(
+            Topics.CAPACITY,
+            List.of(
+                CapacityReport.newBuilder().setFleet(fleet).setCompleteThrough(through).build()));
+  }
+
+  private static String hash(List<Recording> recordings) {
+    try {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      recordings.stream()
+          .flatMap(
+              r ->
+                  Stream.<List<?>>of(
+                      List.of(r.fleet()),
+                      r.runs(),
+                      r.polls(),
+                      r.tallies(),
+                      r.points(),
+                      r.activities(),
+                      r.transitions()))
+          .flatMap(List::stream)
+          .forEach(fact -> digest.update(fact.toString().getBytes(UTF_8)));
+      return HexFormat.of().formatHex(digest.digest(), 0, HASH_BYTES);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JVM has SHA-256", e);
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package io.fleetwatch.app.study;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fleetwatch.producers.recordings.FleetNames;
+import io.fleetwatch.producers.recordings.Recording;
+import io.fleetwatch.schemas.lag.ConfigStanding;
+import io.fleetwatch.schemas.lag.Ranking;
+import io.fleetwatch.schemas.lag.Trial;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * A study as one HTML file that runs no script and loads nothing, so it can be mailed or committed.
+ */
+public final class StudyReport {
+  private final StudyResult result;
+  private final Ranking ranking;
+  private final List<Recording> recordings;
+  private final Markup page = new Markup();
+
+  private StudyReport(StudyResult result, List<Recording> recordings) {
+    this.result = result;
+    this.ranking = result.ranking();
+    this.recordings = recordings;
+  }
+
+  public static String html(StudyResult result, List<Recording> recordings) {
+    StudyReport report = new StudyReport(result, recordings);
+    report.summary();
+    report.trials();
+    return report.page.add("</main>\n</body>\n</html>\n").toString();
+  }
+
+  private void summary() {
+    page.add(
+        """
+        <!doctype html>
+        <html lang="en">
+        <head>
+        <meta charset="utf-8">
+        <meta name="viewport" content="width=device-width, initial-scale=1">
+        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+        <title>Study {}</title>
+        """,
+        ranking.getStudy());
+    page.add("<style>\n" + style() + "</style>\n</head>\n<body>\n<main>\n");
+    page.add(
+        "<h1>Study {}</h1>\n<p class=\"quiet\">{}</p>\n",
+        ranking.getStudy(),
+        Wording.scope(result));
+    page.add(
+        "<p class=\"verdict {}\">{}</p>\n",
+        ranking.getWinner() == null ? "fail" : "pass",
+        Wording.verdict(ranking));
+    if (!ranking.getWarnings().isEmpty()) {
+      page.add("<h2>Warnings</h2>\n<ul>\n");
+      ranking
+          .getWarnings()
+          .forEach(w -> page.add("<li><code>{}</code> {}</li>\n", w.getCode(), w.getMessage()));
+      page.add("</ul>\n");
+    }
+    page.add("<h2>Ranking</h2>\n");
+    table(Wording.configs(ranking), false);
+    page.add(
+        "<p class=\"quiet\">Breach is the share of requests that were slow or failed. Cost is instance hours times their price, added over the mixes.</p>\n");
+    for (ConfigStanding config : ranking.getConfigs()) {
+      if (!config.getFeasible()) {
+        page.add("<p><b>{}</b> is not feasible:</p>\n<ul>\n", config.getConfig());
+        config.getReasons().forEach(reason -> page.add("<li>{}</li>\n", reason));
+        page.add("</ul>\n");
+      }
+    }
+    if (Wording.hasFamilies(ranking)) {
+      page.add("<h2>Families</h2>\n");
+      table(Wording.families(ranking), false);
+    }
+  }
+
+  private void trials() {
+    List<Trial> trials = result.trials();
+    page.add("<h2>Trials</h2>\n");
+    table(Wording.trials(trials), true);
+    Wording.key(trials).forEach(note -> page.add("<p class=\"quiet\">{}</p>\n", note));
+    page.add("<h2>Timelines</h2>\n");
+    List<Timeline> timelines =
+        trials.stream().map(trial -> new Timeline(trial, recordingOf(trial))).toList();
+    int tallest = timelines.stream().mapToInt(Timeline::highestCount).max().orElse(1);
+    for (int i = 0; i < trials.size(); i++) {
+      Trial trial = trials.get(i);
+      page.add(
+          "<section id=\"trial-{}\">\n<h3>{} on {} <span class=\"tag {}\">{}</span></h3>\n<p>{}</p>\n",
+          i + 1,
+          trial.getConfig(),
+          trial.getMix(),
+          trial.getFeasible() ? "pass" : "fail",
+          trial.getFeasible() ? "feasible" : "not feasible",
+          trial.getReason());
+      timelines.get(i).draw(page, tallest);
+      page.add(
+          "<p class=\"quiet\">Run {} on {}, from {}.</p>\n</section>\n",
+          trial.getRunId(),
+          FleetNames.describe(trial.getFleet()),
+          trial.getStart().truncatedTo(ChronoUnit.SECONDS));
+    }
+  }
+
+  private Recording recordingOf(Trial trial) {
+    return recordings.stream()
+        .filter(recording -> recording.fleet().equals(trial.getFleet()))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private void table(Wording.Grid grid, boolean linked) {
+    List<String> headings = grid.headings();
+    page.add("<div class=\"wide\"><table>\n<tr>");
+    headings.forEach(
+        heading -> page.add("<th class=\"{}\">{}</th>", side(heading), heading.substring(1)));
+    page.add("</tr>\n");
+    for (int r = 0; r < grid.rows().size(); r++) {
+      List<String> row = grid.rows().get(r);
+      page.add(
+          "<tr class=\"{}\">", row.get(headings.indexOf("<feasible")).equals("yes") ? "in" : "out");
+      for (int c = 0; c < row.size(); c++) {
+        if (linked && c == 0) {
+          page.add("<td><a href=\"#trial-{}\">{}</a></td>", r + 1, row.get(c));
+        } else {
+          page.add("<td class=\"{}\">{}</td>", side(headings.get(c)), row.get(c));
+        }
+      }
+      page.add("</tr>\n");
+    }
+    page.add("</table></div>\n");
+  }
+
+  private static String side(String heading) {
+    return heading.startsWith(">") ? "figure" : "text";
+  }
+
+  private static String style() {
+    try (InputStream css =
+        Objects.requireNonNull(StudyReport.class.getResourceAsStream("report.css"))) {
+      return new String(css.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,207 @@
+package io.fleetwatch.app.study;
+
+import io.fleetwatch.schemas.Records;
+import io.fleetwatch.schemas.lag.ConfigStanding;
+import io.fleetwatch.schemas.lag.FamilyStanding;
+import io.fleetwatch.schemas.lag.Ranking;
+import io.fleetwatch.schemas.lag.Trial;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A study's result in words and cells, the same in the terminal and in the report. */
+final class Wording {
+  static final String NONE = "-";
+
+  /** Headings as {@link TextTable} takes them, and the cells under them. */
+  record Grid(List<String> headings, List<List<String>> rows) {}
+
+  private Wording() {}
+
+  static String scope(StudyResult result) {
+    Ranking ranking = result.ranking();
+    Double breach = ranking.getMaxBreachPercent();
+    Double weight = ranking.getCostWeight();
+    return "%s, %s. Limit%s: %s of decision lag%s. Order: feasible first, then %s."
+        .formatted(
+            counted(ranking.getConfigs().size(), "configuration"),
+            counted(result.trials().size(), "trial"),
+            breach == null ? "" : "s",
+            seconds(ranking.getLimitSeconds()),
+            breach == null ? "" : ", " + number(breach, 2) + "% breach",
+            weight == null
+                ? "worst breach, then cost"
+                : "worst breach and cost, with cost weighing " + number(weight, 2));
+  }
+
+  static String verdict(Ranking ranking) {
+    String verdict =
+        ranking.getConfigs().stream()
+            .filter(config -> config.getConfig().equals(ranking.getWinner()))
+            .map(
+                c ->
+                    "Winner: %s (worst breach %s, cost %s)"
+                        .formatted(
+                            c.getConfig(),
+                            c.getBreachPercent() == null
+                                ? "unknown"
+                                : percent(c.getBreachPercent()),
+                            c.getCost() == null ? "unknown" : cost(c.getCost())))
+            .findFirst()
+            .orElse("No winner: no configuration is feasible");
+    return verdict
+        + (ranking.getSettled() ? "." : ". Provisional: late events may still change this.");
+  }
+
+  /** An infeasible configuration gets no rank, so that nobody reads it as the runner-up. */
+  static Grid configs(Ranking ranking) {
+    List<List<String>> rows = new ArrayList<>();
+    for (ConfigStanding c : ranking.getConfigs()) {
+      rows.add(
+          List.of(
+              rank(c.getFeasible(), rows),
+              c.getConfig(),
+              yesNo(c.getFeasible()),
+              percent(c.getBreachPercent()),
+              orNone(c.getWorstMix()),
+              cost(c.getCost())));
+    }
+    return new Grid(
+        List.of(">rank", "<configuration", "<feasible", ">worst breach", "<on mix", ">cost"), rows);
+  }
+
+  static boolean hasFamilies(Ranking ranking) {
+    return ranking.getConfigs().stream().anyMatch(c -> !c.getFamily().equals(c.getConfig()));
+  }
+
+  static Grid families(Ranking ranking) {
+    List<List<String>> rows = new ArrayList<>();
+    for (FamilyStanding f : ranking.getFamilies()) {
+      rows.add(
+          List.of(
+              rank(f.getFeasible(), rows),
+              f.getFamily(),
+              yesNo(f.getFeasible()),
+              f.getBestConfig(),
+              percent(f.getBreachPercent()),
+              orNone(f.getWorstMix()),
+              cost(f.getCost())));
+    }
+    return new Grid(
+        List.of(
+            ">rank",
+            "<family",
+            "<feasible",
+            "<best configuration",
+            ">worst breach",
+            "<on mix",
+            ">cost"),
+        rows);
+  }
+
+  static Grid trials(List<Trial> trials) {
+    return new Grid(
+        List.of(
+            "<run",
+            "<configuration",
+            "<feasible",
+            "<mix",
+            "<outcome",
+            ">decision",
+            ">availability",
+            ">peak",
+            ">breach",
+            ">cost"),
+        trials.stream()
+            .map(
+                t ->
+                    List.of(
+                        t.getRunId(),
+                        t.getConfig(),
+                        yesNo(t.getFeasible()),
+                        t.getMix(),
+                        Records.word(t.getOutcome()),
+                        decisionLag(t),
+                        seconds(t.getAvailabilityLagSeconds()),
+                        seconds(t.getPeakLagSeconds()),
+                        breach(t),
+                        cost(t.getCost())))
+            .toList());
+  }
+
+  static List<String> key(List<Trial> trials) {
+    List<String> key = new ArrayList<>();
+    key.add(
+        "Lags run from the rise in load until the policy asked for more (decision), more was in service (availability), and it asked for the most (peak). Only the decision is gated.");
+    if (trials.stream().anyMatch(Wording::isUncertain)) {
+      key.add("A range means that only polls show the decision; its upper end is what counts.");
+    }
+    if (trials.stream().anyMatch(Wording::isFromBuckets)) {
+      key.add(
+          "* The share of latency buckets above the SLO, not of requests: the run has no tallies.");
+    }
+    return key;
+  }
+
+  static String decisionLag(Trial trial) {
+    Double lag = trial.getDecisionLagSeconds();
+    return lag != null && isUncertain(trial)
+        ? number(lag - uncertainty(trial), 1) + "-" + seconds(lag)
+        : seconds(lag);
+  }
+
+  static String seconds(@Nullable Double seconds) {
+    return seconds == null ? NONE : number(seconds, 1) + " s";
+  }
+
+  static String percent(@Nullable Double percent) {
+    return percent == null ? NONE : String.format(Locale.ROOT, "%.1f%%", percent);
+  }
+
+  static String number(double value, int decimals) {
+    return BigDecimal.valueOf(value)
+        .setScale(decimals, RoundingMode.HALF_UP)
+        .stripTrailingZeros()
+        .toPlainString();
+  }
+
+  private static String breach(Trial trial) {
+    return percent(trial.getBreachPercent()) + (isFromBuckets(trial) ? "*" : "");
+  }
+
+  private static String cost(@Nullable Double cost) {
+    return cost == null ? NONE : String.format(Locale.ROOT, "%.3f", cost);
+  }
+
+  private static boolean isUncertain(Trial trial) {
+    return uncertainty(trial) > 0;
+  }
+
+  private static double uncertainty(Trial trial) {
+    return Objects.requireNonNullElse(trial.getUncertaintySeconds(), 0.0);
+  }
+
+  private static boolean isFromBuckets(Trial trial) {
+    return "latency-buckets".equals(trial.getBreachSource());
+  }
+
+  private static String rank(boolean feasible, List<?> above) {
+    return feasible ? Integer.toString(above.size() + 1) : NONE;
+  }
+
+  private static String yesNo(boolean feasible) {
+    return feasible ? "yes" : "no";
+  }
+
+  private static String orNone(@Nullable String text) {
+    return Objects.requireNonNullElse(text, NONE);
+  }
+
+  private static String counted(int count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+}
