@@ -1,8 +1,20 @@
 package io.fleetwatch.app.config;
 
-// OWNER: web
-public record ViewsConfig() {
+import java.time.Duration;
+
+/**
+ * The {@code views} block: how much of the topics the API keeps in memory.
+ *
+ * @param retention how long after Kafka received it an item is kept
+ * @param maxItems the most items in each list
+ * @param maxPoints the most points in each of load, latency and counts, over all fleets
+ */
+public record ViewsConfig(Duration retention, int maxItems, int maxPoints) {
   static ViewsConfig read(Section root) {
-    return new ViewsConfig();
+    Section views = root.section("views");
+    return new ViewsConfig(
+        views.duration("retention").orElse(Duration.ofDays(7)),
+        views.integer("max_items", 10, 10_000_000).orElse(100_000),
+        views.integer("max_points", 1000, 100_000_000).orElse(500_000));
   }
 }

@@ -1,10 +1,36 @@
 package io.fleetwatch.app.service;
 
-// OWNER: web
-final class WebPart {
-  private WebPart() {}
+import io.fleetwatch.app.cluster.Follower;
+import io.fleetwatch.app.page.PageRoutes;
+import io.fleetwatch.app.views.ViewRoutes;
+import io.fleetwatch.app.views.Views;
+import java.util.Optional;
+
+/** The views, the routes that read them, and the page. */
+final class WebPart implements Part {
+  private final Follower follower;
+
+  private WebPart(Follower follower) {
+    this.follower = follower;
+  }
 
   static Part start(Services services) {
-    return Part.NONE;
+    Follower follower = new Follower(services.cluster(), "views");
+    Views views = new Views(services.config().views(), services.clock(), follower);
+    new ViewRoutes(views, services.clock()).addTo(services.api());
+    PageRoutes.addTo(services.api());
+    return new WebPart(follower.start());
+  }
+
+  @Override
+  public Optional<String> waitingFor() {
+    return follower.caughtUp()
+        ? Optional.empty()
+        : Optional.of("the views to catch up with their topics");
+  }
+
+  @Override
+  public void close() {
+    follower.close();
   }
 }

@@ -1,0 +1,167 @@
+package io.fleetwatch.app.views;
+
+import io.fleetwatch.app.cluster.Entry;
+import io.fleetwatch.app.cluster.Follower;
+import io.fleetwatch.app.config.ViewsConfig;
+import io.fleetwatch.app.views.View.Traits;
+import io.fleetwatch.schemas.Keys;
+import io.fleetwatch.schemas.Records;
+import io.fleetwatch.schemas.Topic;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.alerts.Alert;
+import io.fleetwatch.schemas.alerts.AlertState;
+import io.fleetwatch.schemas.alerts.DeadLetter;
+import io.fleetwatch.schemas.audit.TokenTotal;
+import io.fleetwatch.schemas.audit.TokenWindow;
+import io.fleetwatch.schemas.lag.Episode;
+import io.fleetwatch.schemas.lag.FleetStatus;
+import io.fleetwatch.schemas.lag.LagWindow;
+import io.fleetwatch.schemas.lag.Ranking;
+import io.fleetwatch.schemas.lag.Trial;
+import java.nio.ByteBuffer;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.avro.specific.SpecificRecord;
+
+/** Every view, and the topic that feeds each. */
+public final class Views {
+  private static final Duration STALE_AFTER = Duration.ofSeconds(20);
+
+  final View<Finding> violations;
+  final View<TokenWindow> tokenWindows;
+  final View<TokenTotal> replicas;
+  final View<Episode> episodes;
+  final View<LagWindow> lagWindows;
+  final View<FleetStatus> fleets;
+  final View<Trial> trials;
+  final View<Ranking> rankings;
+  final View<Alert> alerts;
+  final View<DeadLetter> deadLetters;
+  final FleetTimelines timelines;
+
+  private final ViewsConfig config;
+  private final Clock clock;
+  private final Follower follower;
+  private final Instant horizon;
+
+  /** Subscribes the follower, which the caller then starts. */
+  public Views(ViewsConfig config, Clock clock, Follower follower) {
+    this.config = config;
+    this.clock = clock;
+    this.follower = follower;
+    this.horizon = clock.instant().minus(config.retention());
+
+    tokenWindows =
+        history(
+            Topics.TOKEN_WINDOWS,
+            w -> Traits.event(Span.lasting(w.getStart(), w.getWindowSeconds()), w.getDeployment()));
+    episodes = history(Topics.EPISODES, e -> Traits.event(spanOf(e), Keys.of(e.getFleet())));
+    lagWindows =
+        history(
+            Topics.LAG_WINDOWS,
+            w ->
+                Traits.event(
+                    Span.lasting(w.getStart(), w.getWindowSeconds()), Keys.of(w.getFleet())));
+
+    replicas = table(Topics.TOKEN_TOTALS, t -> Traits.standing(Span.ALL, t.getDeployment()));
+    fleets =
+        table(Topics.FLEET_STATUS, f -> Traits.standing(Span.ALL, f.getFleet().getNamespace()));
+    trials =
+        table(
+            Topics.TRIALS,
+            t -> Traits.standing(Span.between(t.getStart(), t.getEnd()), t.getStudy()));
+    rankings = table(Topics.RANKINGS, r -> Traits.standing(Span.at(r.getTime()), r.getStudy()));
+    alerts = table(Topics.ALERTS, Views::traitsOf);
+
+    violations = view(Finding::traits);
+    recent(
+        Topics.VIOLATIONS,
+        (batch, entry) ->
+            Finding.takeFrom(batch).forEach(f -> violations.put(f.key(), f, entry.received())));
+    deadLetters = view(d -> Traits.event(Span.at(d.getTime()), d.getTopic()));
+    recent(Topics.DEAD_LETTERS, this::addDeadLetter);
+
+    timelines = new FleetTimelines(config, clock);
+    recent(Topics.METRICS, (report, entry) -> timelines.add(report, entry.received()));
+    recent(Topics.CAPACITY, (report, entry) -> timelines.add(report, entry.received()));
+    recent(Topics.ACTIVITIES, (report, entry) -> timelines.add(report, entry.received()));
+    recent(Topics.RUNS, (report, entry) -> timelines.add(report, entry.received()));
+  }
+
+  boolean caughtUp() {
+    return follower.caughtUp();
+  }
+
+  /** Whether newer findings may exist that Kafka has not let us read. */
+  boolean stale() {
+    return follower.silence().compareTo(STALE_AFTER) > 0;
+  }
+
+  <T> View<T> view(Function<T, Traits> traits) {
+    return new View<>(traits, config.retention(), config.maxItems(), clock);
+  }
+
+  /** For a topic whose records older than the retention need not even be read. */
+  private <T extends SpecificRecord> View<T> history(Topic<T> topic, Function<T, Traits> traits) {
+    return upserts(topic, horizon, traits);
+  }
+
+  /** For a topic in which an old record may still be the current one. */
+  private <T extends SpecificRecord> View<T> table(Topic<T> topic, Function<T, Traits> traits) {
+    return upserts(topic, Instant.EPOCH, traits);
+  }
+
+  private <T extends SpecificRecord> View<T> upserts(
+      Topic<T> topic, Instant since, Function<T, Traits> traits) {
+    View<T> view = view(traits);
+    follower.on(topic, since, entry -> view.put(entry.key(), entry.value(), entry.received()));
+    return view;
+  }
+
+  private <T extends SpecificRecord> void recent(Topic<T> topic, BiConsumer<T, Entry<T>> handler) {
+    follower.on(
+        topic,
+        horizon,
+        entry -> {
+          T value = entry.value();
+          if (value != null) {
+            handler.accept(value, entry);
+          }
+        });
+  }
+
+  /** The bytes could be anything, a prompt included, so they stay in Kafka. */
+  private void addDeadLetter(DeadLetter letter, Entry<DeadLetter> entry) {
+    letter.setValue(ByteBuffer.allocate(0));
+    deadLetters.put(
+        Keys.join(letter.getTopic(), letter.getPartition(), letter.getOffset()),
+        letter,
+        entry.received());
+  }
+
+  /** From the onset to the last thing that the episode measures. */
+  private static Span spanOf(Episode episode) {
+    double longest =
+        Stream.of(
+                episode.getDecisionLagSeconds(),
+                episode.getAvailabilityLagSeconds(),
+                episode.getOverLimit() ? (Double) episode.getLimitSeconds() : null)
+            .filter(Objects::nonNull)
+            .reduce(0.0, Math::max);
+    return Span.lasting(episode.getOnset(), longest);
+  }
+
+  private static Traits traitsOf(Alert alert) {
+    String state = Records.word(alert.getState());
+    if (alert.getState() == AlertState.FIRING) {
+      return Traits.standing(Span.from(alert.getStartedAt()), state);
+    }
+    Instant end = Objects.requireNonNullElse(alert.getResolvedAt(), alert.getUpdatedAt());
+    return Traits.event(Span.between(alert.getStartedAt(), end), state);
+  }
+}

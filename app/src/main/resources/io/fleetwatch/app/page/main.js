@@ -1,0 +1,158 @@
+// The frame around the views: finds the view for the address, keeps it fresh, and says when it is not.
+
+import { ApiError, forgetToken, getAll, hasToken } from './api.js';
+import { h, render } from './dom.js';
+import { clock } from './format.js';
+import { empty } from './parts/layout.js';
+import { rangePicker } from './range.js';
+import { currentRoute, href } from './route.js';
+import { themeButton } from './theme.js';
+import { alertView } from './views/alert.js';
+import { alertsView } from './views/alerts.js';
+import { deadLettersView } from './views/dead-letters.js';
+import { deploymentView } from './views/deployment.js';
+import { deploymentsView } from './views/deployments.js';
+import { fleetView } from './views/fleet.js';
+import { fleetsView } from './views/fleets.js';
+import { overviewView } from './views/overview.js';
+import { signIn } from './views/sign-in.js';
+import { studiesView } from './views/studies.js';
+import { studyView } from './views/study.js';
+
+const REFRESH_MS = 3000;
+
+// A view takes the route and the firing alerts, and resolves to `{title, content, ranged}`.
+const SECTIONS = new Map([
+  ['', { label: 'Overview', list: overviewView }],
+  ['alerts', { label: 'Alerts', list: alertsView, item: alertView }],
+  ['fleets', { label: 'Fleets', list: fleetsView, item: fleetView }],
+  ['deployments', { label: 'Deployments', list: deploymentsView, item: deploymentView }],
+  ['studies', { label: 'Studies', list: studiesView, item: studyView }],
+  ['dead-letters', { list: deadLettersView }],
+]);
+
+const element = (id) => document.getElementById(id);
+const state = { paused: false, trouble: null, firing: [], ranged: false, place: null, address: null, shownAt: null };
+let latestRefresh = 0;
+let timer;
+
+async function refresh() {
+  clearTimeout(timer);
+  const thisRefresh = ++latestRefresh;
+  const route = currentRoute();
+  const outcome = await load(route).catch((error) => ({ error }));
+  if (thisRefresh !== latestRefresh) return;
+
+  if (outcome.error?.status === 401) {
+    askForToken(route);
+  } else {
+    if (outcome.error) showFailure(route, outcome.error);
+    else showView(route, outcome);
+    if (!state.paused) timer = setTimeout(refresh, document.hidden ? 10 * REFRESH_MS : REFRESH_MS);
+  }
+  drawFrame();
+}
+
+async function load(route) {
+  const alerts = await getAll('alerts', { state: 'firing' });
+  const section = SECTIONS.get(route.section);
+  const view = (route.id ? section?.item : section?.list) ?? unknownView;
+  return { alerts, view: await view(route, alerts.items) };
+}
+
+const unknownView = () => ({
+  title: 'Not found',
+  content: empty('There is no such view', h('p', h('a', { href: href('') }, 'Go to the overview'))),
+});
+
+function showView(route, { alerts, view }) {
+  state.firing = alerts.items;
+  state.trouble = alerts.stale
+    ? { label: 'Stale', text: 'Fleetwatch is not up to date with Kafka, so newer findings may be missing here.' }
+    : null;
+  show(route, view);
+  state.address = location.hash;
+  state.shownAt = Date.now();
+}
+
+function showFailure(route, error) {
+  if (!(error instanceof ApiError)) console.error(error);
+  const lost = error.status === 0 || error.status >= 500;
+  const kept = lost && state.address === location.hash;
+  state.trouble = {
+    label: lost ? 'Offline' : 'Error',
+    text: kept && `Connection lost. ${error.message} What you see is from ${clock(state.shownAt)}.`,
+  };
+  if (kept) return;
+  // Figures for another address must not stand under this one.
+  state.address = null;
+  state.firing = [];
+  const advice = lost ? 'This page keeps trying.' : h('a', { href: href(route.section, route.id) }, 'Reset this view');
+  show(route, {
+    title: 'Unavailable',
+    content: empty(lost ? 'Waiting for Fleetwatch' : 'This view cannot be shown', h('p', error.message), h('p', advice)),
+  });
+}
+
+function askForToken(route) {
+  const refused = hasToken();
+  forgetToken();
+  Object.assign(state, { firing: [], trouble: { label: 'Locked' }, address: null });
+  show(route, { title: 'API token', content: signIn(refused, refresh) });
+  element('token').focus();
+}
+
+function show(route, { title, content, ranged = false }) {
+  const place = `${route.section}/${route.id}`;
+  const moved = state.place !== null && state.place !== place;
+  Object.assign(state, { place, ranged });
+  document.title = `${state.firing.length ? `(${state.firing.length}) ` : ''}${title} · Fleetwatch`;
+  render(element('main'), h('div.view', { 'data-key': place }, content));
+  if (moved) {
+    scrollTo(0, 0);
+    element('main').focus({ preventScroll: true });
+  }
+}
+
+function togglePause() {
+  state.paused = !state.paused;
+  if (state.paused) {
+    clearTimeout(timer);
+    latestRefresh++;
+  } else {
+    refresh();
+  }
+  drawFrame();
+}
+
+function drawFrame() {
+  const route = currentRoute();
+  const critical = state.firing.some((alert) => alert.severity === 'critical');
+  render(element('nav'), [...SECTIONS].filter(([, { label }]) => label).map(([name, { label }]) =>
+    h('a', { href: href(name), 'aria-current': name === route.section && 'page' },
+      label,
+      name === 'alerts' && state.firing.length > 0
+        && h('span.tally', { class: critical ? 'bad' : 'warn', title: 'Firing now' }, state.firing.length))));
+
+  render(element('controls'),
+    state.ranged && rangePicker(route.query),
+    h('button.live',
+      {
+        id: 'live',
+        class: (state.paused && 'paused') || (state.trouble && 'lost'),
+        title: state.paused ? 'Resume updates' : 'Pause updates',
+        onclick: togglePause,
+      },
+      state.paused ? 'Paused' : state.trouble?.label ?? 'Live'),
+    themeButton());
+  render(element('connection'), state.trouble?.text);
+}
+
+element('zone').textContent = `Times are in ${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
+element('skip').onclick = () => element('main').focus();
+addEventListener('hashchange', refresh);
+addEventListener('themechange', drawFrame);
+document.addEventListener('visibilitychange', () => {
+  if (!document.hidden && !state.paused) refresh();
+});
+refresh();

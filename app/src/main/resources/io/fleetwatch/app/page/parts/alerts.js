@@ -1,0 +1,33 @@
+// Alerts as cards, most urgent first.
+
+import { h } from '../dom.js';
+import { words } from '../format.js';
+import { href } from '../route.js';
+import { badge, since } from './layout.js';
+
+const TONES = { critical: 'bad', warning: 'warn', info: 'info' };
+const urgency = (alert) => Object.keys(TONES).indexOf(alert.severity);
+
+export const toneOf = (alert) => (alert.state === 'resolved' ? 'good' : TONES[alert.severity]);
+export const byUrgency = (alerts) => alerts.toSorted((a, b) => urgency(a) - urgency(b));
+export const alertBadge = (alert) => badge(toneOf(alert), alert.state === 'resolved' ? 'resolved' : alert.severity);
+
+export const alertsOnDeployment = (alerts, name) => alerts.filter(({ labels }) => labels.deployment === name);
+
+export const alertsOnFleet = (alerts, fleet) =>
+  alerts.filter(({ labels }) => fleet.namespace === 'live'
+    && ['resource', 'region', 'account'].every((name) => (labels[name] ?? '') === fleet[name]));
+
+/** Sorts things with alerts before things without. */
+export const trouble = (alerts) => (alerts.length ? urgency(byUrgency(alerts)[0]) : Object.keys(TONES).length);
+
+export const alertLinks = (alerts) => byUrgency(alerts).map((alert) =>
+  h('a.badge', { class: toneOf(alert), href: href('alerts', alert.id), title: alert.summary }, words(alert.kind)));
+
+export const alertCards = (alerts) => alerts.length > 0 && h('ul.alerts', alerts.map((alert) =>
+  h('li', { 'data-key': alert.id, class: toneOf(alert) },
+    alertBadge(alert),
+    h('div',
+      h('a', { href: href('alerts', alert.id) }, alert.summary),
+      h('p.facts', h('span', words(alert.kind)), Object.entries(alert.labels).map(([name, value]) => h('span', `${name} ${value}`)))),
+    h('span.when', alert.resolved_at ? ['ended ', since(alert.resolved_at)] : ['began ', since(alert.started_at)]))));

@@ -1,0 +1,52 @@
+// Outcomes and lags, drawn against their limit.
+
+import { h } from '../dom.js';
+import { seconds, words } from '../format.js';
+import { badge, detail, known } from './layout.js';
+
+const OUTCOMES = {
+  decided: ['good', 'The policy asked for more capacity'],
+  blocked: ['bad', 'Every request for more capacity failed'],
+  'no-decision': ['bad', 'The policy did not ask for more capacity'],
+  'at-max': ['warn', 'The fleet was already at its maximum'],
+  subsided: ['plain', 'Load fell back before the limit'],
+  'no-data': ['plain', 'There is no onset, or there are no counts, to judge by'],
+  open: ['info', 'Load has risen and the limit has not yet passed'],
+};
+
+/** For an episode or a trial. */
+export function outcomeBadge({ outcome, decision_lag_seconds: lag, limit_seconds: limit }) {
+  if (outcome === 'decided' && lag > limit) return badge('bad', 'decided late', 'The policy asked only after the limit');
+  const [tone, meaning] = OUTCOMES[outcome] ?? ['plain'];
+  return badge(tone, words(outcome), meaning);
+}
+
+/** A lag read from polls is a span, not a moment. */
+export function decisionText({ decision_lag_seconds: lag, uncertainty_seconds: uncertainty }) {
+  return uncertainty ? `${seconds(Math.max(0, lag - uncertainty)).replace(/\ss$/, '')}–${seconds(lag)}` : seconds(lag);
+}
+
+const whyNone = ({ outcome }) => ({ 'no-data': 'unknown', open: 'not yet' })[outcome] ?? 'none';
+
+export const decisionLag = (item) => known(item.decision_lag_seconds, () => decisionText(item), whyNone(item));
+
+export const availabilityLag = (item) => known(item.availability_lag_seconds, seconds,
+  item.outcome === 'decided' ? (item.settled ? 'not seen' : 'not yet') : whyNone(item));
+
+/**
+ * A bar for a lag, with the limit as a mark at its middle, so that rows compare at a glance. With
+ * `undecided` the bar runs off the end: there was an episode whose limit passed with no lag to show.
+ */
+export function againstLimit(lag, limit, undecided) {
+  const over = undecided || lag > limit;
+  const share = undecided ? 1 : Math.min(1, (lag ?? 0) / (2 * limit));
+  return h('span.against',
+    h('span.gauge', { 'aria-hidden': 'true' },
+      (undecided || lag !== null)
+        && h('span', { class: undecided ? 'undecided' : over && 'over', style: { width: `${100 * share}%` } })),
+    detail(`${over ? 'over the ' : ''}${seconds(limit)} limit`));
+}
+
+export const episodeAgainstLimit = (episode) =>
+  againstLimit(episode.decision_lag_seconds, episode.limit_seconds,
+    episode.over_limit && episode.decision_lag_seconds === null);
