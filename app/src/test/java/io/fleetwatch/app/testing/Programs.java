@@ -29,8 +29,14 @@ public final class Programs {
     return Files.exists(path) ? path : missing(path + " does not exist");
   }
 
+  /** Something that `.ci/install` puts in the folder that `.ci/env` names. */
+  public static Path requireTool(String name) {
+    String tools = System.getenv("FLEETWATCH_TOOLS");
+    return tools == null ? missing("FLEETWATCH_TOOLS does not lead to " + name) : requireFile(Path.of(tools, name));
+  }
+
   private static Path missing(String reason) {
-    String message = reason + "; .ci/install installs it";
+    String message = reason + "; run .ci/install, then source .ci/env";
     return "true".equals(System.getenv("CI")) ? fail(message) : abort(message);
   }
 }
