@@ -1,5 +1,7 @@
 package io.fleetwatch.app.cli;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.UserError;
@@ -11,10 +13,14 @@ import io.fleetwatch.app.text.RecordJson;
 import io.fleetwatch.app.text.Terminal;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.schemas.tokens.TokenColumns;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.Callable;
+import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,6 +31,12 @@ import picocli.CommandLine.Spec;
 
 @Command(name = "tail", description = "Prints a topic's committed records as JSON Lines.")
 final class TailCommand implements Callable<Integer> {
+  /** In a class of its own, so that other commands don't pay for it at start-up. */
+  private static final class Rows {
+    static final ObjectMapper JSON =
+        new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
+  }
+
   @Spec private CommandSpec spec = CommandSpec.create();
   @Mixin private InstallationOptions installation = new InstallationOptions();
 
@@ -82,6 +94,16 @@ final class TailCommand implements Callable<Integer> {
             .put("partition", entry.partition())
             .put("offset", entry.offset())
             .put("received", entry.received().toString());
-    return line.set("value", entry.value() == null ? null : RecordJson.of(entry.value()));
+    return line.set("value", entry.value() == null ? null : value(entry.value()));
+  }
+
+  /** A token record's columns are shown as rows, unless they are too malformed to unpack. */
+  private static ObjectNode value(SpecificRecord value) {
+    ObjectNode json = RecordJson.of(value);
+    if (value instanceof TokenBatch batch && TokenColumns.fault(batch).isEmpty()) {
+      json.remove(List.of("logprobs", "lists", "alternatives", "texts"));
+      json.set("tokens", Rows.JSON.valueToTree(TokenColumns.unpack(batch)));
+    }
+    return json;
   }
 }

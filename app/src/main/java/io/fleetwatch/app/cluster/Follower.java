@@ -9,6 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.apache.avro.specific.SpecificRecord;
@@ -46,6 +48,7 @@ public final class Follower implements AutoCloseable {
   private final String name;
   private final Map<String, Subscription<?>> subscriptions = new HashMap<>();
   private final Map<TopicPartition, Long> next = new HashMap<>();
+  private final Set<String> skipped = ConcurrentHashMap.newKeySet();
   private final CountDownLatch closed = new CountDownLatch(1);
   private volatile @Nullable Consumer<String, byte[]> reading;
   private volatile @Nullable Thread thread;
@@ -196,11 +199,18 @@ public final class Follower implements AutoCloseable {
     consumer.assign(since.keySet());
     Map<TopicPartition, Long> ends = consumer.endOffsets(since.keySet());
     var starts = consumer.offsetsForTimes(since);
+    since.replaceAll((partition, time) -> 0L);
+    var firsts = consumer.offsetsForTimes(since);
     ends.forEach(
         (partition, end) -> {
           var start = starts.get(partition);
-          consumer.seek(
-              partition, next.getOrDefault(partition, start == null ? end : start.offset()));
+          var first = firsts.get(partition);
+          long offset = start == null ? end : start.offset();
+          if (first != null && first.offset() < offset) {
+            skipped.add(partition.topic());
+          }
+          // Pinned now, so that a resumed read neither repeats nor misses a record.
+          consumer.seek(partition, next.computeIfAbsent(partition, unused -> offset));
         });
     return ends;
   }

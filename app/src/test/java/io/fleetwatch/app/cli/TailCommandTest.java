@@ -3,6 +3,7 @@ package io.fleetwatch.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetwatch.app.production.Sample;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Http;
@@ -10,8 +11,10 @@ import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.DeadLetterTotal;
+import io.fleetwatch.schemas.tokens.Origin;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -46,6 +49,17 @@ class TailCommandTest {
             Http.parse(
                     "{\"topic\":\"a\\u009b2J\",\"reasons\":{\"late\":2},\"last_seen\":\"1970-01-01T00:00:00Z\"}")
                 .toString());
+  }
+
+  @Test
+  void unpacksTokenColumns() {
+    pipeline.send(Topics.TOKENS, Sample.tokens("e", "r", Origin.TAP, 2, Set.of(1)));
+
+    Cli tail = Cli.run("tail", "tokens", "--config", pipeline.configFile());
+
+    assertThat(tail.jsonLines().get(0).at("/value/tokens/1"))
+        .hasToString(
+            "{\"position\":1,\"logprob\":-2.0,\"alternatives\":[-0.25,-2.0],\"blind\":false,\"token\":null,\"best_token\":null}");
   }
 
   @Test

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.cluster.Cluster;
+import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.app.config.Endpoints;
 import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Committed;
-import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.app.testing.Programs;
@@ -49,7 +49,9 @@ class InteropTest {
     try (Pipeline pipeline = Pipeline.configured(onApicurio(), Role.STREAMS)) {
       exchangeWithConfluentsClient(python, pipeline, "prefix");
 
-      assertThat(Cli.run("doctor", "--config", pipeline.configFile()).out()).contains("schemas are registered").doesNotContain("FAIL");
+      assertThat(Cli.run("doctor", "--config", pipeline.configFile()).out())
+          .contains("schemas are registered")
+          .doesNotContain("FAIL");
     }
   }
 
@@ -65,17 +67,20 @@ class InteropTest {
             apicurio.registry.url: %s/apis/registry/v2
             apicurio.registry.auto-register: true
             apicurio.registry.use-specific-avro-reader: true
-        """.formatted(Programs.requireTool("apicurio-serde"), apicurioUrl);
+        """
+            .formatted(Programs.requireTool("apicurio-serde"), apicurioUrl);
     try (Pipeline pipeline = Pipeline.configured(installation + serde, Role.STREAMS)) {
       Sample.runThrough(pipeline.cluster());
 
       // Apicurio's serde names the schema in a header of its own, where ours would write a prefix.
-      Cluster own = new Cluster(ConfigFile.parse(installation).cluster(), pipeline.cluster().endpoints());
+      Cluster own =
+          new Cluster(ConfigFile.parse(installation).cluster(), pipeline.cluster().endpoints());
       assertThat(new Committed(own).all(Topics.RANKINGS)).isEmpty();
     }
   }
 
-  private static void exchangeWithConfluentsClient(Path python, Pipeline pipeline, String... framings) {
+  private static void exchangeWithConfluentsClient(
+      Path python, Pipeline pipeline, String... framings) {
     Cluster cluster = pipeline.cluster();
     Sample.runThrough(cluster);
     for (String framing : framings) {
@@ -91,13 +96,27 @@ class InteropTest {
     assertThat(records).map(record -> record.get("topic").asText()).containsAll(topics);
     assertThat(records).map(record -> record.at("/value/winner").asText()).contains("quick");
     assertThat(records)
-        .filteredOn(record -> record.at("/value/deployment").asText().equals("python") && record.get("value").has("violations"))
-        .map(record -> record.at("/value/exchange_id").asText() + "@" + record.at("/value/violations/0/position"))
-        .containsExactlyInAnyOrderElementsOf(List.of(framings).stream().map(framing -> framing + "@1").toList());
+        .filteredOn(
+            record ->
+                record.at("/value/deployment").asText().equals("python")
+                    && record.get("value").has("violations"))
+        .map(
+            record ->
+                record.at("/value/exchange_id").asText()
+                    + "@"
+                    + record.at("/value/violations/0/position"))
+        .containsExactlyInAnyOrderElementsOf(
+            List.of(framings).stream().map(framing -> framing + "@1").toList());
   }
 
   private static List<JsonNode> confluent(Path python, Cluster cluster, List<String> arguments) {
-    List<Object> command = new ArrayList<>(List.of(python, "src/test/python/confluent_client.py", cluster.endpoints().bootstrapServers(), cluster.endpoints().registryUrl()));
+    List<Object> command =
+        new ArrayList<>(
+            List.of(
+                python,
+                "src/test/python/confluent_client.py",
+                cluster.endpoints().bootstrapServers(),
+                cluster.endpoints().registryUrl()));
     command.addAll(arguments);
     try (Child client = Child.of(command.toArray())) {
       assertThat(client.awaitExit()).as(client.log()).isZero();
@@ -111,10 +130,17 @@ class InteropTest {
       int port = Broker.freePort();
       apicurioUrl = "http://127.0.0.1:" + port;
       apicurio =
-          Child.of(Path.of(System.getProperty("java.home"), "bin", "java"), "-XX:TieredStopAtLevel=1", "-Xmx512m",
-                  "-Dquarkus.http.host=127.0.0.1", "-Dquarkus.http.port=" + port, "-jar", jar)
+          Child.of(
+                  Path.of(System.getProperty("java.home"), "bin", "java"),
+                  "-XX:TieredStopAtLevel=1",
+                  "-Xmx512m",
+                  "-Dquarkus.http.host=127.0.0.1",
+                  "-Dquarkus.http.port=" + port,
+                  "-jar",
+                  jar)
               .until(() -> Http.get(apicurioUrl + "/apis/ccompat/v6/subjects").status() == 200);
     }
-    return TestCluster.newInstallation(Endpoints.of(TestCluster.endpoints().bootstrapServers(), apicurioUrl + "/apis/ccompat/v6"));
+    return TestCluster.newInstallation(
+        Endpoints.of(TestCluster.endpoints().bootstrapServers(), apicurioUrl + "/apis/ccompat/v6"));
   }
 }

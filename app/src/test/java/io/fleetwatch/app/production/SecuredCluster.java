@@ -34,40 +34,71 @@ import org.apache.kafka.common.resource.ResourceType;
 final class SecuredCluster implements AutoCloseable {
   static final String PASSWORD = "s3cret";
 
-  private static final Set<String> REGISTRY_LOGINS = Set.of("Basic bWU6czNjcmV0", "Bearer " + PASSWORD);
+  private static final Set<String> REGISTRY_LOGINS =
+      Set.of("Basic bWU6czNjcmV0", "Bearer " + PASSWORD);
 
   final int port = Broker.freePort();
   final int registryPort;
 
   private final Vertx vertx = Vertx.vertx();
-  private final Broker broker = Broker.start(Scratch.folder(), Uuid.randomUuid().toString(), settings(port));
+  private final Broker broker =
+      Broker.start(Scratch.folder(), Uuid.randomUuid().toString(), settings(port));
 
   SecuredCluster() {
     Registry registry = new Registry(vertx, Scratch.folder().resolve("registry.json"), 0);
     Router gate = Router.router(vertx);
-    gate.route().handler(BodyHandler.create(false)).blockingHandler(request -> {
-      if (!REGISTRY_LOGINS.contains(String.valueOf(request.request().getHeader("Authorization")))) {
-        request.response().setStatusCode(401).end("{\"error_code\": 401, \"message\": \"Unauthorized\"}");
-        return;
-      }
-      byte[] body = request.body().isEmpty() ? new byte[0] : request.body().buffer().getBytes();
-      Http.Response answer = Http.send(request.request().method().name(), registry.url() + request.request().uri(), body);
-      request.response().setStatusCode(answer.status()).end(answer.body());
-    });
-    PemKeyCertOptions identity = new PemKeyCertOptions().setCertPath(Certificate.LOOPBACK.certificate().toString()).setKeyPath(Certificate.LOOPBACK.key().toString());
-    registryPort = vertx.createHttpServer(new HttpServerOptions().setSsl(true).setKeyCertOptions(identity))
-        .requestHandler(gate).listen(0, "127.0.0.1").await().actualPort();
+    gate.route()
+        .handler(BodyHandler.create(false))
+        .blockingHandler(
+            request -> {
+              if (!REGISTRY_LOGINS.contains(
+                  String.valueOf(request.request().getHeader("Authorization")))) {
+                request
+                    .response()
+                    .setStatusCode(401)
+                    .end("{\"error_code\": 401, \"message\": \"Unauthorized\"}");
+                return;
+              }
+              byte[] body =
+                  request.body().isEmpty() ? new byte[0] : request.body().buffer().getBytes();
+              Http.Response answer =
+                  Http.send(
+                      request.request().method().name(),
+                      registry.url() + request.request().uri(),
+                      body);
+              request.response().setStatusCode(answer.status()).end(answer.body());
+            });
+    PemKeyCertOptions identity =
+        new PemKeyCertOptions()
+            .setCertPath(Certificate.LOOPBACK.certificate().toString())
+            .setKeyPath(Certificate.LOOPBACK.key().toString());
+    registryPort =
+        vertx
+            .createHttpServer(new HttpServerOptions().setSsl(true).setKeyCertOptions(identity))
+            .requestHandler(gate)
+            .listen(0, "127.0.0.1")
+            .await()
+            .actualPort();
   }
 
   /** Creates a user who may do these things, and nothing else, on names with this prefix. */
   void addUser(String name, String prefix, Map<ResourceType, List<AclOperation>> allowed) {
     List<AclBinding> acls = new ArrayList<>();
-    allowed.forEach((type, operations) -> operations.forEach(operation ->
-        acls.add(new AclBinding(new ResourcePattern(type, prefix, PREFIXED), new AccessControlEntry("User:" + name, "*", operation, ALLOW)))));
+    allowed.forEach(
+        (type, operations) ->
+            operations.forEach(
+                operation ->
+                    acls.add(
+                        new AclBinding(
+                            new ResourcePattern(type, prefix, PREFIXED),
+                            new AccessControlEntry("User:" + name, "*", operation, ALLOW)))));
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
-      var login = new UserScramCredentialUpsertion(name, new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096), PASSWORD);
+      var login =
+          new UserScramCredentialUpsertion(
+              name, new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096), PASSWORD);
       Provisioning.await(admin.createAcls(acls).all(), "Can't grant " + acls);
-      Provisioning.await(admin.alterUserScramCredentials(List.of(login)).all(), "Can't add " + name);
+      Provisioning.await(
+          admin.alterUserScramCredentials(List.of(login)).all(), "Can't add " + name);
     }
   }
 
@@ -78,15 +109,21 @@ final class SecuredCluster implements AutoCloseable {
   }
 
   private static Map<String, String> settings(int port) {
-    Map<String, String> settings = new HashMap<>(Broker.listeners(Broker.freePort(), Broker.freePort()));
+    Map<String, String> settings =
+        new HashMap<>(Broker.listeners(Broker.freePort(), Broker.freePort()));
     settings.merge("listeners", ",SASL_SSL://127.0.0.1:" + port, String::concat);
-    settings.put("listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL");
+    settings.put(
+        "listener.security.protocol.map",
+        "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL");
     settings.put("sasl.enabled.mechanisms", "SCRAM-SHA-512");
-    settings.put("listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config", "org.apache.kafka.common.security.scram.ScramLoginModule required;");
+    settings.put(
+        "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config",
+        "org.apache.kafka.common.security.scram.ScramLoginModule required;");
     settings.put("ssl.keystore.type", "PKCS12");
     settings.put("ssl.keystore.location", Certificate.LOOPBACK.store().toString());
     settings.put("ssl.keystore.password", Certificate.PASSWORD);
-    settings.put("authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer");
+    settings.put(
+        "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer");
     settings.put("super.users", "User:ANONYMOUS");
     return settings;
   }

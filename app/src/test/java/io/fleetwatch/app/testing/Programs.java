@@ -32,7 +32,9 @@ public final class Programs {
   /** Something that `.ci/install` puts in the folder that `.ci/env` names. */
   public static Path requireTool(String name) {
     String tools = System.getenv("FLEETWATCH_TOOLS");
-    return tools == null ? missing("FLEETWATCH_TOOLS does not lead to " + name) : requireFile(Path.of(tools, name));
+    return tools == null
+        ? missing("FLEETWATCH_TOOLS does not lead to " + name)
+        : requireFile(Path.of(tools, name));
   }
 
   private static Path missing(String reason) {
