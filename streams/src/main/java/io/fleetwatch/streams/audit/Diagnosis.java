@@ -1,0 +1,150 @@
+package io.fleetwatch.streams.audit;
+
+import static io.fleetwatch.streams.audit.Wording.count;
+
+import io.fleetwatch.schemas.alerts.Severity;
+import io.fleetwatch.schemas.state.LeakEvidence;
+import io.fleetwatch.schemas.state.LeakIncident;
+import io.fleetwatch.schemas.state.Suspect;
+import io.fleetwatch.streams.alerts.Concern;
+import io.fleetwatch.streams.audit.TemperatureEstimator.Estimate;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the person on call what an incident's evidence says, and no more than it says. */
+record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakIncident incident) {
+  private static final int REPLICAS_IN_SUMMARY = 3;
+
+  static Severity severity(LeakIncident incident) {
+    return incident.getCritical() ? Severity.CRITICAL : Severity.WARNING;
+  }
+
+  Concern concern() {
+    LeakEvidence found = incident.getEvidence();
+    Map<String, String> evidence = measurements();
+    StringBuilder description = new StringBuilder();
+    description.append(
+        String.format(
+            Locale.ROOT,
+            rule.greedy()
+                ? "%,d of %s verified (%s) %s not the best token, though the request was greedy."
+                : "%,d of %s sampled (%s) %s ruled out by the request's own settings.",
+            violations(),
+            count(incident.getJudged(), "token"),
+            evidence.get("violation_rate"),
+            violations() == 1 ? "was" : "were"));
+    if (rule.greedy()) {
+      Estimate estimate = Evidence.estimator(found).estimate();
+      evidence.put("pattern", estimate.describe());
+      if (estimate instanceof TemperatureEstimator.Temperature temperature) {
+        evidence.put(
+            "estimated_temperature", String.format(Locale.ROOT, "%.2f", temperature.value()));
+      }
+      if (!(estimate instanceof TemperatureEstimator.Unknown)) {
+        description.append(" The pattern: ").append(estimate.describe()).append('.');
+      }
+    } else {
+      evidence.put("kinds", Wording.breakdown(found.getKinds()));
+      description.append(" Rules broken: ").append(evidence.get("kinds")).append('.');
+    }
+    if (!found.getNeighbours().isEmpty()) {
+      evidence.put(
+          "neighbours", String.join("; ", found.getNeighbours().stream().sorted().toList()));
+      description
+          .append(isReplicaKnown() ? " In flight beside them: " : " In flight in the deployment: ")
+          .append(evidence.get("neighbours"))
+          .append('.');
+    }
+    String hint = hiddenDefault();
+    if (hint != null) {
+      evidence.put("hidden_default", hint);
+      description.append(' ').append(hint);
+    }
+    if (!found.getDeclared() && !incident.getCritical()) {
+      description.append(" This stays a warning until the deployment declares its defaults.");
+    }
+    return new Concern(
+        severity(incident), summary(), description.toString(), evidence, action(hint != null));
+  }
+
+  private Map<String, String> measurements() {
+    LeakEvidence found = incident.getEvidence();
+    Map<String, Long> replicas = new HashMap<>();
+    incident.getSuspects().forEach((name, s) -> replicas.put(named(name), s.getViolations()));
+    Map<String, String> evidence = new TreeMap<>();
+    evidence.put(
+        "replicas", Wording.breakdown(replicas) + (incident.getMoreSuspects() ? ", and more" : ""));
+    evidence.put("model", Objects.requireNonNullElse(model, "unknown"));
+    List<String> fingerprints = found.getFingerprints();
+    evidence.put(
+        "fingerprint", fingerprints.isEmpty() ? "unknown" : String.join(", ", fingerprints));
+    evidence.put("violations", Long.toString(violations()));
+    evidence.put("tokens", Long.toString(incident.getJudged()));
+    evidence.put("violation_rate", Wording.percent((double) violations() / incident.getJudged()));
+    evidence.put("latest_exchange", found.getExample());
+    evidence.put("latest_violation", Instant.ofEpochMilli(found.getLatest()).toString());
+    evidence.put("defaults_declared", Boolean.toString(found.getDeclared()));
+    evidence.put(
+        "resolves_after",
+        count(rule.tokensToResolve(incident), "clean token") + " under concurrent load");
+    return evidence;
+  }
+
+  /** On the listed replicas, which are also the ones whose tokens are counted. */
+  private long violations() {
+    return incident.getSuspects().values().stream().mapToLong(Suspect::getViolations).sum();
+  }
+
+  private String summary() {
+    List<String> names =
+        incident.getSuspects().keySet().stream().map(Diagnosis::named).sorted().toList();
+    String where;
+    if (!isReplicaKnown()) {
+      where = "";
+    } else if (names.size() <= REPLICAS_IN_SUMMARY) {
+      where = (names.size() == 1 ? ", on replica " : ", on replicas ") + String.join(", ", names);
+    } else {
+      where = (incident.getMoreSuspects() ? ", on over " : ", on ") + names.size() + " replicas";
+    }
+    return (rule.greedy()
+            ? "Greedy requests to %s get tokens that are not the best%s"
+            : "Sampled requests to %s lose their sampling settings%s")
+        .formatted(Wording.subject(deployment, model), where);
+  }
+
+  /** A wrong hint would have someone declare a default that silences a real leak. */
+  private @Nullable String hiddenDefault() {
+    LeakEvidence found = incident.getEvidence();
+    if (found.getProbed() > 0) {
+      return "A quiet probe saw violations too, so the cause may be a hidden server default.";
+    }
+    if (found.getAlone() == found.getRecords()) {
+      return "No other request was in flight, so the cause may be a hidden server default.";
+    }
+    return null;
+  }
+
+  private String action(boolean hinted) {
+    if (hinted) {
+      return "Run `fleetwatch probe` against an idle replica. If it names a server default,"
+          + " remove it from the server or declare it under the deployment's `defaults`.";
+    }
+    return "Run `fleetwatch probe` against an affected replica to confirm the leak. Until the"
+        + " server is fixed or rolled back, keep requests with different sampling settings on"
+        + " separate replicas.";
+  }
+
+  private boolean isReplicaKnown() {
+    return incident.getSuspects().size() > 1 || !incident.getSuspects().containsKey("");
+  }
+
+  private static String named(String replica) {
+    return replica.isEmpty() ? "unknown" : replica;
+  }
+}

@@ -1,0 +1,178 @@
+package io.fleetwatch.streams.audit;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import io.fleetwatch.schemas.Keys;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.audit.TokenCounts;
+import io.fleetwatch.schemas.audit.TokenTotal;
+import io.fleetwatch.schemas.audit.TokenWindow;
+import io.fleetwatch.schemas.state.DeploymentLedger;
+import io.fleetwatch.schemas.state.Feed;
+import io.fleetwatch.schemas.state.OpenWindow;
+import io.fleetwatch.schemas.state.ReplicaDelta;
+import io.fleetwatch.schemas.state.ReplicaLedger;
+import io.fleetwatch.streams.plumbing.Outlet;
+import java.time.Instant;
+import java.util.Map;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps each replica's windows and total, under the caps on how many there may be. */
+final class Ledger {
+  /** The name under which whatever is over a cap is counted. */
+  static final String OVERFLOW = "(other)";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
+
+  private final AuditSettings settings;
+  private final Outlet outlet;
+  private final KeyValueStore<String, DeploymentLedger> deployments;
+  private final KeyValueStore<String, ReplicaLedger> replicas;
+  private final KeyValueStore<String, OpenWindow> windows;
+  private final Sweep<ReplicaLedger> replicaSweep;
+  private final Sweep<OpenWindow> windowSweep;
+
+  Ledger(AuditSettings settings, ProcessingContext context, Outlet outlet) {
+    this.settings = settings;
+    this.outlet = outlet;
+    deployments = context.getStateStore(TokenTopology.DEPLOYMENTS);
+    replicas = context.getStateStore(TokenTopology.REPLICAS);
+    windows = context.getStateStore(TokenTopology.WINDOWS);
+    replicaSweep = new Sweep<>(replicas);
+    windowSweep = new Sweep<>(windows);
+  }
+
+  /** Counts a delta, renaming it if it is over a cap. The caller stores the deployment. */
+  void add(DeploymentLedger deployment, ReplicaDelta delta, long now) {
+    delta.setDeployment(deployment.getDeployment());
+    if (Counts.isEmpty(delta.getCounts())) {
+      // An announcement or a failed request, which often lacks the model's name.
+      return;
+    }
+    ReplicaLedger replica = replicas.get(key(delta));
+    if (replica == null) {
+      replica = admit(deployment.getReplicas(), delta);
+    }
+    TokenTotal total = replica.getTotal();
+    Counts.add(total.getCounts(), delta.getCounts());
+    if (delta.getFeed() == Feed.IMPORT) {
+      TokenCounts imported = requireNonNullElseGet(total.getImported(), Counts::none);
+      Counts.add(imported, delta.getCounts());
+      total.setImported(imported);
+    }
+    total.setLastSeen(later(total.getLastSeen(), delta.getLatest()));
+    total.setReceivedAt(
+        later(requireNonNullElse(total.getReceivedAt(), Instant.EPOCH), delta.getReceived()));
+    replica.setTouched(now);
+    replicas.put(key(delta), replica);
+    outlet.put(Topics.TOKEN_TOTALS, total);
+    addToWindow(replica, delta, now);
+  }
+
+  /** Forgets some of the windows and replicas that have been idle for their retention. */
+  void expire(long now) {
+    windowSweep.advance((key, window) -> expire(window, now));
+    replicaSweep.advance((key, replica) -> expire(key, replica, now));
+  }
+
+  private ReplicaLedger admit(Map<String, Integer> perModel, ReplicaDelta delta) {
+    if (!perModel.containsKey(requireNonNullElse(delta.getModel(), ""))
+        && perModel.size() - (perModel.containsKey(OVERFLOW) ? 1 : 0) >= settings.maxModels()) {
+      delta.setModel(OVERFLOW);
+    }
+    ReplicaLedger known = replicas.get(key(delta));
+    if (known == null
+        && perModel.values().stream().mapToInt(n -> n).sum() >= settings.maxReplicas()) {
+      delta.setReplica(OVERFLOW);
+      known = replicas.get(key(delta));
+    }
+    if (known != null) {
+      return known;
+    }
+    perModel.merge(requireNonNullElse(delta.getModel(), ""), 1, Integer::sum);
+    ReplicaLedger replica = new ReplicaLedger();
+    replica.setTotal(new TokenTotal());
+    replica.getTotal().setDeployment(delta.getDeployment());
+    replica.getTotal().setModel(delta.getModel());
+    replica.getTotal().setReplica(delta.getReplica());
+    replica.getTotal().setCounts(Counts.none());
+    replica.getTotal().setLastSeen(Instant.EPOCH);
+    return replica;
+  }
+
+  private void addToWindow(ReplicaLedger replica, ReplicaDelta delta, long now) {
+    long start = settings.windowStart(delta.getLatest());
+    TokenWindow window = new TokenWindow();
+    window.setDeployment(delta.getDeployment());
+    window.setModel(delta.getModel());
+    window.setReplica(delta.getReplica());
+    window.setStart(Instant.ofEpochMilli(start));
+    window.setWindowSeconds((int) settings.window().toSeconds());
+    String key = Keys.of(window);
+    OpenWindow open = windows.get(key);
+    if (open == null && hasExpired(replica, start)) {
+      // Starting it afresh would replace a whole window's counts with these few.
+      LOG.warn("Tokens for an expired window are counted in totals alone: window={}", key);
+      return;
+    }
+    TokenCounts counts = open == null ? Counts.none() : open.getWindow().getCounts();
+    Counts.add(counts, delta.getCounts());
+    window.setCounts(counts);
+    window.setCoverage(Counts.coverage(counts));
+    window.setViolationRate(Counts.violationRate(counts));
+    boolean live = Feeds.isLive(delta.getFeed()) || (open != null && open.getLive());
+    windows.put(key, new OpenWindow(window, live, now));
+    outlet.put(Topics.TOKEN_WINDOWS, window);
+  }
+
+  private static boolean hasExpired(ReplicaLedger replica, long start) {
+    Long from = replica.getExpiredFrom();
+    Long through = replica.getExpiredThrough();
+    return from != null && through != null && start >= from && start <= through;
+  }
+
+  private boolean expire(OpenWindow open, long now) {
+    TokenWindow window = open.getWindow();
+    long start = window.getStart().toEpochMilli();
+    long end = start + window.getWindowSeconds() * 1000L;
+    if (now - Math.max(end, open.getTouched()) < settings.windowRetention().toMillis()) {
+      return false;
+    }
+    String key = Keys.join(window.getDeployment(), window.getModel(), window.getReplica());
+    ReplicaLedger replica = open.getLive() ? replicas.get(key) : null;
+    if (replica != null) {
+      replica.setExpiredFrom(Math.min(start, requireNonNullElse(replica.getExpiredFrom(), start)));
+      replica.setExpiredThrough(
+          Math.max(start, requireNonNullElse(replica.getExpiredThrough(), start)));
+      replicas.put(key, replica);
+    }
+    return true;
+  }
+
+  private boolean expire(String key, ReplicaLedger replica, long now) {
+    if (now - replica.getTouched() < settings.idleRetention().toMillis()) {
+      return false;
+    }
+    TokenTotal total = replica.getTotal();
+    outlet.retract(Topics.TOKEN_TOTALS, key);
+    DeploymentLedger deployment = deployments.get(total.getDeployment());
+    if (deployment != null) {
+      String model = requireNonNullElse(total.getModel(), "");
+      deployment.getReplicas().computeIfPresent(model, (name, n) -> n == 1 ? null : n - 1);
+      deployments.put(total.getDeployment(), deployment);
+    }
+    return true;
+  }
+
+  private static String key(ReplicaDelta delta) {
+    return Keys.join(delta.getDeployment(), delta.getModel(), delta.getReplica());
+  }
+
+  private static Instant later(Instant time, long other) {
+    return Instant.ofEpochMilli(Math.max(time.toEpochMilli(), other));
+  }
+}

@@ -1,0 +1,188 @@
+package io.fleetwatch.streams.audit;
+
+import io.fleetwatch.schemas.tokens.Sampling;
+import io.fleetwatch.schemas.tokens.TokenBatch;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The requests in flight on one replica, and those that just ended. Times are event times in epoch
+ * milliseconds. This is evidence and never a count, so it lives in memory alone.
+ */
+final class Neighbourhood {
+  /** How long a request may go without a record before it is taken to have ended. */
+  static final long PATIENCE = Duration.ofMinutes(10).toMillis();
+
+  /** A stale setting can outlive the request that brought it. */
+  private static final long LINGER = 2000;
+
+  /** Recorded exchanges have one time and no duration; these are taken to overlap. */
+  private static final long INSTANT = 1000;
+
+  private static final int MAX_ENDED = 16;
+  private static final int MAX_DESCRIBED = 16;
+  private static final int MAX_PENALTIES = 4;
+  private static final int MAX_PENALTY_NAME = 32;
+
+  /**
+   * A request.
+   *
+   * @param settings null for a plain greedy request, which has nothing to leak
+   */
+  private record Request(String id, @Nullable Sampling settings, long start, long heard) {
+    boolean overlaps(Request other, long slack) {
+      return heard + slack > other.start && start - slack < other.heard && !id.equals(other.id);
+    }
+  }
+
+  private final Map<String, Request> open = new HashMap<>();
+  private final Deque<Request> ended = new ArrayDeque<>();
+  private Request current;
+  private @Nullable Request takenAsAlone;
+  private long hurriedUntil;
+
+  Neighbourhood(TokenBatch first) {
+    current = request(first);
+  }
+
+  /**
+   * Notes a record, which the other methods then speak of.
+   *
+   * @param room whether another open request can be remembered
+   */
+  void see(TokenBatch batch, boolean room) {
+    current = request(batch);
+    if (!batch.getLast() && (room || open.containsKey(current.id))) {
+      open.put(current.id, current);
+      return;
+    }
+    open.remove(current.id);
+    if (!ended.isEmpty() && ended.getFirst().id.equals(current.id)) {
+      ended.removeFirst();
+    } else if (ended.size() == MAX_ENDED) {
+      ended.removeLast();
+    }
+    ended.addFirst(current);
+  }
+
+  int inFlight() {
+    return open.size();
+  }
+
+  /** Whether another request ran beside this one. */
+  boolean underLoad() {
+    return accompanied(current.start == current.heard ? INSTANT : 0);
+  }
+
+  /** Whether no request is known to have run beside this one, or to have left a setting behind. */
+  boolean seemsAlone() {
+    return !accompanied(0)
+        && ended.stream().noneMatch(r -> r.settings != null && r.overlaps(current, LINGER));
+  }
+
+  /** Remembers that this request was reported as alone, so that a latecomer can contradict it. */
+  void takeAsAlone() {
+    takenAsAlone = current;
+  }
+
+  /** Whether this request ran beside one that was reported as alone. True once for each such. */
+  boolean contradictsAlone() {
+    if (takenAsAlone == null || !current.overlaps(takenAsAlone, 0)) {
+      return false;
+    }
+    takenAsAlone = null;
+    return true;
+  }
+
+  /** Describes each request beside this one that had a setting to leak. */
+  void describeNeighbours(Consumer<String> descriptions) {
+    Stream.concat(
+            open.values().stream().filter(other -> !other.id.equals(current.id)),
+            ended.stream().filter(other -> other.overlaps(current, LINGER)))
+        .map(Request::settings)
+        .filter(Objects::nonNull)
+        .limit(MAX_DESCRIBED)
+        .map(Neighbourhood::describe)
+        .forEach(descriptions);
+  }
+
+  /** True for the replica's first violation, and then at most once a minute by the wall clock. */
+  boolean hurry(long now) {
+    if (now < hurriedUntil) {
+      return false;
+    }
+    hurriedUntil = now + Duration.ofMinutes(1).toMillis();
+    return true;
+  }
+
+  /** Forgets requests last heard of before a time, and tells whether that was all of them. */
+  boolean forgetBefore(long time) {
+    open.values().removeIf(request -> request.heard < time);
+    return current.heard < time;
+  }
+
+  private boolean accompanied(long slack) {
+    if (open.size() > (open.containsKey(current.id) ? 1 : 0)) {
+      return true;
+    }
+    for (Request other : ended) {
+      if (other.overlaps(current, slack)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static Request request(TokenBatch batch) {
+    Sampling sampling = batch.getSampling();
+    long time = batch.getTime().toEpochMilli();
+    return new Request(
+        batch.getExchangeId(),
+        sampling.getGreedy() && sampling.getPenalties().isEmpty() ? null : sampling,
+        Math.min(batch.getStartedAt().toEpochMilli(), time),
+        time);
+  }
+
+  private static String describe(Sampling sampling) {
+    StringBuilder words = new StringBuilder();
+    Double temperature = sampling.getTemperature();
+    if (sampling.getGreedy()) {
+      words.append("greedy");
+    } else {
+      words.append("temperature=").append(temperature == null ? "default" : plain(temperature));
+      append(words, "top_k", sampling.getTopK(), 0);
+      append(words, "top_p", sampling.getTopP(), 1);
+      append(words, "min_p", sampling.getMinP(), 0);
+    }
+    new TreeMap<>(sampling.getPenalties())
+        .entrySet().stream()
+            .filter(penalty -> penalty.getKey().length() <= MAX_PENALTY_NAME)
+            .limit(MAX_PENALTIES)
+            .forEach(penalty -> append(words, penalty.getKey(), penalty.getValue(), Double.NaN));
+    return words.toString();
+  }
+
+  private static void append(
+      StringBuilder words, String name, @Nullable Number value, double neutral) {
+    if (value != null && value.doubleValue() != neutral) {
+      words.append(' ').append(name).append('=').append(plain(value.doubleValue()));
+    }
+  }
+
+  /** Servers echo settings through float32, so 0.8 comes back as 0.800000011920929. */
+  private static String plain(double value) {
+    return value == 0 || (Math.abs(value) > 1e-6 && Math.abs(value) < 1e9)
+        ? new BigDecimal(value, new MathContext(6)).stripTrailingZeros().toPlainString()
+        : Double.toString(value);
+  }
+}
