@@ -35,6 +35,7 @@
         <version>${avro.version}</version>
         <configuration>
           <stringType>String</stringType>
+          <recordSpecificClass>io.fleetwatch.schemas.TrustedRecord</recordSpecificClass>
           <createNullSafeAnnotations>true</createNullSafeAnnotations>
         </configuration>
         <executions>

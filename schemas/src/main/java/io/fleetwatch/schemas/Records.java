@@ -5,18 +5,9 @@ import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericEnumSymbol;
 import org.apache.avro.specific.SpecificData;
 import org.apache.avro.specific.SpecificRecord;
-import org.apache.avro.util.ClassSecurityValidator;
 
 /** What every user of the generated records needs: their schemas, and their symbols as words. */
 public final class Records {
-  static {
-    // Avro refuses to instantiate a class named by a schema unless it is trusted.
-    ClassSecurityValidator.setGlobal(
-        ClassSecurityValidator.composite(
-            ClassSecurityValidator.getGlobal(),
-            type -> type.getName().startsWith("io.fleetwatch.schemas.")));
-  }
-
   private Records() {}
 
   public static Schema schemaOf(Class<? extends SpecificRecord> type) {

@@ -1,10 +1,9 @@
 package io.fleetwatch.streams.plumbing;
 
 import io.fleetwatch.schemas.BinaryCodec;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import io.fleetwatch.schemas.ReleasedSchemas;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
@@ -47,20 +46,14 @@ public final class StateSerde<T extends SpecificRecord> implements Serde<T> {
   }
 
   private Schema released(long written) {
-    String name = "%s-%016x".formatted(codec.schema().getName(), written);
-    try (InputStream in =
-        BinaryCodec.class.getResourceAsStream(
-            "/io/fleetwatch/schemas/released/" + name + ".avsc")) {
-      if (in == null) {
-        throw new SerializationException(
-            "This state was written with schema "
-                + name
-                + ", which this version does not know."
-                + " Run the newer Fleetwatch that wrote it.");
-      }
-      return new Schema.Parser().parse(in);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return ReleasedSchemas.load().stream()
+        .flatMap(List::stream)
+        .filter(schema -> SchemaNormalization.parsingFingerprint64(schema) == written)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new SerializationException(
+                    "This %s was stored with a schema that this version does not know. Run the newer Fleetwatch that wrote it."
+                        .formatted(codec.schema().getName())));
   }
 }

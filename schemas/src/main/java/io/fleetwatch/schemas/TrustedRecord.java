@@ -1,0 +1,19 @@
+package io.fleetwatch.schemas;
+
+import org.apache.avro.specific.SpecificRecordBase;
+import org.apache.avro.util.ClassSecurityValidator;
+
+/**
+ * The base of every generated record. Avro refuses to instantiate a class named by a schema unless
+ * it is trusted, and this way ours are trusted before anyone can use one.
+ */
+public abstract class TrustedRecord extends SpecificRecordBase {
+  private static final long serialVersionUID = 1;
+
+  static {
+    ClassSecurityValidator.setGlobal(
+        ClassSecurityValidator.composite(
+            ClassSecurityValidator.getGlobal(),
+            type -> type.getName().startsWith("io.fleetwatch.schemas.")));
+  }
+}
