@@ -1,7 +1,204 @@
 package io.fleetwatch.app.cli;
 
+import io.fleetwatch.app.UserError;
+import io.fleetwatch.app.config.Config;
+import io.fleetwatch.app.config.ConfigFile;
+import io.fleetwatch.app.config.ProfileConfig;
+import io.fleetwatch.app.probe.ProbeReport;
+import io.fleetwatch.app.probe.Result;
+import io.fleetwatch.app.probe.Verdict;
+import io.fleetwatch.app.probe.Visit;
+import io.fleetwatch.app.text.Terminal;
+import io.fleetwatch.producers.exchanges.DeploymentProfile;
+import io.fleetwatch.producers.exchanges.Engine;
+import io.fleetwatch.producers.probe.Destination;
+import io.fleetwatch.producers.probe.Plan;
+import io.fleetwatch.producers.probe.Target;
+import java.io.PrintWriter;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
-// OWNER: tap
-@Command(name = "probe")
-final class ProbeCommand {}
+@Command(
+    name = "probe",
+    description =
+        "Drives mixed greedy and sampled load at a server and audits it. It needs no broker.",
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:Every target passed.",
+      "1:There is a violation.",
+      "2:Bad usage.",
+      "3:Inconclusive: too few tokens could be verified, or too many requests failed."
+    })
+final class ProbeCommand implements Callable<Integer> {
+  private static final String DEFAULT = " Default: ${DEFAULT-VALUE}.";
+
+  @Spec private CommandSpec spec = CommandSpec.create();
+  @Mixin private ProbeTargetOptions target = new ProbeTargetOptions();
+
+  @Option(
+      names = "--model",
+      paramLabel = "NAME",
+      description = "Default: the first that the server lists.")
+  private @Nullable String model;
+
+  @Option(
+      names = "--engine",
+      paramLabel = "ENGINE",
+      description =
+          "vllm, sglang, tgi, llamacpp or ollama. Default: what the server says it is, or else openai.")
+  private @Nullable String engine;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "Take the aws block, and --deployment, from this file.")
+  private @Nullable Path configFile;
+
+  @Option(
+      names = "--deployment",
+      paramLabel = "NAME",
+      description = "Use this deployment's engine, logprobs and defaults.")
+  private @Nullable String deployment;
+
+  @Option(
+      names = "--quiet-requests",
+      paramLabel = "N",
+      description = "Greedy requests sent alone." + DEFAULT)
+  private int quietRequests = 8;
+
+  @Option(
+      names = "--requests",
+      paramLabel = "N",
+      description = "Greedy requests sent beside sampled ones." + DEFAULT)
+  private int requests = 64;
+
+  @Option(
+      names = "--concurrency",
+      paramLabel = "N",
+      description = "Requests in flight, half of them greedy." + DEFAULT)
+  private int concurrency = 8;
+
+  @Option(
+      names = "--prompt-tokens",
+      paramLabel = "N",
+      description =
+          "Their prompts' length. Make it longer than the server's prefill chunk." + DEFAULT)
+  private int promptTokens = Plan.DEFAULT_PROMPT_TOKENS;
+
+  @Option(
+      names = "--max-tokens",
+      paramLabel = "N",
+      description = "The most that a request generates." + DEFAULT)
+  private int maxTokens = 128;
+
+  @Option(
+      names = "--time-limit",
+      paramLabel = "DURATION",
+      defaultValue = "5m",
+      description = "For each target." + DEFAULT)
+  private Duration timeLimit = Duration.ZERO;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Fixes the prompts. Default: new ones each time.")
+  private long seed = System.nanoTime();
+
+  @Option(names = "--json", description = "Print one line of JSON for each target.")
+  private boolean json;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Config config = configFile == null ? ConfigFile.parse("") : ConfigFile.read(configFile);
+    Destination destination = target.destination(config.fleets().aws());
+    Plan plan = plan();
+    PrintWriter out = spec.commandLine().getOut();
+    Visit visit = new Visit(profile(config), Clock.systemUTC(), this::progress, batch -> {});
+    Verdict worst = Verdict.PASS;
+    for (Supplier<Target> opener : targets(destination)) {
+      try (Target opened = open(opener)) {
+        Result result = visit.to(opened, plan);
+        out.println(json ? ProbeReport.json(result) : ProbeReport.text(result));
+        out.flush();
+        worst = worst.orWorse(result.verdict());
+      }
+    }
+    return switch (worst) {
+      case PASS -> Exit.FINE;
+      case INCONCLUSIVE -> Exit.INCONCLUSIVE;
+      case FAIL -> Exit.FINDING;
+    };
+  }
+
+  private void progress(String line) {
+    PrintWriter err = spec.commandLine().getErr();
+    err.println(Terminal.text(line));
+    err.flush();
+  }
+
+  private Plan plan() {
+    if (timeLimit.isZero() || timeLimit.toDays() > 7) {
+      throw new UserError("--time-limit must be longer than zero, and at most 7d.");
+    }
+    return new Plan(
+        model,
+        within("--quiet-requests", quietRequests, 0, Plan.MAX_REQUESTS),
+        within("--requests", requests, 1, Plan.MAX_REQUESTS),
+        within("--concurrency", concurrency, 2, Plan.MAX_CONCURRENCY),
+        within("--prompt-tokens", promptTokens, 1, Plan.MAX_PROMPT_TOKENS),
+        within("--max-tokens", maxTokens, 1, Plan.MAX_TOKENS),
+        timeLimit,
+        seed);
+  }
+
+  private DeploymentProfile profile(Config config) {
+    if (deployment != null && config.deployment(deployment).isEmpty()) {
+      throw new UserError(
+          "There is no deployment " + deployment + ". Give the --config that describes it.");
+    }
+    DeploymentProfile profile =
+        ProfileConfig.byName(config)
+            .apply(Objects.requireNonNullElse(deployment, DeploymentProfile.DEFAULT_NAME));
+    try {
+      return engine == null ? profile : profile.withEngine(Engine.named(engine));
+    } catch (IllegalArgumentException e) {
+      throw new UserError("--engine: " + e.getMessage() + ".", e);
+    }
+  }
+
+  private static List<Supplier<Target>> targets(Destination destination) {
+    try {
+      return destination.targets();
+    } catch (UnknownHostException e) {
+      throw new UserError("--url: its host has no address: " + e.getMessage() + ".", e);
+    }
+  }
+
+  private static Target open(Supplier<Target> opener) {
+    try {
+      return opener.get();
+    } catch (IllegalArgumentException noRegion) {
+      throw new UserError(noRegion.getMessage() + ".", noRegion);
+    }
+  }
+
+  private static int within(String option, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new UserError(
+          "%s must be from %s to %s (got %s).".formatted(option, least, most, value));
+    }
+    return value;
+  }
+}

@@ -60,6 +60,11 @@ public record TapConfig(
     if (replicas.name() != null && replicas.header() != null) {
       tap.problem("replica", "and replica_header both name the replica; keep one");
     }
+    if (replicas.seesAllTraffic() && replicas.header() != null) {
+      tap.problem(
+          "sees_all_traffic",
+          "can't go with replica_header, which names a request's replica only once it is answered");
+    }
     int threads = tap.integer("threads", 1, 256).orElseGet(TapSettings::defaultThreads);
     Duration drain = tap.duration("drain").orElse(TapSettings.DEFAULT_DRAIN);
     Optional<Injection> injection = injection(tap);

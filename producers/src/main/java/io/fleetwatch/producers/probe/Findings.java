@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * What a probe learned, beyond the verdicts on its tokens.
  *
  * @param hiddenDefaults penalties that the server applies when a request is silent
+ * @param defaultsKnown whether every greedy request sent alone was clean or was explained by those
  * @param repeatsDeviation whether a greedy request sent alone missed the best token in the same way
  *     twice, though no penalty that we can name explains it
  * @param oneAlternativeBlind whether a list of one holds the emitted token rather than the best
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Findings(
     List<HiddenDefault> hiddenDefaults,
+    boolean defaultsKnown,
     boolean repeatsDeviation,
     boolean oneAlternativeBlind,
     int promptTokens,

@@ -29,6 +29,14 @@ public record Plan(
   public static final int MAX_PROMPT_TOKENS = 1_000_000;
   public static final int MAX_TOKENS = 4_096;
 
+  /** Longer than the 2,048 tokens that vLLM and llama.cpp often prefill in one step. */
+  public static final int DEFAULT_PROMPT_TOKENS = 2_500;
+
+  public Plan withModel(@Nullable String other) {
+    return new Plan(
+        other, quietRequests, requests, concurrency, promptTokens, maxTokens, timeLimit, seed);
+  }
+
   public Plan withSeed(long other) {
     return new Plan(
         model, quietRequests, requests, concurrency, promptTokens, maxTokens, timeLimit, other);

@@ -31,6 +31,7 @@ public final class Probe {
 
   private Map<String, Double> neutral = Map.of();
   private List<HiddenDefault> hidden = List.of();
+  private boolean defaultsKnown;
   private boolean repeatsDeviation;
   private int promptTokens;
   private boolean promptsShortened;
@@ -92,6 +93,7 @@ public final class Probe {
     if (!accused.isEmpty()) {
       explain(accused);
     }
+    defaultsKnown = accused.isEmpty() || (!hidden.isEmpty() && !caller.outOfTime());
   }
 
   private void explain(Map<Question, Answer> accused) throws InterruptedException {
@@ -171,6 +173,7 @@ public final class Probe {
   private Findings findings(boolean oneAlternativeBlind, int greedy, int sampled) {
     return new Findings(
         hidden,
+        defaultsKnown,
         repeatsDeviation,
         oneAlternativeBlind,
         promptTokens,

@@ -86,6 +86,10 @@ final class Injector {
 
   void refused() {
     metrics.count(Injected.RETRIED_WITHOUT);
+  }
+
+  /** A refused request was served once it went as it came. */
+  void logprobsWereTheCause() {
     // A server that always refuses would otherwise get every drawn request twice.
     if (refusalsInARow.incrementAndGet() % REFUSALS_BEFORE_REST == 0) {
       restUntil = clock.instant().plus(REST);

@@ -52,6 +52,11 @@ final class Observation {
   /** The upstream is going to get this request in place of the last. */
   void replaceRequest(ExchangeRequest other) {
     request = other;
+  }
+
+  /** The request will be sent again, perhaps to another replica, as a new exchange. */
+  void withdraw() {
+    endReader();
     reader = null;
   }
 
@@ -153,12 +158,12 @@ final class Observation {
       // Only the class, since a message could quote a prompt.
       LOG.debug("An exchange goes unread: cause={}", e.getClass().getName());
       observer.unread(e instanceof UnreadException known ? known.reason() : Unread.MALFORMED);
-      salvage();
+      endReader();
       release();
     }
   }
 
-  private void salvage() {
+  private void endReader() {
     try {
       if (reader != null) {
         reader.end();

@@ -36,6 +36,7 @@ final class Relay implements Download.Witness {
   private int ticksSinceSent;
   private int resends;
   private long ticker = -1;
+  private boolean retriedWithout;
   private boolean over;
 
   Relay(
@@ -148,6 +149,9 @@ final class Relay implements Download.Witness {
   }
 
   private void resend() {
+    if (observation != null) {
+      observation.withdraw();
+    }
     upload.detach();
     outgoing = null;
     connect();
@@ -171,6 +175,8 @@ final class Relay implements Download.Witness {
         return;
       }
       filter = injection.answered(response);
+    } else if (retriedWithout && injector != null && response.statusCode() / 100 == 2) {
+      injector.logprobsWereTheCause();
     }
     if (observation != null) {
       observation.answered(response.statusCode(), response.headers());
@@ -184,6 +190,7 @@ final class Relay implements Download.Witness {
 
   private void retryWithout(Injection refused) {
     injection = null;
+    retriedWithout = true;
     refused.refused();
     if (observation != null) {
       observation.replaceRequest(refused.original());

@@ -45,7 +45,8 @@ public record TapSettings(
    *
    * @param name the one replica behind this tap
    * @param header a response header that names the replica
-   * @param seesAllTraffic whether nothing reaches a replica except through this tap
+   * @param seesAllTraffic whether nothing reaches a replica except through this tap. Not with a
+   *     header, which names a neighbour's replica only once it is answered
    */
   public record Replicas(@Nullable String name, @Nullable String header, boolean seesAllTraffic) {}
 

@@ -1,0 +1,132 @@
+package io.fleetwatch.app.probe;
+
+import io.fleetwatch.producers.exchanges.DeploymentProfile;
+import io.fleetwatch.producers.probe.Findings;
+import io.fleetwatch.producers.probe.Plan;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What one probe of one target showed, and the verdict that follows from it. */
+public final class Result {
+  /** Fewer clean tokens than this are too few to pass on. */
+  static final int MIN_VERIFIED = 100;
+
+  /** Among this many sampled tokens, some are sure not to be the best. */
+  private static final int ENOUGH_SAMPLED = 300;
+
+  final String target;
+  final DeploymentProfile profile;
+  final Plan plan;
+  final Findings findings;
+  final Tally quiet;
+  final Tally mixed;
+
+  Result(
+      String target,
+      DeploymentProfile profile,
+      Plan plan,
+      Findings findings,
+      Tally quiet,
+      Tally mixed) {
+    this.target = target;
+    this.profile = profile;
+    this.plan = plan;
+    this.findings = findings;
+    this.quiet = quiet;
+    this.mixed = mixed;
+  }
+
+  public Verdict verdict() {
+    if (violations() > 0) {
+      return Verdict.FAIL;
+    }
+    return doubt().isPresent() ? Verdict.INCONCLUSIVE : Verdict.PASS;
+  }
+
+  /** The verdict's grounds, as a sentence. */
+  String reason() {
+    if (violations() > 0) {
+      return String.format(
+          Locale.ROOT,
+          "%,d %s in %,d verified tokens%s.",
+          violations(),
+          violations() == 1 ? "violation" : "violations",
+          verified(),
+          quiet.violationCount() == 0 && quiet.clean > 0
+              ? ", and none while requests ran alone"
+              : "");
+    }
+    return doubt()
+        .orElseGet(
+            () ->
+                String.format(
+                    Locale.ROOT,
+                    "no violation in %,d verified tokens, %,d of them beside sampled requests.",
+                    verified(),
+                    mixed.clean));
+  }
+
+  long verified() {
+    return quiet.verified() + mixed.verified();
+  }
+
+  long violations() {
+    return quiet.violationCount() + mixed.violationCount();
+  }
+
+  /**
+   * What the deployment should declare, with null for a value that wasn't found. Empty unless the
+   * quiet requests settle it, since declaring turns a deployment's warnings into pages.
+   */
+  Optional<Map<String, @Nullable Object>> defaults() {
+    if (!findings.defaultsKnown()
+        || listsNeverRevealed()
+        || (findings.hiddenDefaults().isEmpty() && quiet.clean < MIN_VERIFIED)) {
+      return Optional.empty();
+    }
+    Map<String, @Nullable Object> defaults = new LinkedHashMap<>();
+    if (profile.defaults() != null) {
+      defaults.putAll(new TreeMap<>(profile.defaults()));
+    }
+    findings.hiddenDefaults().forEach(hidden -> defaults.put(hidden.field(), hidden.value()));
+    return Optional.of(defaults);
+  }
+
+  /** Why the absence of violations proves too little, if it does. */
+  private Optional<String> doubt() {
+    if (!findings.outOfTime() && findings.greedy() < 0.9 * plan.requests()) {
+      return Optional.of("requests failed: " + findings.firstFailure());
+    }
+    if (mixed.clean < MIN_VERIFIED) {
+      return Optional.of(
+          "%s tokens were verified beside sampled requests, and a pass takes %s: %s."
+              .formatted(mixed.clean, MIN_VERIFIED, whyFew()));
+    }
+    if (findings.sampled() == 0) {
+      return Optional.of("no sampled request was answered, so the greedy ones had no neighbours.");
+    }
+    if (listsNeverRevealed()) {
+      return Optional.of(
+          "no sampled token's list held a better one, so the lists are blind or the server never samples.");
+    }
+    return Optional.empty();
+  }
+
+  private boolean listsNeverRevealed() {
+    return mixed.sampled >= ENOUGH_SAMPLED && mixed.outranked == 0;
+  }
+
+  private String whyFew() {
+    if (mixed.unreported > mixed.clean) {
+      return "the server returned no logprobs";
+    }
+    if (mixed.unverifiableCount() > mixed.clean) {
+      return "the rest are unverifiable (" + String.join(", ", mixed.unverifiable.keySet()) + ")";
+    }
+    return findings.outOfTime() ? "time ran out" : "ask for more requests or tokens";
+  }
+}

@@ -1,0 +1,18 @@
+package io.fleetwatch.app.probe;
+
+import java.util.Locale;
+
+/** What a probe says of a target, from best to worst. */
+public enum Verdict {
+  PASS,
+  INCONCLUSIVE,
+  FAIL;
+
+  public Verdict orWorse(Verdict other) {
+    return compareTo(other) >= 0 ? this : other;
+  }
+
+  String word() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,53 @@
+package io.fleetwatch.app.tap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetwatch.app.testing.Cli;
+import java.net.URI;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The probe against real sampling. */
+class LlamaProbeTest {
+  @Test
+  void passesAHealthyServerAndFitsItsPromptsToTheContext() {
+    Cli run = probe(LlamaServer.healthy(), "--json");
+
+    assertThat(run.code()).as(run.out()).isZero();
+    JsonNode result = run.jsonLines().get(0);
+    assertThat(result.path("engine").asText()).isEqualTo("llamacpp");
+    assertThat(result.path("verified_tokens").asInt()).isGreaterThan(1_500);
+    assertThat(result.path("prompt_tokens").asInt()).isBetween(450, 1_024);
+    assertThat(result.path("failed_requests").asInt()).isZero();
+    assertThat(result.path("one_alternative_blind").asBoolean()).isFalse();
+    assertThat(result.path("defaults")).hasToString("{}");
+  }
+
+  @Test
+  void failsItBehindAShimThatSwapsTemperatures() {
+    try (Shim shim = Shim.swappingTemperatures(LlamaServer.healthy())) {
+      Cli run = probe(shim.uri(), "--prompt-tokens", 300);
+
+      assertThat(run.code()).as(run.out()).isEqualTo(1);
+      assertThat(run.out())
+          .contains("FAIL", "none while requests ran alone")
+          .doesNotContain("Hidden default");
+    }
+  }
+
+  @Test
+  void namesAHiddenDefaultWithoutAccusingTheServer() {
+    try (LlamaServer server = new LlamaServer("--repeat-penalty", "1.3")) {
+      Cli run = probe(server.uri(), "--prompt-tokens", 300);
+
+      assertThat(run.code()).as(run.out()).isZero();
+      assertThat(run.out()).contains("defaults: {repeat_penalty: 1.3}", "PASS");
+    }
+  }
+
+  private static Cli probe(URI server, Object... more) {
+    Stream<Object> common = Stream.of("probe", "--url", server, "--requests", 16, "--seed", 1);
+    return Cli.run(Stream.concat(common, Stream.of(more)).toArray());
+  }
+}

@@ -1,0 +1,62 @@
+package io.fleetwatch.app.tap;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fleetwatch.app.embedded.Broker;
+import io.fleetwatch.app.testing.Child;
+import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.app.testing.Programs;
+import io.fleetwatch.app.testing.Scratch;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A real llama.cpp server with four slots, on a tiny model with random weights. */
+final class LlamaServer implements AutoCloseable {
+  private static Path model;
+  private static LlamaServer healthy;
+
+  private final int port = Broker.freePort();
+  private final Child process;
+
+  LlamaServer(String... flags) {
+    List<Object> command = new ArrayList<>();
+    command.addAll(List.of(Programs.require("llama-server"), "-m", model(), "--alias", "tiny"));
+    command.addAll(List.of("--host", "127.0.0.1", "--port", port, "--offline", "--no-webui"));
+    command.addAll(List.of("-t", 1, "-np", 4, "-c", 4096));
+    command.addAll(List.of(flags));
+    process = new Child(Map.of(), command).until(() -> Http.get(uri() + "/health").status() == 200);
+  }
+
+  /** One without flags, shared by all tests. */
+  static synchronized URI healthy() {
+    if (healthy == null) {
+      healthy = new LlamaServer();
+      Scratch.atExit(healthy::close);
+    }
+    return healthy.uri();
+  }
+
+  URI uri() {
+    return URI.create("http://127.0.0.1:" + port);
+  }
+
+  @Override
+  public void close() {
+    process.close();
+  }
+
+  private static synchronized Path model() {
+    if (model == null) {
+      Path file = Scratch.folder().resolve("tiny.gguf");
+      try (Child maker =
+          Child.of(Programs.require("python3"), "../testdata/make_tiny_gguf.py", file)) {
+        assertThat(maker.awaitExit()).as(maker::log).isZero();
+      }
+      model = file;
+    }
+    return model;
+  }
+}
