@@ -1,11 +1,21 @@
 package io.fleetwatch.app.doctor;
 
+import io.fleetwatch.app.config.CaptureConfig;
 import io.fleetwatch.app.config.Config;
+import io.fleetwatch.app.config.DeploymentConfig;
+import io.fleetwatch.producers.aws.AwsAccess;
+import io.fleetwatch.producers.aws.AwsClients;
+import io.fleetwatch.producers.capture.CaptureFiles;
+import io.fleetwatch.producers.capture.CaptureFollower;
+import io.fleetwatch.producers.exchanges.ExchangeFile;
 import io.fleetwatch.producers.fleets.FleetCheck;
 import io.fleetwatch.producers.fleets.FleetSettings;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 
 /** Checks what the {@code poll} role reads: AWS, Prometheus and Data Capture files. */
 final class SourceChecks {
@@ -20,7 +30,37 @@ final class SourceChecks {
         all.add(Diagnosis.fail("AWS", String.valueOf(noRegion.getMessage())));
       }
     }
+    for (DeploymentConfig deployment : config.deployments()) {
+      String subject = "Data Capture of " + deployment.name();
+      deployment.capture().ifPresent(c -> all.add(capture(subject, c, config.fleets().aws())));
+    }
     return all.stream().distinct().toList();
+  }
+
+  private static Diagnosis capture(String subject, CaptureConfig capture, AwsAccess defaults) {
+    try (AwsClients aws = new AwsClients(capture.aws().over(defaults))) {
+      CaptureFiles files = new CaptureFiles(capture.location(), aws);
+      Instant since = Instant.now().minus(CaptureFollower.FURTHEST_BACK);
+      List<String> keys =
+          files.variants().stream().flatMap(v -> files.since(v, since).stream()).toList();
+      Optional<ExchangeFile> last =
+          keys.isEmpty() ? Optional.empty() : files.open(keys.get(keys.size() - 1));
+      if (last.isEmpty()) {
+        return Diagnosis.warn(
+            subject,
+            capture.location()
+                + " has no recent file in VARIANT/yyyy/mm/dd/hh folders. Check the folder, and that"
+                + " capture is on and the endpoint has traffic");
+      }
+      try (ExchangeFile file = last.get()) {
+        return file.next() instanceof ExchangeFile.Bad bad
+            ? Diagnosis.warn(
+                subject, "The latest file's first line is no exchange: " + bad.reason())
+            : Diagnosis.ok(subject, keys.size() + " recent files in " + capture.location());
+      }
+    } catch (IOException | RuntimeException e) {
+      return Diagnosis.fail(subject, Objects.toString(e.getMessage(), e.toString()));
+    }
   }
 
   private static List<Diagnosis> diagnoses(FleetCheck.Result result) {

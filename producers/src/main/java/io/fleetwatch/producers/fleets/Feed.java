@@ -22,6 +22,9 @@ final class Feed implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
   private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
 
+  /** Counts that are missed are gone, so a feed that is usually quick must come back quickly. */
+  private static final int MOST_INTERVALS = 6;
+
   /** The {@code feed} label. Each kind builds on those before it. */
   enum Kind {
     DISCOVERY,
@@ -162,8 +165,9 @@ final class Feed implements AutoCloseable {
 
   /** Doubles from the interval, with jitter so that fleets throttled together come back apart. */
   private Duration backoff() {
+    long intervals = Math.min(MOST_INTERVALS, 1L << Math.min(failuresInARow, 16));
     long longest = Math.max(interval.toMillis(), LONGEST_BACKOFF.toMillis());
-    long most = Math.min(longest, interval.toMillis() << Math.min(failuresInARow, 16));
+    long most = Math.min(longest, interval.toMillis() * intervals);
     return Duration.ofMillis(ThreadLocalRandom.current().nextLong(most / 2, most + 1));
   }
 

@@ -1,0 +1,181 @@
+package io.fleetwatch.app.polling;
+
+import static java.time.Duration.ofMinutes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.fleetwatch.app.embedded.Broker;
+import io.fleetwatch.app.testing.Child;
+import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.app.testing.Programs;
+import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.producers.fleets.FleetCheck;
+import io.fleetwatch.schemas.Keys;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.CapacityReport;
+import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.Signal;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** A real Prometheus holds half an hour in which load rose at 600 s and an HPA reacted at 645 s. */
+class PrometheusPollingTest {
+  private static final Instant T0 = Instant.parse("2026-03-02T12:00:00Z");
+  private static final int END = 1800;
+
+  private static Child prometheus;
+  private static String url;
+
+  private final Stage stage = new Stage(T0.plusSeconds(300));
+
+  @BeforeAll
+  static void startPrometheus() {
+    String history =
+        // The exporter's pod is replaced on the way, which starts a new series.
+        series("desired{pod=\"old\"}", 0, 400, t -> 2)
+            + series("desired{pod=\"new\"}", 405, END, t -> t < 645 ? 2 : 6)
+            + series("ready", 0, END, t -> t < 900 ? 2 : 6)
+            + series("most", 0, END, t -> t < 1200 ? 10 : 12)
+            + series("waiting{pod=\"a\"}", 0, END, t -> t <= 600 ? 1 : 30)
+            + series("waiting{pod=\"b\"}", 0, END, t -> t <= 600 ? 3 : 50)
+            + "# EOF\n";
+    Path data = Scratch.folder();
+    try (Child promtool =
+        Child.of(
+            Programs.require("promtool"),
+            "tsdb",
+            "create-blocks-from",
+            "openmetrics",
+            Scratch.file("history.txt", history),
+            data)) {
+      assertThat(promtool.awaitExit()).as(promtool.log()).isZero();
+    }
+    String address = "127.0.0.1:" + Broker.freePort();
+    url = "http://" + address;
+    prometheus =
+        Child.of(
+                Programs.require("prometheus"),
+                "--config.file=" + Scratch.file("prometheus.yml", "scrape_configs: []\n"),
+                "--storage.tsdb.path=" + data,
+                "--query.lookback-delta=20s",
+                "--web.listen-address=" + address)
+            .until(() -> Http.get(url + "/-/ready").status() == 200);
+  }
+
+  @AfterAll
+  static void stopPrometheus() {
+    if (prometheus != null) {
+      prometheus.close();
+    }
+  }
+
+  @AfterEach
+  void close() {
+    stage.close();
+  }
+
+  @Test
+  void publishesEachStepOnceThoughARestartSpansTheRise() {
+    stage.start(fleet("desired", "avg(waiting)"));
+    stage.pollFor(ofMinutes(2));
+    stage.clock.advance(ofMinutes(18));
+
+    stage.start(fleet("desired", "avg(waiting)"));
+    stage.pollFor(ofMinutes(1));
+
+    assertThat(stage.sink.polls())
+        .isEqualTo(
+            steps(225, 1545)
+                .mapToObj(t -> new CapacityPoll(at(t), t < 645 ? 2 : 6, t < 900 ? 2 : 6))
+                .toList());
+    assertThat(stage.sink.points())
+        .isEqualTo(
+            steps(225, 1530)
+                .mapToObj(t -> new MetricPoint(Signal.LOAD, at(t), 15, t < 600 ? 2.0 : 40.0))
+                .toList());
+    assertThat(stage.sink.all(Topics.CAPACITY))
+        .allSatisfy(
+            report ->
+                assertThat(report.getPolls())
+                    .allMatch(
+                        poll ->
+                            poll.getTime().isBefore(at(1200))
+                                == (report.getPolicy().getMaxCapacity() == 10)))
+        .extracting(
+            r -> Keys.of(r.getFleet()),
+            CapacityReport::getReportsActivities,
+            CapacityReport::getReportsMetrics)
+        .containsOnly(tuple("live||prod|llm/chat", false, true));
+  }
+
+  @Test
+  void aQueryWithNoSeriesIsAFailureAndNeverZero() {
+    stage.clock.advance(ofMinutes(60));
+    stage.start(fleet("desired", "avg(waiting)"));
+
+    stage.pollers.pollDue();
+
+    assertThat(stage.sink.all(Topics.CAPACITY)).isEmpty();
+    assertThat(stage.sink.points()).isEmpty();
+    assertThat(stage.failures("capacity", "other")).isEqualTo(1);
+  }
+
+  @Test
+  void valuesThatAreNotNumbersAreLeftOut() {
+    stage.start(fleet("desired", "0 * avg(waiting) / 0"));
+
+    stage.pollers.pollDue();
+
+    assertThat(stage.sink.last(Topics.METRICS).getPoints()).isEmpty();
+  }
+
+  @Test
+  void theCheckSaysWhatIsWrongWithEachQuery() {
+    List<FleetCheck.Result> results =
+        FleetCheck.of(
+            stage.config(fleet("sum(desired", "waiting")).fleets().polled().get(0), at(300));
+
+    assertThat(results.get(0).facts()).containsExactly("ready 2.0", "max 10.0");
+    assertThat(results.get(0).failures())
+        .satisfiesExactly(
+            desired -> assertThat(desired).contains("refused the query sum(desired", "parse error"),
+            load -> assertThat(load).contains("waiting gives several series", "Wrap it in sum()"));
+  }
+
+  private static String fleet(String desired, String load) {
+    return """
+    fleets:
+      - resource: llm/chat
+        cluster: prod
+        load_threshold: 10
+        prometheus: {url: "%s/", desired: "%s", ready: ready, max: most, load: "%s"}
+    """
+        .formatted(url, desired, load);
+  }
+
+  private static String series(String name, int from, int through, IntUnaryOperator value) {
+    StringBuilder lines = new StringBuilder();
+    steps(from, through)
+        .forEach(
+            t ->
+                lines.append(
+                    "%s %s %s\n".formatted(name, value.applyAsInt(t), at(t).getEpochSecond())));
+    return lines.toString();
+  }
+
+  private static IntStream steps(int from, int through) {
+    return IntStream.iterate(from, t -> t <= through, t -> t + 15);
+  }
+
+  private static Instant at(int seconds) {
+    return T0.plusSeconds(seconds);
+  }
+}

@@ -1,0 +1,48 @@
+package io.fleetwatch.app.polling;
+
+import io.fleetwatch.producers.EventSink;
+import io.fleetwatch.schemas.Topic;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.fleets.Activity;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.MetricPoint;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.avro.specific.SpecificRecord;
+
+/** Keeps what is published, and can be made to refuse it. */
+final class RecordingSink implements EventSink {
+  private final List<SpecificRecord> events = new CopyOnWriteArrayList<>();
+  volatile boolean down;
+
+  @Override
+  public <T extends SpecificRecord> CompletableFuture<Void> send(Topic<T> topic, T event) {
+    if (down) {
+      return CompletableFuture.failedFuture(new IllegalStateException("The broker is down"));
+    }
+    events.add(event);
+    return CompletableFuture.completedFuture(null);
+  }
+
+  <T extends SpecificRecord> List<T> all(Topic<T> topic) {
+    return events.stream().filter(topic.type()::isInstance).map(topic.type()::cast).toList();
+  }
+
+  <T extends SpecificRecord> T last(Topic<T> topic) {
+    List<T> all = all(topic);
+    return all.get(all.size() - 1);
+  }
+
+  List<MetricPoint> points() {
+    return all(Topics.METRICS).stream().flatMap(report -> report.getPoints().stream()).toList();
+  }
+
+  List<Activity> activities() {
+    return all(Topics.ACTIVITIES).stream().flatMap(r -> r.getActivities().stream()).toList();
+  }
+
+  List<CapacityPoll> polls() {
+    return all(Topics.CAPACITY).stream().flatMap(report -> report.getPolls().stream()).toList();
+  }
+}

@@ -1,0 +1,305 @@
+package io.fleetwatch.app.polling;
+
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
+import io.fleetwatch.app.demo.LoopbackAws.Call;
+import io.fleetwatch.app.demo.SimulatedFleet;
+import io.fleetwatch.app.demo.SimulatedFleet.Change;
+import io.fleetwatch.app.demo.SimulatedFleet.Policy;
+import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.schemas.Keys;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.fleets.Activity;
+import io.fleetwatch.schemas.fleets.ActivityStatus;
+import io.fleetwatch.schemas.fleets.AlarmTransition;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.CapacityReport;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Counts and activities, and what happens to them when AWS or Kafka misbehaves. */
+class ScalingPollingTest {
+  private static final Instant T0 = Instant.parse("2026-03-02T12:00:00Z");
+  private static final String RESOURCE = "endpoint/chat/variant/AllTraffic";
+  private static final String CHAT = "fleets: [{resource: " + RESOURCE + "}]";
+
+  private final Stage stage = new Stage(T0);
+
+  @AfterEach
+  void close() {
+    stage.close();
+  }
+
+  @Test
+  void anActivityIsPublishedOncePerStatusHoweverLongItTakes() {
+    stage.fleets.add(
+        fleet("chat", List.of(new Change(T0.plusSeconds(5), 3, T0.plus(ofMinutes(50))))));
+    stage.start(CHAT);
+
+    IntStream.range(0, 3).forEach(i -> stage.pollAfter(ofMinutes(10)));
+    stage.start(CHAT);
+    IntStream.range(0, 5).forEach(i -> stage.pollAfter(ofMinutes(10)));
+
+    assertThat(stage.sink.activities())
+        .extracting(Activity::getTime, Activity::getDesired, Activity::getStatus)
+        .containsExactly(
+            tuple(T0.plusSeconds(5), 3, ActivityStatus.IN_PROGRESS),
+            tuple(T0.plusSeconds(5), 3, ActivityStatus.SUCCESSFUL));
+    assertThat(
+            stage.sink.all(Topics.ACTIVITIES).stream()
+                .flatMap(r -> r.getAlarmTransitions().stream()))
+        .extracting(AlarmTransition::getTime, AlarmTransition::getFiring)
+        .containsExactly(tuple(T0.plusSeconds(4), true), tuple(T0.plus(ofMinutes(50)), false));
+  }
+
+  @Test
+  void aLongHistoryIsPagedOnlyAsFarAsIsNew() {
+    List<Change> everyFiveMinutes =
+        IntStream.rangeClosed(1, 400)
+            .mapToObj(i -> T0.minus(ofMinutes(5L * i)))
+            .map(time -> new Change(time, 2, time))
+            .toList();
+    stage.fleets.add(fleet("chat", everyFiveMinutes));
+    stage.start(CHAT);
+
+    stage.pollers.pollDue();
+    stage.pollAfter(ofSeconds(30));
+
+    assertThat(stage.sink.activities()).hasSize(24 * 12).doesNotHaveDuplicates();
+    assertThat(stage.calls("DescribeScalingActivities")).hasSize(6 + 2);
+    assertThat(stage.sink.all(Topics.ACTIVITIES))
+        .filteredOn(report -> !report.getActivities().isEmpty())
+        .extracting(report -> report.getCompleteThrough())
+        .containsExactly(null, null, T0.minusSeconds(60));
+  }
+
+  @Test
+  void aChangeOfCountHasItsActivityReadAtOnce() {
+    stage.fleets.add(fleet("chat", List.of(new Change(T0.plusSeconds(5), 3, T0.plusSeconds(90)))));
+    stage.start(CHAT);
+
+    stage.pollFor(Stage.STEP);
+
+    assertThat(stage.sink.activities()).hasSize(1);
+  }
+
+  @Test
+  void throttlingBacksOffAndShowsAsStaleness() {
+    stage.fleets.add(fleet("chat", List.of()));
+    stage.start(CHAT);
+    stage.pollers.pollDue();
+    stage.answers.put(
+        "DescribeEndpoint", call -> call.error(400, "ThrottlingException", "Rate exceeded"));
+
+    stage.pollFor(ofSeconds(70));
+
+    // Seven polls were due. The pauses are 10-20 s, 20-40 s and 30-60 s.
+    assertThat(stage.failures("capacity", "throttled")).isBetween(2.0, 4.0);
+    assertThat(stage.staleness("capacity", RESOURCE)).isEqualTo(70);
+    assertThat(stage.staleness("activities", RESOURCE)).isEqualTo(10);
+    stage.answers.clear();
+    stage.pollAfter(ofMinutes(2));
+    stage.pollAfter(Stage.STEP);
+    assertThat(stage.sink.polls()).hasSize(3);
+    assertThat(stage.staleness("capacity", RESOURCE)).isZero();
+  }
+
+  @Test
+  void aRoleIsAssumedAgainWhenItsCredentialsExpireEarly() {
+    stage.fleets.add(fleet("chat", List.of()));
+    AtomicInteger session = new AtomicInteger(1);
+    stage.answers.put(
+        "AssumeRole",
+        call ->
+            call.xml(
+                """
+                <Credentials><AccessKeyId>made-up</AccessKeyId><SecretAccessKey>made-up</SecretAccessKey>
+                <SessionToken>session-%s</SessionToken><Expiration>%s</Expiration></Credentials>
+                """
+                    .formatted(session.get(), Instant.now().plus(ofHours(1)))));
+    stage.fallback =
+        call ->
+            ("session-" + session.get()).equals(call.headers().get("X-Amz-Security-Token"))
+                ? stage.simulated.apply(call)
+                : call.error(400, "ExpiredTokenException", "The security token is expired");
+    stage.start(
+        "fleets: [{resource: %s, role_arn: 'arn:aws:iam::111122223333:role/watch', external_id: xyz}]"
+            .formatted(RESOURCE));
+    stage.pollers.pollDue();
+    session.incrementAndGet();
+
+    stage.pollFor(ofSeconds(30));
+
+    assertThat(stage.failures("capacity", "credentials")).isEqualTo(1);
+    assertThat(stage.calls("AssumeRole"))
+        .extracting(call -> call.text("ExternalId"))
+        .containsExactly("xyz", "xyz");
+    assertThat(stage.sink.last(Topics.CAPACITY).getCompleteThrough()).isAfter(T0.plusSeconds(10));
+    assertThat(stage.sink.last(Topics.CAPACITY).getFleet().getAccount()).isEqualTo("111122223333");
+  }
+
+  @Test
+  void aMissingFleetOrPermissionCostsOnlyWhatItReads() {
+    stage.fleets.add(fleet("chat", List.of()));
+    stage.answers.put(
+        "DescribeScalingPolicies", call -> call.error(400, "AccessDeniedException", "No"));
+    stage.start(
+        "fleets: [{resource: endpoint/gone/variant/AllTraffic}, {resource: %s, max_decision_lag: 90s}]"
+            .formatted(RESOURCE));
+
+    stage.pollFor(ofSeconds(20));
+
+    assertThat(stage.sink.all(Topics.CAPACITY))
+        .hasSize(3)
+        .extracting(
+            r -> r.getFleet().getResource(),
+            r -> r.getPolicy().getMaxDecisionLagSeconds(),
+            CapacityReport::getReportsMetrics)
+        .containsOnly(tuple(RESOURCE, 90.0, false));
+    assertThat(stage.failures("policy", "denied")).isEqualTo(2);
+  }
+
+  @Test
+  void aPolicyThatCouldNotBeReadYetIsUnknownRatherThanEmpty() {
+    stage.fleets.add(fleet("chat", List.of()));
+    stage.answers.put("DescribeAlarms", call -> call.error(400, "InternalOops", "Not now"));
+    stage.start(CHAT);
+
+    stage.pollers.pollDue();
+
+    assertThat(stage.sink.all(Topics.CAPACITY))
+        .extracting(CapacityReport::getPolicy, CapacityReport::getReportsMetrics)
+        .containsExactly(tuple(null, true));
+  }
+
+  @Test
+  void regionsStayApartAndOneThatHangsHoldsUpNoOther() {
+    stage.fleets.add(fleet("chat", List.of()));
+    CompletableFuture<Void> released = new CompletableFuture<>();
+    stage.fallback =
+        call -> {
+          if (region(call).equals("eu-west-1")) {
+            released.join();
+          }
+          return stage.simulated.apply(call);
+        };
+    stage.start(
+        "fleets: [{resource: %1$s, region: eu-west-1}, {resource: %1$s}]".formatted(RESOURCE));
+
+    startDueUntil(1);
+    released.complete(null);
+    startDueUntil(2);
+
+    assertThat(stage.sink.all(Topics.CAPACITY))
+        .extracting(report -> Keys.of(report.getFleet()))
+        .containsExactly("live||us-east-1|" + RESOURCE, "live||eu-west-1|" + RESOURCE);
+  }
+
+  @Test
+  void nothingReadWhileKafkaIsDownIsLost() {
+    stage.fleets.add(fleet("chat", List.of(new Change(T0.plusSeconds(25), 3, T0.plusSeconds(26)))));
+    stage.start(CHAT);
+    stage.pollers.pollDue();
+
+    stage.sink.down = true;
+    stage.pollFor(ofSeconds(110));
+    stage.sink.down = false;
+    stage.pollAfter(Stage.STEP);
+
+    assertThat(stage.sink.polls())
+        .extracting(CapacityPoll::getTime)
+        .isEqualTo(IntStream.rangeClosed(0, 12).mapToObj(i -> T0.plusSeconds(10L * i)).toList());
+    assertThat(stage.sink.activities()).hasSize(1);
+    assertThat(stage.sink.points()).hasSize(13).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void anEndpointBeingCreatedHasAHeartbeatAndNoCounts() {
+    stage.answers.put("DescribeEndpoint", call -> call.json(Map.of("EndpointStatus", "Creating")));
+    stage.start(CHAT);
+
+    stage.pollers.pollDue();
+
+    assertThat(stage.sink.polls()).containsExactly(new CapacityPoll(T0, null, null));
+  }
+
+  @Test
+  void anInferenceComponentIsCountedInCopies() {
+    stage.answers.put(
+        "DescribeInferenceComponent",
+        call ->
+            call.json(
+                Map.of("RuntimeConfig", Map.of("DesiredCopyCount", 5, "CurrentCopyCount", 2))));
+    stage.start("fleets: [{resource: inference-component/llama, slo: 2s}]");
+
+    stage.pollers.pollDue();
+
+    assertThat(stage.sink.polls()).containsExactly(new CapacityPoll(T0, 5, 2));
+    assertThat(stage.calls("DescribeScalingActivities").get(0).text("ScalableDimension"))
+        .isEqualTo("sagemaker:inference-component:DesiredCopyCount");
+    assertThat(stage.calls("GetMetricData").get(0).body())
+        .contains("=InferenceComponentName", "=llama", "=p95");
+  }
+
+  @Test
+  void discoveryFollowsFleetsAsTheyComeAndGo() {
+    List.of("chat", "chat-eu", "embed").forEach(name -> stage.fleets.add(fleet(name, List.of())));
+    stage.start(
+        """
+        fleets: [{resource: endpoint/chat/variant/AllTraffic, poll_interval: 20s}]
+        discovery: [{name: "chat*", kinds: [variant]}]
+        """);
+    stage.pollers.pollDue();
+    stage.fleets.set(1, fleet("chat-us", List.of()));
+
+    stage.pollAfter(ofMinutes(5));
+
+    assertThat(stage.sink.all(Topics.CAPACITY))
+        .extracting(
+            r -> r.getFleet().getResource().split("/", -1)[1],
+            CapacityReport::getPollIntervalSeconds)
+        .containsExactlyInAnyOrder(
+            tuple("chat", 20),
+            tuple("chat-eu", 10),
+            tuple("chat-eu", null),
+            tuple("chat", 20),
+            tuple("chat-us", 10));
+    assertThat(
+            stage
+                .meters
+                .find("fleetwatch.poll.staleness")
+                .tag("resource", "endpoint/chat-eu/variant/AllTraffic")
+                .gauges())
+        .isEmpty();
+  }
+
+  private void startDueUntil(int polls) {
+    await()
+        .atMost(Pipeline.PATIENCE)
+        .until(
+            () -> {
+              stage.pollers.startDue();
+              return stage.sink.polls().size() >= polls;
+            });
+  }
+
+  private static String region(Call call) {
+    return call.headers().get("Authorization").split("/", -1)[2];
+  }
+
+  private static SimulatedFleet fleet(String name, List<Change> changes) {
+    return new SimulatedFleet(
+        name, new Policy("track", "Load", 60, 3, 100), Map.of("Load", bucket -> 1), changes);
+  }
+}
