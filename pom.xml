@@ -296,5 +296,11 @@
         <assembly.skipAssembly>true</assembly.skipAssembly>
       </properties>
     </profile>
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>bench</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

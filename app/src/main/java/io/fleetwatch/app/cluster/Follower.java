@@ -91,6 +91,11 @@ public final class Follower implements AutoCloseable {
     return caughtUp;
   }
 
+  /** Whether the topic holds records from before the {@code since} that it is followed from. */
+  public boolean skipped(Topic<?> topic) {
+    return skipped.contains(cluster.wire().name(topic));
+  }
+
   /**
    * How long ago Kafka last answered. It is asked every few seconds, even when topics are quiet.
    */
