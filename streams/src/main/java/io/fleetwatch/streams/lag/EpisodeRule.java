@@ -1,0 +1,242 @@
+package io.fleetwatch.streams.lag;
+
+import io.fleetwatch.schemas.fleets.AlarmTransition;
+import io.fleetwatch.schemas.fleets.Run;
+import io.fleetwatch.schemas.lag.Episode;
+import io.fleetwatch.schemas.lag.Outcome;
+import io.fleetwatch.schemas.state.TrackedEpisode;
+import io.fleetwatch.streams.lag.Counts.Cause;
+import io.fleetwatch.streams.lag.Counts.Step;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Follows one episode from its onset to its outcome. */
+final class EpisodeRule {
+  /** Polls that stop for longer than this leave the fleet unwatched. */
+  static final Duration LONGEST_POLL_GAP = Duration.ofMinutes(5);
+
+  private static final Duration LONGEST_EPISODE = Duration.ofDays(1);
+
+  /** A policy sees load late, so it may still answer a rise this long after its end. */
+  private static final Duration AFTERMATH = Duration.ofMinutes(1);
+
+  /** How long capacity is waited for once load has fallen back. */
+  private static final Duration LONGEST_PROVISIONING = Duration.ofHours(1);
+
+  private static final Duration FIRST_LOOK = Duration.ofMinutes(15);
+
+  private final Timeline timeline;
+  private final Progress progress;
+  private final Onset onset;
+  private final @Nullable RunWindow window;
+  private final Policy policy;
+  private final Instant deadline;
+
+  /** A run's first episode is its trial, which lasts as long as the run whatever load does. */
+  private final boolean isTrial;
+
+  private EpisodeRule(
+      Timeline timeline,
+      Progress progress,
+      Onset onset,
+      @Nullable RunWindow window,
+      boolean isTrial) {
+    this.timeline = timeline;
+    this.progress = progress;
+    this.onset = onset;
+    this.window = window;
+    this.policy = new Policy(timeline.policyAt(onset.time()), window == null ? null : window.run());
+    this.deadline = Times.plus(onset.time(), policy.limitSeconds());
+
+    this.isTrial = isTrial;
+  }
+
+  static TrackedEpisode firstOfRun(
+      Timeline timeline, Progress progress, Onset onset, RunWindow window) {
+    return new EpisodeRule(timeline, progress, onset, window, true).within(window.end());
+  }
+
+  /** Any other episode. It ends at {@code boundary} at the latest, where a run starts or ends. */
+  static TrackedEpisode follow(
+      Timeline timeline,
+      Progress progress,
+      Onset onset,
+      @Nullable RunWindow window,
+      Instant boundary) {
+    Instant latestEnd = Times.min(boundary, onset.time().plus(LONGEST_EPISODE));
+    EpisodeRule rule = new EpisodeRule(timeline, progress, onset, window, false);
+    // Most episodes are over in minutes, so look further only when this one is not.
+    for (Duration look = FIRST_LOOK; ; look = look.multipliedBy(4)) {
+      Instant to = onset.time().plus(look);
+      if (to.isAfter(progress.polled()) || !to.isBefore(latestEnd)) {
+        return rule.within(latestEnd);
+      }
+      TrackedEpisode found = rule.within(to);
+      if (found.getUntil().isBefore(to)) {
+        return found;
+      }
+    }
+  }
+
+  /** The policy's last rise in the run, up to the onset. */
+  static @Nullable Step preScaling(Counts counts, RunWindow window, Instant onset) {
+    return counts.steps(window.start(), onset.plusMillis(1)).stream()
+        .filter(step -> step.isPolicys() && step.raises())
+        .filter(step -> !step.earliest().isBefore(window.start()))
+        .reduce((earlier, later) -> later)
+        .orElse(null);
+  }
+
+  /** Judges the episode by the facts before {@code to}. */
+  private TrackedEpisode within(Instant to) {
+    Episode episode = blank();
+    TrackedEpisode tracked = TrackedEpisode.newBuilder().setEpisode(episode).setUntil(to).build();
+    boolean fellBack = false;
+    if (!isTrial) {
+      List<Stretch> stretches =
+          Stretch.between(timeline, run(), onset.time(), to, progress.complete());
+      Stretch own = stretches.get(0);
+      tracked.setHighThrough(own.end());
+      if (!own.open()) {
+        fellBack = own.end().isBefore(deadline);
+        Instant next = stretches.size() > 1 ? Times.min(to, stretches.get(1).start()) : to;
+        tracked.setUntil(Times.min(next, Times.max(deadline, own.end().plus(AFTERMATH))));
+      }
+    }
+
+    Counts counts = new Counts(timeline, isTrial ? start() : onset.time(), to);
+    Reaction reaction = Reaction.to(counts, onset.time(), tracked.getUntil());
+    if (reaction == null) {
+      withoutCounts(tracked, counts);
+    } else if (reaction.decision() == null) {
+      episode.setBaseline(reaction.baseline());
+      undecided(tracked, reaction, fellBack);
+    } else {
+      episode.setBaseline(reaction.baseline());
+      decided(tracked, reaction, reaction.decision(), to);
+    }
+
+    Step early = isTrial && window != null ? preScaling(counts, window, onset.time()) : null;
+    episode.setPreScaledSeconds(early == null ? null : Times.seconds(early.time(), onset.time()));
+    Step decision = reaction == null ? null : reaction.decision();
+    episode.setAlarmLagSeconds(
+        alarmLag(decision == null ? tracked.getUntil() : decision.time().plus(Counts.CLOCK_SKEW)));
+    episode.setSettled(episode.getOutcome() != Outcome.OPEN && isSettled(tracked.getUntil()));
+    if (tracked.getHighThrough() != null) {
+      tracked.setHighThrough(Times.min(tracked.getHighThrough(), tracked.getUntil()));
+    }
+    return tracked;
+  }
+
+  /** If load is still high when counts first appear, the next episode opens there. */
+  private void withoutCounts(TrackedEpisode tracked, Counts counts) {
+    tracked.getEpisode().setOutcome(Outcome.NO_DATA);
+    counts.steps(onset.time(), tracked.getUntil()).stream()
+        .filter(Step::takesEffect)
+        .findFirst()
+        .ifPresent(step -> tracked.setUntil(step.time()));
+  }
+
+  private void decided(TrackedEpisode tracked, Reaction reaction, Step decision, Instant to) {
+    Instant loadGone = tracked.getUntil();
+    Instant patience =
+        Times.min(to, Times.max(loadGone, decision.time().plus(LONGEST_PROVISIONING)));
+    Instant waited = reaction.isBlocked(loadGone) ? loadGone : patience;
+    Instant arrived = reaction.arrived(waited);
+    tracked.setUntil(arrived == null ? waited : arrived);
+    Instant through = arrived == null ? waited : arrived.plusMillis(1);
+
+    Episode episode = tracked.getEpisode();
+    boolean blocked = reaction.isBlocked(isTrial ? to : through);
+    episode.setOutcome(blocked ? Outcome.BLOCKED : Outcome.DECIDED);
+    episode.setDecisionLagSeconds(lag(decision.time()));
+    episode.setUncertaintySeconds(
+        Times.seconds(Times.max(decision.earliest(), onset.time()), decision.time()));
+    episode.setPollOnly(decision.cause() == Cause.UNEXPLAINED);
+    episode.setOverLimit(decision.time().isAfter(deadline));
+    Instant available = reaction.available(isTrial ? to : through);
+    episode.setAvailabilityLagSeconds(available == null ? null : lag(available));
+    Step peak = reaction.peak(through);
+    if (peak != null) {
+      episode.setPeakDesired(peak.desired());
+      episode.setPeakLagSeconds(lag(peak.time()));
+    }
+    tracked.setAsked(decision.desired());
+    if (decision.activity() != null) {
+      tracked.setRefusal(blocked ? decision.activity().getStatusMessage() : null);
+      if (episode.getPolicy() == null) {
+        episode.setPolicy(decision.activity().getPolicy());
+      }
+    }
+  }
+
+  private void undecided(TrackedEpisode tracked, Reaction reaction, boolean fellBack) {
+    Episode episode = tracked.getEpisode();
+    Instant until = tracked.getUntil();
+    Counts counts = reaction.counts();
+    if (fellBack) {
+      episode.setOutcome(Outcome.SUBSIDED);
+      return;
+    }
+    Instant unwatched = until.plus(LONGEST_POLL_GAP);
+    boolean limitPassed =
+        !deadline.isAfter(until) && timeline.next(deadline, Kind.POLL).isBefore(unwatched);
+    boolean runEnded = isTrial && window != null && window.hasEnded(progress);
+    episode.setOverLimit(limitPassed);
+    Integer maximum = policy.maxCapacity();
+    if (runEnded && counts.polls(start(), until).isEmpty()) {
+      episode.setOverLimit(false);
+      episode.setOutcome(Outcome.NO_DATA);
+    } else if (maximum != null
+        ? reaction.baseline() >= maximum
+        : counts.reportsMaximum(onset.time(), until)) {
+      episode.setOutcome(Outcome.AT_MAX);
+    } else if (limitPassed || runEnded) {
+      episode.setOutcome(Outcome.NO_DECISION);
+    } else {
+      episode.setOutcome(progress.complete().isBefore(unwatched) ? Outcome.OPEN : Outcome.NO_DATA);
+    }
+  }
+
+  private @Nullable Double alarmLag(Instant to) {
+    return timeline.between(Kind.ALARM, onset.time(), to).stream()
+        .filter(AlarmTransition::getFiring)
+        .findFirst()
+        .map(transition -> lag(transition.getTime()))
+        .orElse(null);
+  }
+
+  /** Inside a run, a spike marked later can still move every episode. */
+  private boolean isSettled(Instant until) {
+    return window != null
+        ? window.isSettled(progress)
+        : !progress.complete().isBefore(until.plus(AFTERMATH));
+  }
+
+  private Episode blank() {
+    return Episode.newBuilder()
+        .setFleet(timeline.fleet())
+        .setOnset(onset.time())
+        .setOnsetSource(onset.source())
+        .setOnsetBucketSeconds(onset.bucketSeconds())
+        .setRunId(window == null ? null : window.run().getRunId())
+        .setPolicy(policy.name())
+        .setOutcome(Outcome.OPEN)
+        .setLimitSeconds(policy.limitSeconds())
+        .build();
+  }
+
+  private double lag(Instant time) {
+    return Times.seconds(onset.time(), time);
+  }
+
+  private Instant start() {
+    return window == null ? onset.time() : window.start();
+  }
+
+  private @Nullable Run run() {
+    return window == null ? null : window.run();
+  }
+}

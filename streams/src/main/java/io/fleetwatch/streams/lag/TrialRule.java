@@ -1,0 +1,150 @@
+package io.fleetwatch.streams.lag;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.RequestTally;
+import io.fleetwatch.schemas.fleets.Run;
+import io.fleetwatch.schemas.lag.Episode;
+import io.fleetwatch.schemas.lag.Outcome;
+import io.fleetwatch.schemas.lag.Trial;
+import io.fleetwatch.schemas.state.TrialMeasurement;
+import io.fleetwatch.streams.lag.Counts.Cause;
+import io.fleetwatch.streams.lag.Counts.Step;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Measures a run that has ended: its first episode, how its requests fared and what it cost. */
+final class TrialRule {
+  private static final String UNNAMED = "default";
+
+  private final Timeline timeline;
+  private final RunWindow window;
+  private final Counts counts;
+  private final Trial trial;
+  private final TrialMeasurement measurement;
+
+  private TrialRule(Timeline timeline, Progress progress, RunWindow window) {
+    this.timeline = timeline;
+    this.window = window;
+    this.counts = new Counts(timeline, window.start(), window.end());
+    Run run = window.run();
+    String config = requireNonNullElse(run.getConfig(), run.getRunId());
+    this.trial =
+        Trial.newBuilder()
+            .setFleet(timeline.fleet())
+            .setStudy(requireNonNullElse(run.getStudy(), UNNAMED))
+            .setRunId(run.getRunId())
+            .setFamily(requireNonNullElse(run.getFamily(), config))
+            .setConfig(config)
+            .setMix(requireNonNullElse(run.getMix(), UNNAMED))
+            .setStart(window.start())
+            .setEnd(window.end())
+            .setOutcome(Outcome.NO_DATA)
+            .setLimitSeconds(0)
+            .setFeasible(false)
+            .setReason("")
+            .setSettled(window.isSettled(progress))
+            .build();
+    this.measurement =
+        TrialMeasurement.newBuilder()
+            .setTrial(trial)
+            .setRun(run)
+            .setOverlaps(window.overlaps())
+            .build();
+  }
+
+  static TrialMeasurement measure(
+      Timeline timeline, Progress progress, RunWindow window, @Nullable Episode first) {
+    TrialRule rule = new TrialRule(timeline, progress, window);
+    rule.capacity();
+    if (first != null) {
+      rule.reaction(first);
+      rule.breach(first.getOnset());
+    }
+    return rule.measurement;
+  }
+
+  private void reaction(Episode first) {
+    Instant onset = first.getOnset();
+    trial.setOnset(onset);
+    trial.setOutcome(first.getOutcome());
+    trial.setDecisionLagSeconds(first.getDecisionLagSeconds());
+    trial.setUncertaintySeconds(first.getUncertaintySeconds());
+    trial.setAvailabilityLagSeconds(first.getAvailabilityLagSeconds());
+    trial.setPreScaledSeconds(first.getPreScaledSeconds());
+    trial.setPollOnly(first.getPollOnly());
+    Reaction reaction = Reaction.to(counts, onset, window.end());
+    Step peak = reaction == null ? null : reaction.peak(window.end());
+    trial.setPeakLagSeconds(peak == null ? null : Times.seconds(onset, peak.time()));
+    Step early = EpisodeRule.preScaling(counts, window, onset);
+    measurement.setPreScaledByPoll(early != null && early.cause() == Cause.UNEXPLAINED);
+    measurement.setOnsetBucketSeconds(requireNonNullElse(first.getOnsetBucketSeconds(), 0));
+  }
+
+  private void capacity() {
+    Instant start = window.start();
+    Instant end = window.end();
+    measurement.setOutsideRise(
+        counts.steps(start, end).stream()
+            .anyMatch(step -> step.cause() == Cause.OUTSIDE && step.raises()));
+    // A poll from long before the run tells of the experiment before it.
+    List<CapacityPoll> polls =
+        counts.polls(start.minus(EpisodeRule.LONGEST_POLL_GAP), end).stream()
+            .filter(poll -> poll.getCurrent() != null)
+            .toList();
+    Instant lastPoll = polls.isEmpty() ? start : polls.get(polls.size() - 1).getTime();
+    measurement.setUnpolledSeconds(Times.seconds(Times.max(start, lastPoll), end));
+    if (polls.isEmpty()) {
+      return;
+    }
+    double instanceSeconds = 0;
+    for (int i = 0; i < polls.size(); i++) {
+      CapacityPoll poll = polls.get(i);
+      Instant from = i == 0 ? start : Times.max(start, poll.getTime());
+      Instant to = i + 1 == polls.size() ? end : Times.max(start, polls.get(i + 1).getTime());
+      instanceSeconds += requireNonNull(poll.getCurrent()) * Times.seconds(from, to);
+      if (from.equals(start)) {
+        trial.setStartCount(poll.getCurrent());
+      }
+    }
+    double hours = instanceSeconds / 3600;
+    trial.setInstanceHours(hours);
+    trial.setCost(hours * requireNonNullElse(window.run().getPricePerHour(), 1.0));
+  }
+
+  private void breach(Instant onset) {
+    List<RequestTally> tallies = timeline.between(Kind.TALLY, window.start(), window.end());
+    double total = 0;
+    double breached = 0;
+    for (int i = 0; i < tallies.size(); i++) {
+      if (i + 1 == tallies.size() || tallies.get(i + 1).getTime().isAfter(onset)) {
+        total += (double) tallies.get(i).getTotal();
+        breached += (double) tallies.get(i).getBreached();
+      }
+    }
+    if (total > 0) {
+      measurement.setRequests((long) total);
+      trial.setBreachPercent(100 * breached / total);
+      trial.setBreachSource("requests");
+    } else {
+      breachFromLatency(onset);
+    }
+  }
+
+  private void breachFromLatency(Instant onset) {
+    Policy policy = new Policy(timeline.policyAt(onset), window.run());
+    List<MetricPoint> buckets =
+        timeline.between(Kind.LATENCY, window.start(), window.end()).stream()
+            .filter(bucket -> Stretch.endOf(bucket).isAfter(onset))
+            .toList();
+    if (policy.sloSeconds() != null && !buckets.isEmpty()) {
+      long slow = buckets.stream().filter(policy::isHigh).count();
+      trial.setBreachPercent(100.0 * slow / buckets.size());
+      trial.setBreachSource("latency-buckets");
+    }
+  }
+}
