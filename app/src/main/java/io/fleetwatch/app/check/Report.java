@@ -80,12 +80,12 @@ public final class Report {
               ? "ends a run of best tokens too long to be chance"
               : String.format(
                   Locale.ROOT,
-                  "is %.4g below %s",
+                  "is %.3g below %s",
                   violation.getGap(),
                   quoted(violation.getBestToken()));
       print(
           out,
-          "  %s at choice %d, position %d: %s%s (%.4g) %s",
+          "  %s at choice %d, position %d: %s%s (%.3g) %s",
           Records.word(violation.getKind()),
           finding.choice(),
           violation.getPosition(),

@@ -34,7 +34,7 @@ public final class ExchangeRoutes {
   private static final int MAX_EXPANSION = 16;
 
   /** The audit would dead-letter a record from further ahead, after the caller had its 202. */
-  private static final Duration MAX_AHEAD = Duration.ofMinutes(5);
+  private static final Duration MAX_AHEAD = Duration.ofHours(1);
 
   private final Services services;
   private final Function<String, DeploymentProfile> profiles;

@@ -75,7 +75,7 @@ final class ChunkParser {
         chunk.api = Api.LLAMACPP_NATIVE;
         only.generated = Json.natural(parser);
       }
-      case "generation_settings" -> chunk.echo = Json.MAPPER.readTree(parser);
+      case "generation_settings" -> chunk.echo = new Trees().read(parser);
       case "meta_info" -> metaInfo();
       case "generated_text" -> {
         chunk.api = Api.TGI_NATIVE;

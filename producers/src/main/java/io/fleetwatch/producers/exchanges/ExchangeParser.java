@@ -146,7 +146,7 @@ final class ExchangeParser {
   }
 
   private byte[] captured(String name) throws IOException, UnreadableException {
-    JsonNode captured = Json.MAPPER.readTree(parser);
+    JsonNode captured = new Trees().read(parser);
     JsonNode data = captured.path("data");
     if (data.isContainerNode()) {
       return data.toString().getBytes(UTF_8);
@@ -199,7 +199,7 @@ final class ExchangeParser {
       throw new UnreadableException("defaults must be an object, such as {} for none");
     }
     Map<String, Object> values = new HashMap<>();
-    JsonNode given = Json.MAPPER.readTree(parser);
+    JsonNode given = new Trees().read(parser);
     given.properties().forEach(field -> values.put(field.getKey(), field.getValue()));
     return values;
   }

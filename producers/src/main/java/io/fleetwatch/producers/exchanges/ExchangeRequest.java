@@ -44,7 +44,8 @@ public final class ExchangeRequest {
   }
 
   /** Reads the object that starts at the parser's current token. */
-  static ExchangeRequest read(JsonParser parser) throws IOException {
+  static ExchangeRequest read(JsonParser parser) throws IOException, UnreadableException {
+    Trees trees = new Trees();
     ObjectNode fields = JsonNodeFactory.instance.objectNode();
     for (String name; (name = Json.member(parser)) != null; ) {
       if (parser.hasToken(JsonToken.VALUE_NULL)) {
@@ -57,7 +58,7 @@ public final class ExchangeRequest {
         parser.skipChildren();
         fields.set(name, BooleanNode.valueOf(filled));
       } else {
-        fields.set(name, Json.MAPPER.readTree(parser));
+        fields.set(name, trees.read(parser));
       }
     }
     // An SDK's own record of a call keeps apart what it merges into the body when sending.

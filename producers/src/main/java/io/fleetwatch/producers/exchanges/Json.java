@@ -12,7 +12,6 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +33,6 @@ final class Json {
   /** For maps keyed by token, whose endless new names would churn a shared symbol table. */
   static final JsonFactory FREE_KEYS =
       factory().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
-
-  static final ObjectMapper MAPPER = new ObjectMapper(factory().build());
 
   /** Reads an object whose opening brace is the current token, from the bytes being parsed. */
   interface Body<T> {

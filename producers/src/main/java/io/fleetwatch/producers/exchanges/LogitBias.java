@@ -2,17 +2,20 @@ package io.fleetwatch.producers.exchanges;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.schemas.tokens.TokenColumns;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
  * A request's {@code logit_bias}, in OpenAI's form or any of llama.cpp's.
  *
  * @param byId the biases of the tokens that are given by id
+ * @param lifted the ids with a positive bias, highest first
  * @param complete whether all of them are, so that the biases can be replayed
  * @param range the range of all the biases and zero
  */
-record LogitBias(Map<Integer, Double> byId, boolean complete, double range) {
+record LogitBias(Map<Integer, Double> byId, List<Integer> lifted, boolean complete, double range) {
   private static final double BAN = TokenColumns.FLOOR;
 
   static LogitBias of(JsonNode value) {
@@ -39,7 +42,12 @@ record LogitBias(Map<Integer, Double> byId, boolean complete, double range) {
         byId.put(id, bias.getValue());
       }
     }
-    return new LogitBias(byId, byId.size() == biases.size(), highest - lowest);
+    List<Integer> lifted =
+        byId.keySet().stream()
+            .filter(id -> byId.getOrDefault(id, 0.0) > 0)
+            .sorted(Comparator.comparingDouble(id -> -byId.getOrDefault(id, 0.0)))
+            .toList();
+    return new LogitBias(byId, lifted, byId.size() == biases.size(), highest - lowest);
   }
 
   /** llama.cpp bans a token with {@code false}; and a value we can't read could do as much. */
@@ -67,12 +75,11 @@ record LogitBias(Map<Integer, Double> byId, boolean complete, double range) {
   }
 
   private double highestOutside(TokenEntry token) {
-    double highest = 0;
-    for (Map.Entry<Integer, Double> bias : byId.entrySet()) {
-      if (bias.getValue() > highest && !token.mentions(bias.getKey())) {
-        highest = bias.getValue();
+    for (int id : lifted) {
+      if (!token.mentions(id)) {
+        return byId.getOrDefault(id, 0.0);
       }
     }
-    return highest;
+    return 0;
   }
 }

@@ -15,7 +15,6 @@ import io.fleetwatch.schemas.tokens.TokenBatch;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +38,7 @@ final class Recorder {
   private @Nullable String model;
   private @Nullable LogitBias replayed;
   private @Nullable Reason excuse;
+  private boolean shapeSeen;
   private boolean hasTokens;
 
   Recorder(
@@ -65,13 +65,17 @@ final class Recorder {
     context = context.withReplica(replica);
   }
 
-  /** Notes what a chunk shows of the server, before its tokens are recorded. */
+  /** Notes what a chunk is the first to show of the server, before its tokens are recorded. */
   void learn(Chunk chunk) {
     model = model != null ? model : name(chunk.model);
-    Api api = Objects.requireNonNullElse(chunk.api, evidence.api());
+    Api api = chunk.api != null && !shapeSeen ? chunk.api : evidence.api();
+    shapeSeen |= chunk.api != null;
     String fingerprint =
         evidence.fingerprint() != null ? evidence.fingerprint() : name(chunk.fingerprint);
-    JsonNode echo = chunk.echo != null && chunk.echo.isObject() ? chunk.echo : evidence.echo();
+    JsonNode echo =
+        evidence.echo().isMissingNode() && chunk.echo != null && chunk.echo.isObject()
+            ? chunk.echo
+            : evidence.echo();
     revise(new Evidence(api, fingerprint, echo, evidence.logprobs()));
   }
 
@@ -217,7 +221,11 @@ final class Recorder {
     if (replayed == null && excuse == null) {
       return settings.sampling();
     }
-    Sampling sampling = Sampling.newBuilder(settings.sampling()).build();
+    // Records that are already out share the resolved settings, so those must not change.
+    Sampling sampling = new Sampling();
+    for (int field = 0; field < sampling.getSchema().getFields().size(); field++) {
+      sampling.put(field, settings.sampling().get(field));
+    }
     sampling.setBiasReplayed(replayed != null);
     if (excuse != null) {
       sampling.setExcuse(excuse.word());

@@ -1,6 +1,7 @@
 package io.fleetwatch.producers.exchanges;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.fleetwatch.producers.exchanges.Engine.Trait;
 import io.fleetwatch.schemas.tokens.LogprobKind;
@@ -57,7 +58,7 @@ final class Settings {
     api = evidence.api();
     engine = profile.engine().seenAs(api, evidence.fingerprint());
     if (profile.defaults() != null) {
-      profile.defaults().forEach((name, value) -> declare(name, Json.MAPPER.valueToTree(value)));
+      profile.defaults().forEach((name, value) -> declare(name, tree(value)));
     }
     for (Map.Entry<String, JsonNode> echoed : evidence.echo().properties()) {
       if (RequestFields.KNOWN.contains(echoed.getKey())) {
@@ -87,6 +88,15 @@ final class Settings {
 
   Sampling sampling() {
     return sampling;
+  }
+
+  private static JsonNode tree(Object value) {
+    return value instanceof JsonNode tree ? tree : Mapper.INSTANCE.valueToTree(value);
+  }
+
+  /** Loaded only for defaults that come as plain Java values. */
+  private static final class Mapper {
+    static final ObjectMapper INSTANCE = new ObjectMapper();
   }
 
   private void declare(String name, JsonNode value) {
