@@ -57,8 +57,14 @@ enum Dialect {
     String knobs =
         "'temperature':%s,'top_k':%d,'top_p':%s,'min_p':%s,'presence_penalty':%s,'min_tokens':%d,'logit_bias':{'%d':%s}"
             .formatted(
-                k.temperature(), k.topK(), k.topP(), k.minP(), k.presencePenalty(), k.minTokens(),
-                ReferenceSampler.BIASED, k.bias());
+                k.temperature(),
+                k.topK(),
+                k.topP(),
+                k.minP(),
+                k.presencePenalty(),
+                k.minTokens(),
+                ReferenceSampler.BIASED,
+                k.bias());
     String fields =
         switch (this) {
           case VLLM_COMPLETIONS -> "'prompt':'x','logprobs':" + listed + "," + knobs;

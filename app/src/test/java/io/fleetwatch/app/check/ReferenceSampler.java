@@ -70,7 +70,8 @@ final class ReferenceSampler {
       if (position < knobs.minTokens()) {
         scores[END] = Double.NEGATIVE_INFINITY;
       }
-      int emitted = knobs.temperature() == 0 ? ranked(scores)[0] : sample(random, scores, knobs, order);
+      int emitted =
+          knobs.temperature() == 0 ? ranked(scores)[0] : sample(random, scores, knobs, order);
       seen[emitted] = true;
       steps.add(new Step(emitted, logSoftmax(processed ? scores : logits)));
     }

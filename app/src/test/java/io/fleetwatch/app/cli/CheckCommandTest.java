@@ -156,7 +156,8 @@ class CheckCommandTest {
     assertThat(tokens).as(id).isEqualTo(expect.path("tokens").asInt());
     assertThat(got.path("clean").asInt())
         .as(id)
-        .isBetween(expect.path("clean_at_least").asInt(), expect.path("clean_at_most").asInt(tokens));
+        .isBetween(
+            expect.path("clean_at_least").asInt(), expect.path("clean_at_most").asInt(tokens));
   }
 
   private static List<String> texts(JsonNode array) {

@@ -48,7 +48,8 @@ class GatewayTest {
 
   @Test
   void theDocsShowThisExample() throws IOException {
-    String source = Files.readString(Path.of("src/test/java/io/fleetwatch/app/examples/Gateway.java"));
+    String source =
+        Files.readString(Path.of("src/test/java/io/fleetwatch/app/examples/Gateway.java"));
 
     assertThat(Files.readString(Path.of("../docs/java-api.md")))
         .contains(source.substring(source.indexOf("import ")));

@@ -52,7 +52,7 @@ public final class ExchangePublisher implements AutoCloseable {
   ExchangePublisher(
       DeploymentProfile deployment, EventSink sink, Runnable closeSink, InstantSource clock) {
     ServedExchange.name("deployment's name", deployment.name());
- this.deployment = deployment;
+    this.deployment = deployment;
     this.sink = sink;
     this.closeSink = closeSink;
     this.clock = clock;
@@ -149,6 +149,7 @@ public final class ExchangePublisher implements AutoCloseable {
             (sent, failure) -> finish(result, failure == null ? fault : Optional.of(failure)));
   }
 
+  @SuppressWarnings("CollectionUndefinedEquality") // Identity is what is meant.
   private void finish(CompletableFuture<Void> result, Optional<Throwable> failure) {
     unfinished.remove(result);
     failure.ifPresentOrElse(result::completeExceptionally, () -> result.complete(null));

@@ -222,10 +222,7 @@ final class Recorder {
       return settings.sampling();
     }
     // Records that are already out share the resolved settings, so those must not change.
-    Sampling sampling = new Sampling();
-    for (int field = 0; field < sampling.getSchema().getFields().size(); field++) {
-      sampling.put(field, settings.sampling().get(field));
-    }
+    Sampling sampling = Sampling.newBuilder(settings.sampling()).build();
     sampling.setBiasReplayed(replayed != null);
     if (excuse != null) {
       sampling.setExcuse(excuse.word());

@@ -18,7 +18,7 @@ class JudgeTest {
   private final TokenBatch batch = new TokenBatch();
 
   JudgeTest() {
- Records.schemaOf(Sampling.class); // Lets the builders fill in their defaults.
+
     batch.setTexts(List.of());
   }
 
