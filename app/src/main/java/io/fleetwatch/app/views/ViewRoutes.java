@@ -29,6 +29,7 @@ public final class ViewRoutes {
         "deployment-timeline",
         DeploymentTimeline.PARAMETERS,
         query -> DeploymentTimeline.answer(views.tokenWindows, query));
+    api.get(PREFIX + "openapi.json", request -> Reply.ok(OpenApi.describe(listings)));
   }
 
   private void add(

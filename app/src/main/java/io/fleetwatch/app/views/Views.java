@@ -1,6 +1,5 @@
 package io.fleetwatch.app.views;
 
-import io.fleetwatch.app.cluster.Entry;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.app.config.ViewsConfig;
 import io.fleetwatch.app.views.View.Traits;
@@ -22,6 +21,9 @@ import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -48,6 +50,7 @@ public final class Views {
   private final Clock clock;
   private final Follower follower;
   private final Instant horizon;
+  private final Map<Topic<?>, List<View<?>>> fedSinceHorizon = new HashMap<>();
 
   /** Subscribes the follower, which the caller then starts. */
   public Views(ViewsConfig config, Clock clock, Follower follower) {
@@ -81,20 +84,31 @@ public final class Views {
     violations = view(Finding::traits);
     recent(
         Topics.VIOLATIONS,
-        (batch, entry) ->
-            Finding.takeFrom(batch).forEach(f -> violations.put(f.key(), f, entry.received())));
+        List.of(violations),
+        (batch, received) ->
+            Finding.takeFrom(batch).forEach(f -> violations.put(f.key(), f, received)));
     deadLetters = view(d -> Traits.event(Span.at(d.getTime()), d.getTopic()));
-    recent(Topics.DEAD_LETTERS, this::addDeadLetter);
+    recent(Topics.DEAD_LETTERS, List.of(deadLetters), this::addDeadLetter);
 
     timelines = new FleetTimelines(config, clock);
-    recent(Topics.METRICS, (report, entry) -> timelines.add(report, entry.received()));
-    recent(Topics.CAPACITY, (report, entry) -> timelines.add(report, entry.received()));
-    recent(Topics.ACTIVITIES, (report, entry) -> timelines.add(report, entry.received()));
-    recent(Topics.RUNS, (report, entry) -> timelines.add(report, entry.received()));
+    recent(Topics.METRICS, timelines.views(), timelines::add);
+    recent(Topics.CAPACITY, timelines.views(), timelines::add);
+    recent(Topics.ACTIVITIES, timelines.views(), timelines::add);
+    recent(Topics.RUNS, timelines.views(), timelines::add);
   }
 
+  /** Whether the views can be read. From then on, they also know what was too old to read in. */
   boolean caughtUp() {
-    return follower.caughtUp();
+    if (!follower.caughtUp()) {
+      return false;
+    }
+    fedSinceHorizon.forEach(
+        (topic, views) -> {
+          if (follower.skipped(topic)) {
+            views.forEach(view -> view.lostBefore(horizon.toEpochMilli()));
+          }
+        });
+    return true;
   }
 
   /** Whether newer findings may exist that Kafka has not let us read. */
@@ -108,7 +122,9 @@ public final class Views {
 
   /** For a topic whose records older than the retention need not even be read. */
   private <T extends SpecificRecord> View<T> history(Topic<T> topic, Function<T, Traits> traits) {
-    return upserts(topic, horizon, traits);
+    View<T> view = upserts(topic, horizon, traits);
+    fedSinceHorizon.put(topic, List.of(view));
+    return view;
   }
 
   /** For a topic in which an old record may still be the current one. */
@@ -123,25 +139,25 @@ public final class Views {
     return view;
   }
 
-  private <T extends SpecificRecord> void recent(Topic<T> topic, BiConsumer<T, Entry<T>> handler) {
+  private <T extends SpecificRecord> void recent(
+      Topic<T> topic, List<View<?>> fed, BiConsumer<T, Instant> handler) {
+    fedSinceHorizon.put(topic, fed);
     follower.on(
         topic,
         horizon,
         entry -> {
           T value = entry.value();
           if (value != null) {
-            handler.accept(value, entry);
+            handler.accept(value, entry.received());
           }
         });
   }
 
   /** The bytes could be anything, a prompt included, so they stay in Kafka. */
-  private void addDeadLetter(DeadLetter letter, Entry<DeadLetter> entry) {
+  private void addDeadLetter(DeadLetter letter, Instant received) {
     letter.setValue(ByteBuffer.allocate(0));
     deadLetters.put(
-        Keys.join(letter.getTopic(), letter.getPartition(), letter.getOffset()),
-        letter,
-        entry.received());
+        Keys.join(letter.getTopic(), letter.getPartition(), letter.getOffset()), letter, received);
   }
 
   /** From the onset to the last thing that the episode measures. */
