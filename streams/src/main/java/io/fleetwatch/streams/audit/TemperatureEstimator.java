@@ -43,11 +43,11 @@ public final class TemperatureEstimator {
     }
   }
 
-  /** The runner-up wins more often than any temperature explains. */
+  /** Choices that go by rank, or stop dead at some gap, as no temperature makes them. */
   public record Penalty() implements Estimate {
     @Override
     public String describe() {
-      return "it looks like a penalty, not a temperature: the runner-up wins too often";
+      return "it looks like a penalty, not a temperature";
     }
   }
 
@@ -80,7 +80,8 @@ public final class TemperatureEstimator {
   private static final int RUNNER_UP_VARIANCE = 3 * SERIES;
   private static final int VIOLATIONS = 4 * SERIES;
 
-  private final double[] sums = new double[VIOLATIONS + 1];
+  private final double[] sums = new double[VIOLATIONS + 1 + Duels.SUMS];
+  private final Duels duels = new Duels(sums, VIOLATIONS + 1);
   private final double[] gaps = new double[MAX_RANKS];
   private final double[] weights = new double[2 * MAX_RANKS];
 
@@ -130,7 +131,7 @@ public final class TemperatureEstimator {
       return new Unknown();
     }
     Fit rivals = fit(RIVAL_GAP);
-    if (favoursRunnerUp(rivals)) {
+    if (favoursRunnerUp(rivals) || duels.lookLikePenalty()) {
       return new Penalty();
     }
     Fit whole = fit(WHOLE_GAP);
@@ -161,6 +162,9 @@ public final class TemperatureEstimator {
     }
     if (leaking) {
       observe(gap, 0, ranks, WHOLE_GAP);
+      if (gaps[1] > TIE && gap <= gaps[1] + TIE) {
+        duels.add(gaps[1], gap > TIE);
+      }
     }
     if (gap <= TIE) {
       return;
