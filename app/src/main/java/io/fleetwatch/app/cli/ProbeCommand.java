@@ -14,6 +14,7 @@ import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.producers.probe.Destination;
 import io.fleetwatch.producers.probe.Plan;
 import io.fleetwatch.producers.probe.Target;
+import io.fleetwatch.schemas.tokens.LogprobKind;
 import java.io.PrintWriter;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
@@ -59,6 +60,13 @@ final class ProbeCommand implements Callable<Integer> {
       description =
           "vllm, sglang, tgi, llamacpp or ollama. Default: what the server says it is, or else openai.")
   private @Nullable String engine;
+
+  @Option(
+      names = "--logprobs",
+      paramLabel = "KIND",
+      description =
+          "raw, processed or logits, if the server was started with other than its engine's usual.")
+  private @Nullable LogprobKind logprobs;
 
   @Option(
       names = "--config",
@@ -171,6 +179,9 @@ final class ProbeCommand implements Callable<Integer> {
     DeploymentProfile profile =
         ProfileConfig.byName(config)
             .apply(Objects.requireNonNullElse(deployment, DeploymentProfile.DEFAULT_NAME));
+    if (logprobs != null) {
+      profile = profile.withLogprobs(logprobs);
+    }
     try {
       return engine == null ? profile : profile.withEngine(Engine.named(engine));
     } catch (IllegalArgumentException e) {

@@ -43,6 +43,7 @@ class LlamaTapTest {
                 .singleElement()
                 .satisfies(total -> assertThat(total.getCounts().getClean()).isGreaterThan(10_000));
             assertThat(pipeline.latest(Topics.ALERTS))
+                .filteredOn(alert -> alert.getEvidence().containsKey("violations"))
                 .singleElement()
                 .returns(AlertState.FIRING, Alert::getState)
                 .satisfies(

@@ -41,7 +41,12 @@ final class Dialect {
     } else {
       settings.add(Map.of("temperature", 1.0));
     }
-    settings.add(Map.of("temperature", 0.8, "top_p", 0.7));
+    // An unknown server's lists may be renormalised already, which top_p's rule would hold against
+    // it.
+    settings.add(
+        engine == Engine.OPENAI
+            ? Map.of("temperature", 0.8)
+            : Map.of("temperature", 0.8, "top_p", 0.7));
     settings.add(Map.of("temperature", 1.3));
     if (!neutral.isEmpty()) {
       Map<String, Number> penalised = new LinkedHashMap<>(Map.of("temperature", 1.0));

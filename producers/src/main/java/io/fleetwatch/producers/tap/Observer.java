@@ -24,8 +24,9 @@ import org.jspecify.annotations.Nullable;
 final class Observer implements AutoCloseable {
   static final int MAX_REQUEST = 16 << 20;
 
-  private static final long MEMORY = 64 << 20;
-  private static final long OUTBOX = 16 << 20;
+  // A growing buffer briefly takes thrice what it holds, and a sidecar's heap is small.
+  private static final long MEMORY = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8);
+  private static final long OUTBOX = Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 16);
 
   /** How long a request that we know nothing of may still be somebody's neighbour. */
   private static final Duration BLIND_SPELL = Duration.ofMinutes(10);

@@ -185,7 +185,12 @@ final class Relay implements Download.Witness {
       upload.forget();
     }
     download = new Download(context, response, request, filter, this);
-    download.start();
+    try {
+      download.start();
+    } catch (RuntimeException headNotRelayable) {
+      finish(Outcome.UPSTREAM_FAILED);
+      request.connection().close();
+    }
   }
 
   private void retryWithout(Injection refused) {

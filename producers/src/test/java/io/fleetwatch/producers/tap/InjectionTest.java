@@ -140,6 +140,20 @@ class InjectionTest {
   }
 
   @Test
+  void aClientsOwnMistakesDoNotMakeItRest() throws IOException {
+    start(Engine.VLLM, 1, 1);
+
+    for (int i = 0; i < 5; i++) {
+      Peer client = rig.client().sendWhole(POST, SILENT);
+      rig.asked().sendWhole("HTTP/1.1 404 Not Found" + CLOSE, "first");
+      rig.asked().sendWhole("HTTP/1.1 404 Not Found" + CLOSE, "second");
+      assertThat(client.body()).isEqualTo("second");
+    }
+
+    assertThat(forwarded("/v1/chat/completions", SILENT)).isEqualTo(ASKING);
+  }
+
+  @Test
   void keepsToItsCapAndFreesAPlaceWhenAClientLeaves() throws IOException {
     start(Engine.VLLM, 1, 1);
     Peer first = rig.client().sendWhole(POST, SILENT);

@@ -194,6 +194,28 @@ class RelayTest {
   }
 
   @Test
+  void aRequestThatBreaksOffNeverLooksCompleteUpstream() throws IOException {
+    rig.start();
+    Peer client = rig.client().send(POST + "\r\nTransfer-Encoding: chunked\r\n\r\n").sendChunk("{");
+    Peer server = rig.server();
+    server.until("{\r\n");
+
+    client.send("not a chunk\r\n");
+
+    assertThat(server.untilClosed()).isEmpty();
+  }
+
+  @Test
+  void aReplyWithBrokenFramingDoesNotLookComplete() throws IOException {
+    rig.start();
+    Peer client = rig.client().sendWhole(POST, GREEDY);
+
+    rig.asked().beginStream().sendChunk("a").send("not a chunk\r\n");
+
+    assertThat(client.untilClosed()).endsWith("\r\na\r\n");
+  }
+
+  @Test
   void aBrokenStreamDoesNotLookComplete() throws IOException {
     rig.start();
     Peer client = rig.client().sendWhole(POST, GREEDY);

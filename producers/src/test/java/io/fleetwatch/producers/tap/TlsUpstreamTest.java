@@ -7,6 +7,8 @@ import static io.fleetwatch.producers.tap.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fleetwatch.producers.probe.HttpTarget;
+import io.fleetwatch.producers.probe.Target;
 import io.fleetwatch.producers.tap.TapSettings.Upstream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -14,9 +16,11 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.BeforeAll;
@@ -71,6 +75,29 @@ class TlsUpstreamTest {
   @Test
   void sendsNothingToAServerWithAnotherName() throws IOException {
     assertRefused(ask("127.0.0.1", certificate));
+  }
+
+  @Test
+  void theProbeKeepsTheNameWhenItPicksAnAddress() throws Exception {
+    rig.upstream =
+        tls.getServerSocketFactory().createServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    rig.start();
+    String name = "localhost:" + rig.upstream.getLocalPort();
+    HttpTarget.Access access =
+        new HttpTarget.Access(URI.create("https://" + name), "key", certificate, null);
+
+    try (Target target = new HttpTarget(access, InetAddress.getLoopbackAddress())) {
+      FutureTask<Target.Reply> reply =
+          new FutureTask<>(() -> target.generate(new byte[0], Duration.ofSeconds(30)));
+      new Thread(reply).start();
+      Peer server = rig.server();
+
+      assertThat(server.head())
+          .containsIgnoringCase("Host: " + name)
+          .contains("Authorization: Bearer key");
+      server.sendWhole(Rig.OK, "{}");
+      assertThat(reply.get().replica()).isEqualTo(rig.address());
+    }
   }
 
   private Peer ask(String host, Path trusted) throws IOException {
