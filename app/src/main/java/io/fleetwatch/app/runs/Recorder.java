@@ -101,17 +101,19 @@ public final class Recorder implements AutoCloseable {
   }
 
   public Receipt polls(List<Entry<Poll>> rows) {
-    return publish(rows, Poll::time, Topics.CAPACITY, Reports::capacity);
+    return publish(rows, Poll::time, Poll::time, Topics.CAPACITY, Reports::capacity);
   }
 
   public Receipt tallies(List<Entry<RequestTally>> rows) {
-    return publish(rows, RequestTally::getTime, Topics.REQUESTS, Reports::requests);
+    return publish(
+        rows, RequestTally::getTime, RequestTally::getTime, Topics.REQUESTS, Reports::requests);
   }
 
   public Receipt points(List<Entry<MetricPoint>> rows) {
     return publish(
         rows,
         MetricPoint::getTime,
+        point -> List.of(point.getTime(), point.getSignal()),
         Topics.METRICS,
         (fleet, points) -> Reports.metrics(fleet, points, now()));
   }
@@ -124,10 +126,12 @@ public final class Recorder implements AutoCloseable {
   private <T, R extends SpecificRecord> Receipt publish(
       List<Entry<T>> rows,
       Function<T, Instant> time,
+      Function<T, ?> identity,
       Topic<R> topic,
       BiFunction<FleetId, List<T>, List<R>> pack) {
     List<FleetId> known = knownFleets();
     Map<FleetId, FleetId> meanings = new HashMap<>();
+    Map<List<?>, Entry<T>> firsts = new HashMap<>();
     Map<FleetId, List<T>> facts = new LinkedHashMap<>();
     Receipt receipt =
         each(
@@ -135,6 +139,13 @@ public final class Recorder implements AutoCloseable {
             row -> {
               checkNotFuture(time.apply(row.fact()));
               FleetId fleet = meanings.computeIfAbsent(row.fleet(), named -> resolve(named, known));
+              Entry<T> earlier =
+                  firsts.putIfAbsent(List.of(fleet, identity.apply(row.fact())), row);
+              if (earlier != null && !earlier.fact().equals(row.fact())) {
+                throw new BadInput(
+                    "has the same time and fleet as line %d, but other values; merge them"
+                        .formatted(earlier.place().line()));
+              }
               facts.computeIfAbsent(fleet, absent -> new ArrayList<>()).add(row.fact());
             });
     List<R> reports = new ArrayList<>();

@@ -15,6 +15,7 @@ import io.fleetwatch.schemas.fleets.RequestReport;
 import io.fleetwatch.schemas.fleets.RunReport;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
@@ -67,7 +68,8 @@ public final class StudyImport {
   private static void markComplete(Shipment shipment, Recording recording) {
     FleetId fleet = recording.fleet();
     Instant end = recording.end();
-    Instant through = end.plusMillis(1);
+    // Well past the last fact, so that every deadline that runs from one has passed.
+    Instant through = end.plus(Duration.ofDays(2));
     shipment
         .add(
             Topics.RUNS,

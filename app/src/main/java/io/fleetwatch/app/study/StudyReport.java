@@ -75,6 +75,12 @@ public final class StudyReport {
         page.add("</ul>\n");
       }
     }
+    List<String> excused = Wording.excused(result.trials());
+    if (!excused.isEmpty()) {
+      page.add("<p>{}:</p>\n<ul>\n", Wording.EXCUSED);
+      excused.forEach(trial -> page.add("<li>{}</li>\n", trial));
+      page.add("</ul>\n");
+    }
     if (Wording.hasFamilies(ranking)) {
       page.add("<h2>Families</h2>\n");
       table(Wording.families(ranking), false);

@@ -3,11 +3,18 @@ package io.fleetwatch.app.study;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.text.RecordJson;
+import io.fleetwatch.producers.recordings.Recording;
+import io.fleetwatch.producers.recordings.Reports;
+import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.lag.ConfigStanding;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
+import io.fleetwatch.streams.lag.Recomputation;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.apache.avro.specific.SpecificRecord;
 
 /**
  * A study's ranking and trials, whether computed from files or read back from the topics.
@@ -25,6 +32,24 @@ public record StudyResult(Ranking ranking, List<Trial> trials) {
                     .thenComparing(Trial::getStart)
                     .thenComparing(Trial::getRunId))
             .toList();
+  }
+
+  /** Every study in the recordings, by the rules that the topology applies to their import. */
+  public static List<StudyResult> of(List<Recording> recordings) {
+    List<SpecificRecord> reports = new ArrayList<>();
+    for (Recording recording : recordings) {
+      FleetId fleet = recording.fleet();
+      Instant end = recording.end();
+      reports.addAll(Reports.runs(fleet, recording.runs(), end));
+      reports.addAll(Reports.capacity(fleet, recording.polls()));
+      reports.addAll(Reports.requests(fleet, recording.tallies()));
+      reports.addAll(Reports.metrics(fleet, recording.points(), end));
+      reports.addAll(
+          Reports.activities(fleet, recording.activities(), recording.transitions(), end));
+    }
+    return Recomputation.of(reports).studies().stream()
+        .map(study -> new StudyResult(study.ranking(), study.trials()))
+        .toList();
   }
 
   /** The ranking's fields, and {@code trials}. */

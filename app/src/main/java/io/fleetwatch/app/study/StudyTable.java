@@ -1,9 +1,7 @@
 package io.fleetwatch.app.study;
 
 import io.fleetwatch.app.text.Terminal;
-import io.fleetwatch.schemas.lag.Outcome;
 import io.fleetwatch.schemas.lag.Ranking;
-import io.fleetwatch.schemas.lag.Trial;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -38,22 +36,10 @@ public final class StudyTable {
         ranking.getConfigs().stream()
             .flatMap(c -> c.getReasons().stream().map(why -> c.getConfig() + ": " + why))
             .toList());
-    section(
-        "Feasible without a decision in time",
-        result.trials().stream()
-            .filter(StudyTable::isExcused)
-            .map(t -> t.getRunId() + ": " + t.getReason())
-            .toList());
+    section(Wording.EXCUSED, Wording.excused(result.trials()));
     section(
         "Warnings",
         ranking.getWarnings().stream().map(w -> w.getCode() + ": " + w.getMessage()).toList());
-  }
-
-  private static boolean isExcused(Trial trial) {
-    Double lag = trial.getDecisionLagSeconds();
-    boolean inTime =
-        trial.getOutcome() == Outcome.DECIDED && lag != null && lag <= trial.getLimitSeconds();
-    return trial.getFeasible() && !inTime;
   }
 
   private void grid(Wording.Grid grid) {

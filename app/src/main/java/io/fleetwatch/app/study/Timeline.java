@@ -45,8 +45,9 @@ final class Timeline {
   }
 
   int highestCount() {
-    return polls.stream()
-        .flatMap(poll -> Stream.of(poll.getDesired(), poll.getCurrent()))
+    return Stream.concat(
+            polls.stream().flatMap(poll -> Stream.of(poll.getDesired(), poll.getCurrent())),
+            during(recording.activities(), Activity::getTime).stream().map(Activity::getDesired))
         .filter(Objects::nonNull)
         .reduce(1, Math::max);
   }
@@ -91,7 +92,7 @@ final class Timeline {
         """
         <p class="legend"><i class="desired"></i>desired <i class="current"></i>in service \
         <b class="policy">●</b> the policy asked <b class="failed">●</b> it asked and failed \
-        <b class="other">●</b> someone else asked</p>
+        <b class="other">○</b> someone else asked</p>
         """);
   }
 
@@ -131,7 +132,7 @@ final class Timeline {
             "<circle class=\"{}\" cx=\"{}\" cy=\"{}\" r=\"4\"><title>{}: asked for {}, {}. {}</title></circle>\n",
             activity.getTrigger() != Trigger.POLICY ? "other" : failed ? "failed" : "policy",
             x(activity.getTime()),
-            y - COUNT_LANE * Math.min(desired, tallest) / tallest,
+            y - COUNT_LANE * desired / tallest,
             activity.getTime(),
             desired,
             Records.word(activity.getStatus()),

@@ -3,6 +3,7 @@ package io.fleetwatch.app.study;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.lag.ConfigStanding;
 import io.fleetwatch.schemas.lag.FamilyStanding;
+import io.fleetwatch.schemas.lag.Outcome;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import java.math.BigDecimal;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A study's result in words and cells, the same in the terminal and in the report. */
 final class Wording {
-  static final String NONE = "-";
+  static final String EXCUSED = "Feasible without a decision in time";
+  private static final String NONE = "-";
 
   /** Headings as {@link TextTable} takes them, and the cells under them. */
   record Grid(List<String> headings, List<List<String>> rows) {}
@@ -145,6 +147,20 @@ final class Wording {
           "* The share of latency buckets above the SLO, not of requests: the run has no tallies.");
     }
     return key;
+  }
+
+  static List<String> excused(List<Trial> trials) {
+    return trials.stream()
+        .filter(Wording::isExcused)
+        .map(t -> t.getRunId() + ": " + t.getReason())
+        .toList();
+  }
+
+  private static boolean isExcused(Trial trial) {
+    Double lag = trial.getDecisionLagSeconds();
+    boolean inTime =
+        trial.getOutcome() == Outcome.DECIDED && lag != null && lag <= trial.getLimitSeconds();
+    return trial.getFeasible() && !inTime;
   }
 
   static String decisionLag(Trial trial) {

@@ -75,12 +75,13 @@ class RecordingRoutesTest {
             1773133200;unpolled;;2;1
             1773133210;polled;;two;1
             2199-01-01T00:00:00Z;polled;;2;1
+            1773133200;polled;eu-west-1;3;1
             """);
 
     assertThat(reply.status()).isEqualTo(202);
     assertThat(reply.json().get("accepted").asInt()).isEqualTo(3);
     assertThat(reply.json().get("rejected").findValuesAsText("line"))
-        .containsExactly("3", "6", "7");
+        .containsExactly("3", "6", "7", "8");
     assertThat(reply.body())
         .contains("twin in eu-west-1 or twin in us-east-1", "is not a number", "in the future");
     assertThat(pipeline.all(Topics.CAPACITY))

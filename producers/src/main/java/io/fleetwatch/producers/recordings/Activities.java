@@ -60,13 +60,19 @@ final class Activities {
             row.prose(DESCRIPTION),
             // Without its cause, a policy's decision would pass for someone else's.
             reading == null ? required(CAUSE, row::prose) : row.prose(CAUSE),
-            required(STATUS_CODE, row::name),
+            Cells.key(required(STATUS_CODE, row::name)),
             row.prose(STATUS_MESSAGE));
     if (row.name(GROUP_NAME) != null) {
       return text.fromEc2AutoScaling();
     }
     required(DESCRIPTION, row::prose);
     Activity activity = text.fromApplicationAutoScaling(notScaledReasons(row));
+    if (reading == null
+        && activity.getTrigger() == Trigger.POLICY
+        && activity.getStatus() != ActivityStatus.NOT_SCALED
+        && activity.getDesired() == null) {
+      row.assume("an activity of a policy names no count in its Description, so it is no decision");
+    }
     return List.of(reading == null ? activity : corrected(activity, json(row, READING), row));
   }
 

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -51,6 +52,7 @@ final class Assembly {
   List<Recording> recordings() {
     resolveFleets();
     warnOfStrays();
+    warnOfMissingPrices();
     return meanings.values().stream()
         .distinct()
         .sorted(comparing(Keys::of))
@@ -107,6 +109,24 @@ final class Assembly {
     }
   }
 
+  private void warnOfMissingPrices() {
+    for (Entry<Run> entry : runs) {
+      Run run = entry.fact();
+      if (run.getPricePerHour() == null
+          && runs.stream()
+              .map(Entry::fact)
+              .anyMatch(
+                  other ->
+                      other.getPricePerHour() != null
+                          && Objects.equals(other.getStudy(), run.getStudy()))) {
+        problems.add(
+            Problem.warning(
+                entry.place(),
+                "other runs have a price_per_hour and this one has none, so its price is 1"));
+      }
+    }
+  }
+
   private Recording recording(FleetId fleet) {
     List<Poll> counts = distinct(of(fleet, polls), Poll::time, comparing(Poll::time));
     return new Recording(
@@ -116,7 +136,7 @@ final class Assembly {
         distinct(of(fleet, tallies), RequestTally::getTime, comparing(RequestTally::getTime)),
         distinct(
             of(fleet, points),
-            point -> List.of(point.getTime(), point.getSignal(), point.getPeriodSeconds()),
+            point -> List.of(point.getTime(), point.getSignal()),
             comparing(MetricPoint::getTime)),
         latestStates(of(fleet, activities)),
         distinct(of(fleet, transitions), same -> same, comparing(AlarmTransition::getTime)));

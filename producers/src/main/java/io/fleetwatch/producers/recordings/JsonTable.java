@@ -26,7 +26,7 @@ final class JsonTable {
           .build();
 
   private static final Set<String> PAGES = Set.of("scalingactivities", "activities");
-  private static final Pattern WHOLE_LINE = Pattern.compile("(?m)^\\{.*}\\s*+$");
+  private static final Pattern WHOLE_LINE = Pattern.compile("(?m)^\\{.*}[ \\t]*+$");
   private static final int MAX_COLUMNS = 200;
 
   private final String file;

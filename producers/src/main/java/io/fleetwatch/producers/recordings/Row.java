@@ -85,6 +85,10 @@ final class Row {
     return count == null ? null : count.intValue();
   }
 
+  void assume(String assumption) {
+    assumptions.accept(assumption);
+  }
+
   BadInput wrong(Column column, String why) {
     return new BadInput(column + " " + BadInput.quote(table.cell(line, column)) + " " + why);
   }

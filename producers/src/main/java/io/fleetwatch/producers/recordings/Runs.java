@@ -40,11 +40,11 @@ public final class Runs {
         : run.getStart() + " to " + run.getEnd();
   }
 
-  static Instant start(Run run) {
+  public static Instant start(Run run) {
     return Objects.requireNonNullElse(run.getStart(), Instant.MIN);
   }
 
-  static Instant end(Run run) {
+  public static Instant end(Run run) {
     return Objects.requireNonNullElse(run.getEnd(), Instant.MAX);
   }
 }

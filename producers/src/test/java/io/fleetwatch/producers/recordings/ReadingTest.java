@@ -98,6 +98,16 @@ class ReadingTest {
   }
 
   @Test
+  void warnsOfARunWithoutThePriceThatOthersHave() throws IOException {
+    write(
+        "more-runs.csv",
+        "run_id,resource,config,mix,start,end,price_per_hour\nb,chat,c,m,1773130000,1773130100,9");
+    write("more-polls.csv", "time,resource,desired,current\n1773130000,chat,1,1");
+
+    assertOnly(Severity.WARNING, folder.resolve("runs.csv"), 2, "its price is 1");
+  }
+
+  @Test
   void namesWhereActivitiesAreCutShort() throws IOException {
     Path file = write("activities.json", "{\n \"ScalingActivities\": [\n  {\"ActivityId\": \"1\",");
 
@@ -184,7 +194,7 @@ class ReadingTest {
           "Cause": "At 2026-03-10T09:05:05Z a monitor alarm high in state ALARM triggered policy \
         up changing the desired capacity from 1 to 3."}]}
         """;
-    write("activities.json", page.formatted("Successful") + page.formatted("PreInService"));
+    write("activities.json", page.formatted("successful.") + page.formatted("PreInService"));
   }
 
   private void assertOnly(Severity severity, Path file, int line, String cause) {

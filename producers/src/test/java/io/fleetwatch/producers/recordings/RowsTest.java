@@ -191,6 +191,11 @@ class RowsTest {
   }
 
   @Test
+  void soDoesABrokenLastLine() {
+    assertThat(rows(JSON + "\n{]").tallies()).hasSize(1);
+  }
+
+  @Test
   void refusesNestingWithoutEnd() {
     assertThatThrownBy(() -> rows("[".repeat(100_000))).hasMessageContaining("not valid JSON");
   }

@@ -1,0 +1,172 @@
+package io.fleetwatch.app.study;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetwatch.app.demo.SimulatedStudy;
+import io.fleetwatch.app.testing.Cli;
+import io.fleetwatch.app.testing.Http;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StudyCommandTest {
+  static final Path STUDIES = Path.of("../testdata/study");
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"wrong-winner", "traps", "nobody-works"})
+  void givesTheExpectedResults(String name) throws IOException {
+    JsonNode expected = Http.parse(Files.readString(STUDIES.resolve(name + ".expected.json")));
+
+    Cli study = Cli.run("study", "--json", STUDIES.resolve(name));
+
+    JsonNode result = Http.parse(study.out());
+    assertThat(study.err()).isEmpty();
+    assertThat(study.code()).isEqualTo(expected.get("winner").isNull() ? 1 : 0);
+    assertThat(result.get("winner")).isEqualTo(expected.get("winner"));
+    assertThat(
+            result
+                .get("configs")
+                .findValuesAsText("config")
+                .subList(0, expected.path("configs").size()))
+        .isEqualTo(texts(expected.path("configs")));
+    assertThat(result.get("warnings").findValuesAsText("code"))
+        .containsAll(texts(expected.path("warnings")));
+    assertThat(result.get("trials")).hasSize(expected.get("trials").size());
+    for (JsonNode trial : result.get("trials")) {
+      String id = trial.get("run_id").asText();
+      expected
+          .get("trials")
+          .get(id)
+          .forEachEntry(
+              (field, value) -> {
+                if (value.isNumber() && trial.get(field).isNumber()) {
+                  assertThat(trial.get(field).asDouble())
+                      .as(id + " " + field)
+                      .isCloseTo(value.asDouble(), within(0.006));
+                } else {
+                  assertThat(trial.get(field)).as(id + " " + field).isEqualTo(value);
+                }
+              });
+    }
+  }
+
+  @Test
+  void theTableShowsBothLagsAndGivesAnInfeasibleConfigurationNoRank() {
+    String table = Cli.run("study", STUDIES.resolve("wrong-winner")).out();
+
+    assertThat(table)
+        .contains("Winner: tokens", "Not feasible\n  - invocations: ")
+        .containsPattern("tokens-mid .* 5 s +66 s")
+        .containsPattern("\n +- +invocations +no ");
+  }
+
+  @Test
+  void limitsChangeTheAnswer() {
+    Path study = STUDIES.resolve("wrong-winner");
+
+    assertThat(winner("--max-lag", "181s", STUDIES.resolve("nobody-works"))).isEqualTo("slow");
+    assertThat(winner("--max-breach", "8%", study)).isEqualTo("null");
+    assertThat(winner("--cost-weight", "0.9", study)).isEqualTo("gpu");
+    assertThat(Cli.run("study", "--cost-weight", "33", study).code()).isEqualTo(2);
+  }
+
+  @Test
+  void aBadLineIsNamedAndTheResultSaysSo() throws IOException {
+    copy("wrong-winner", text -> text.replaceFirst("09:00:10Z,(.*),1,1", "09:00:10Z,$1,one,1"));
+
+    Cli study = Cli.run("study", folder);
+
+    assertThat(study.code()).isEqualTo(2);
+    assertThat(study.err()).contains("capacity.csv, line 3: desired \"one\" is not a number");
+    assertThat(study.out()).contains("Winner: tokens", "bad-input");
+  }
+
+  @Test
+  void overlappingRunsGiveNoRanking() throws IOException {
+    copy("wrong-winner", text -> text.replace("09:20:00Z,1.5", "09:31:00Z,1.5"));
+
+    Cli study = Cli.run("study", folder);
+
+    assertThat(study.code()).isEqualTo(2);
+    assertThat(study.err())
+        .contains("runs.csv, line 3: run tokens-heavy", "overlaps run tokens-mid");
+    assertThat(study.out()).isEmpty();
+  }
+
+  @Test
+  void severalStudiesNeedAChoice() {
+    assertThat(Cli.run("study", STUDIES).err())
+        .contains("--study: nobody-works, traps, wrong-winner");
+    assertThat(winner("--study", "traps", STUDIES)).isEqualTo("unhurried");
+  }
+
+  @Test
+  void theReportHasATimelinePerTrialAndNamesStayText() throws IOException {
+    copy("traps", text -> text.replace("quota", "<img src=x>\u202E"));
+    Path report = folder.resolve("out/report.html");
+
+    Cli study = Cli.run("study", "--html", report, folder);
+
+    String html = Files.readString(report);
+    assertThat(html.split("<svg ", -1)).hasSize(6 + 1);
+    assertThat(html)
+        .contains("&lt;img src=x&gt;")
+        .doesNotContain("<img", "<script", "<link", "url(");
+    assertThat(study.out() + html).doesNotContain("\u202E");
+  }
+
+  @Test
+  void inTheSimulatedStudyEachWrongMeasurePicksAnotherWinner() throws IOException {
+    SimulatedStudy.write(folder, Instant.parse("2026-03-10T09:00:00Z"));
+
+    JsonNode result = Http.parse(Cli.run("study", "--json", folder).out());
+
+    assertThat(result.get("configs").findValuesAsText("config"))
+        .containsExactly("tokens", "concurrency", "gpu", "invocations");
+    assertThat(least(result.get("trials"), "breach_percent")).isEqualTo("gpu");
+    assertThat(least(result.get("trials"), "availability_lag_seconds")).isEqualTo("gpu");
+    assertThat(least(result.get("configs"), "cost")).isEqualTo("invocations");
+    assertThat(result.at("/configs/3/feasible").asBoolean()).isFalse();
+  }
+
+  private static String least(JsonNode items, String field) {
+    return items
+        .valueStream()
+        .filter(item -> item.hasNonNull(field))
+        .min(Comparator.comparingDouble(item -> item.get(field).asDouble()))
+        .orElseThrow()
+        .get("config")
+        .asText();
+  }
+
+  private static String winner(String option, String value, Path study) {
+    return Http.parse(Cli.run("study", "--json", option, value, study).out())
+        .get("winner")
+        .asText();
+  }
+
+  private static List<String> texts(JsonNode array) {
+    return array.valueStream().map(JsonNode::asText).toList();
+  }
+
+  private void copy(String study, UnaryOperator<String> edit) throws IOException {
+    try (Stream<Path> files = Files.list(STUDIES.resolve(study))) {
+      for (Path file : files.toList()) {
+        Files.writeString(folder.resolve(file.getFileName()), edit.apply(Files.readString(file)));
+      }
+    }
+  }
+}
