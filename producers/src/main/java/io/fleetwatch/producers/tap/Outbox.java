@@ -9,12 +9,15 @@ import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The queue between the event loops, which must never wait, and the sink, which may. It is bounded
  * in bytes, and a record that doesn't fit is dropped and counted.
  */
 final class Outbox implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
   private static final Duration DRAIN = Duration.ofSeconds(3);
   private static final int RECORD_OVERHEAD = 512;
   private static final int TEXT_OVERHEAD = 128;
@@ -27,6 +30,7 @@ final class Outbox implements AutoCloseable {
   private final TapMetrics metrics;
   private final Runnable onDrop;
   private final Thread publisher = new Thread(this::publish, "fleetwatch-tap-outbox");
+  private final Occasionally warning = new Occasionally();
   private volatile boolean closing;
 
   Outbox(EventSink sink, long capacityBytes, TapMetrics metrics, Runnable onDrop) {
@@ -88,6 +92,11 @@ final class Outbox implements AutoCloseable {
                     metrics.published(tokens);
                   } else {
                     drop(Dropped.PUBLISH_FAILED, tokens);
+                    if (warning.isDue()) {
+                      LOG.warn(
+                          "The tap is dropping records, and still serving: cause={}",
+                          failure.toString());
+                    }
                   }
                 });
   }

@@ -17,7 +17,6 @@ import io.vertx.core.net.PemTrustOptions;
 import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,7 +27,6 @@ final class UpstreamClient {
   private static final Logger LOG = LoggerFactory.getLogger(UpstreamClient.class);
   private static final int MAX_CONNECTIONS = 16_384;
   private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
-  private static final long WARNING_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   /** Under the five seconds after which uvicorn and llama.cpp close an idle connection. */
   private static final int KEEP_ALIVE_SECONDS = 3;
@@ -36,7 +34,7 @@ final class UpstreamClient {
   private final Upstream upstream;
   private final HttpClient client;
   private final Set<HttpConnection> used = Collections.newSetFromMap(new WeakHashMap<>());
-  private long nextWarning = System.nanoTime();
+  private final Occasionally warning = new Occasionally();
 
   UpstreamClient(Vertx vertx, Upstream upstream) {
     this.upstream = upstream;
@@ -88,8 +86,7 @@ final class UpstreamClient {
 
   /** Answers in the upstream's place, in the shape that OpenAI's clients show to their users. */
   void badGateway(HttpServerResponse response, Throwable cause) {
-    if (System.nanoTime() - nextWarning >= 0) {
-      nextWarning = System.nanoTime() + WARNING_INTERVAL_NANOS;
+    if (warning.isDue()) {
       LOG.warn(
           "The tap's upstream did not answer: upstream={} cause={}",
           upstream.origin(),
