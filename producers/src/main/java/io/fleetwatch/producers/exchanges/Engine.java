@@ -18,6 +18,7 @@ public enum Engine {
       t -> t == 0,
       "repetition_penalty",
       Trait.TOP_K_ONE_IS_GREEDY,
+      Trait.READS_QUOTED_NUMBERS,
       Trait.RAISES_TINY_TEMPERATURES,
       Trait.CHAT_LISTS_EMITTED_FIRST,
       Trait.GRAMMAR_IS_IN_LOGPROBS,
@@ -27,6 +28,7 @@ public enum Engine {
       t -> t >= 0 && t < 1e-6,
       "repetition_penalty",
       Trait.TOP_K_ONE_IS_GREEDY,
+      Trait.READS_QUOTED_NUMBERS,
       Trait.CHUNKS_REPEAT_FIRST_LIST,
       Trait.IGNORE_EOS_BANS_NOTHING),
   TGI(
@@ -59,6 +61,8 @@ public enum Engine {
   /** The ways in which a server departs from the plain reading of OpenAI's API. */
   public enum Trait {
     TOP_K_ONE_IS_GREEDY,
+    /** It takes "0" for 0, where others refuse the request or fall back on their default. */
+    READS_QUOTED_NUMBERS,
     /** A temperature between 0 and 0.01 becomes 0.01. */
     RAISES_TINY_TEMPERATURES,
     /** Temperature 0 with {@code top_p} below 1 samples at temperature 1. */

@@ -14,6 +14,7 @@ import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,9 @@ final class Json {
   /** For maps keyed by token, whose endless new names would churn a shared symbol table. */
   static final JsonFactory FREE_KEYS =
       factory().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
+
+  private static final Pattern NUMBER =
+      Pattern.compile("-?\\d{1,40}(\\.\\d{1,40})?([eE][-+]?\\d{1,3})?");
 
   /** Reads an object whose opening brace is the current token, from the bytes being parsed. */
   interface Body<T> {
@@ -135,21 +139,26 @@ final class Json {
     return length;
   }
 
-  /** A count, index or id; -1 for anything else. */
+  /** A count, index or id, even as 12.0; -1 for anything else. */
   static int natural(JsonParser parser) throws IOException {
-    return is(parser, JsonToken.VALUE_NUMBER_INT)
-            && parser.getNumberType() == JsonParser.NumberType.INT
-        ? Math.max(-1, parser.getIntValue())
-        : -1;
+    double value = number(parser);
+    return value >= 0 && value == (int) value ? (int) value : -1;
   }
 
-  /** A number, or minus infinity as some encoders quote it; NaN for anything else. */
+  /** A number, even in quotes, as some encoders write infinity; NaN for anything else. */
   static double number(JsonParser parser) throws IOException {
     if (parser.currentToken().isNumeric()) {
       return parser.getDoubleValue();
     }
     String text = text(parser);
-    return "-Infinity".equals(text) || "-inf".equals(text) ? Double.NEGATIVE_INFINITY : Double.NaN;
+    return text == null ? Double.NaN : number(text);
+  }
+
+  static double number(String text) {
+    if (text.equals("-Infinity") || text.equals("-inf")) {
+      return Double.NEGATIVE_INFINITY;
+    }
+    return NUMBER.matcher(text).matches() ? Double.parseDouble(text) : Double.NaN;
   }
 
   /** At most {@code limit} characters of the text, never ending in half a surrogate pair. */

@@ -2,6 +2,7 @@ package io.fleetwatch.producers.exchanges;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.fleetwatch.producers.exchanges.Engine.Trait;
 import io.fleetwatch.schemas.tokens.LogprobKind;
@@ -140,9 +141,18 @@ final class Settings {
   }
 
   private void put(String name, JsonNode value) {
+    double quoted =
+        value.isTextual() && engine.has(Trait.READS_QUOTED_NUMBERS)
+            ? Json.number(value.asText())
+            : Double.NaN;
     if (!value.isNull()) {
-      values.put(name, value);
+      values.put(
+          name, Double.isNaN(quoted) || !isNumeric(name) ? value : DoubleNode.valueOf(quoted));
     }
+  }
+
+  private static boolean isNumeric(String name) {
+    return SAMPLERS.contains(name) || RequestFields.PENALTIES.contains(name);
   }
 
   private JsonNode value(String name) {

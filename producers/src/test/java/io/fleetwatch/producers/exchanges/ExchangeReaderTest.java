@@ -159,6 +159,14 @@ class ExchangeReaderTest {
   }
 
   @Test
+  void numbersMayHaveBeenRewrittenByAnExport() {
+    String event = chatEvent("{'logprob':'-2.5e0'}").replace("'index':0", "'index':3.0");
+
+    assertThat(read(GREEDY, event)).extracting(Row::logprob).containsExactly(-2.5f);
+    assertThat(records.get(0).getChoice()).isEqualTo(3);
+  }
+
+  @Test
   void positiveValuesAreLogits() {
     read(GREEDY, chatEvent(entry(12, 9)));
 

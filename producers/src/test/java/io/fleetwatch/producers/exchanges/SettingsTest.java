@@ -21,7 +21,8 @@ class SettingsTest {
           vllm     | true  | 'temperature':0
           vllm     | false | 'temperature':1e-7
           vllm     | true  | 'extra_body':{'top_k':1}
-          vllm     | false | 'temperature':'0'
+          vllm     | true  | 'temperature':'0'
+          llamacpp | false | 'temperature':'0'
           vllm     | false | 'temperature':null
           sglang   | true  | 'temperature':1e-7
           sglang   | true  | 'text':'x','sampling_params':[{'temperature':0},{'temperature':0}]
