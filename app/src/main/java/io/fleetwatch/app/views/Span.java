@@ -15,7 +15,9 @@ record Span(long start, long end) {
 
   /** Never empty, so that a moment overlaps the range that holds it. */
   static Span lasting(Instant start, double seconds) {
-    return between(start, start.plusMillis((long) (1000 * seconds)));
+    long millis = start.toEpochMilli();
+    // Summed as a double, so that an absurd length saturates rather than throws.
+    return new Span(millis, Math.max(millis + 1, (long) (millis + 1000 * seconds)));
   }
 
   static Span between(Instant start, Instant end) {

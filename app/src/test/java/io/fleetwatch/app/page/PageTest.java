@@ -88,6 +88,21 @@ class PageTest {
     assertThat(((Number) ratio).doubleValue()).isBetween(2.6, 2.8);
   }
 
+  @Test
+  void aLoneWindowIsDrawn() {
+    browser.open(filled.url("/#/deployments/chat"), DESK);
+    browser.find("canvas");
+
+    // Only the first replica's line is orange.
+    String orangePixels =
+        """
+        const canvas = document.querySelector('canvas');
+        const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+        return data.filter((red, i) => i % 4 === 0 && red > data[i + 2] + 100).length
+        """;
+    eventually(() -> assertThat((Long) browser.run(orangePixels)).isGreaterThan(10));
+  }
+
   @ParameterizedTest
   @CsvSource({
     "'', h1, 1 alert firing",

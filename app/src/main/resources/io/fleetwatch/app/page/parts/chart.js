@@ -68,11 +68,10 @@ customElements.define('time-chart', class extends HTMLElement {
     return { width: this.clientWidth, height: (this.#spec.height ?? 150) + (this.#spec.headroom ?? 0) };
   }
 
+  /** Each series has times of its own and is drawn by `steps`, so uPlot is told only of their extent. */
   #data() {
     const { from, to, series } = this.#spec;
-    const tables = series.map(({ points }) => [points.map(([time]) => time), points.map(([, value]) => value)]);
-    // The range's ends come as one more table, so that a chart without points still has its axis.
-    return uPlot.join([...tables, [[from, to], [0, 0]]]).slice(0, -1);
+    return [[from, to], ...series.map(({ points }) => [0, Math.max(0, ...points.map(([, value]) => value ?? 0))])];
   }
 
   /** A canvas can't use CSS variables, so the browser is asked what one comes to. */
@@ -88,15 +87,15 @@ customElements.define('time-chart', class extends HTMLElement {
     return {
       ...this.#size(),
       ms: 1,
-      padding: [8 + (this.#spec.headroom ?? 0), 16, 0, 0],
+      padding: [8 + (this.#spec.headroom ?? 0), 26, 0, 0],
       legend: { show: false },
       cursor: { y: false, points: { show: false }, drag: { setScale: false, dist: 8 }, bind: { dblclick: () => null } },
       scales: {
         x: { range: () => [this.#spec.from, this.#spec.to] },
-        y: { range: (_, low, high) => [Math.min(0, low ?? 0), this.#spec.max ?? (high > 0 ? 1.12 * high : 1)] },
+        y: { range: (_, low, high) => [low, this.#spec.max ?? (high > 0 ? 1.12 * high : 1)] },
       },
       axes: [
-        { ...axis, values: TICKS, space: 80, size: 36, gap: 2 },
+        { ...axis, values: TICKS, space: 80, size: 42, gap: 8 },
         {
           ...axis,
           size: 54,
@@ -110,7 +109,7 @@ customElements.define('time-chart', class extends HTMLElement {
         fill: filled ? this.#colour(colour).replace(/rgb\((.*)\)/, 'rgba($1, 0.12)') : undefined,
         width: dashed ? 1.25 : 2,
         dash: dashed ? [5, 4] : [],
-        paths: uPlot.paths.stepped({ align: 1, alignGaps: 1 }),
+        paths: (plot, index) => steps(plot, this.#spec.series[index - 1].points),
         points: { show: false },
       }))],
       hooks: {
@@ -135,6 +134,22 @@ customElements.define('time-chart', class extends HTMLElement {
     this.#tooltip.style.left = `${flipped ? left - this.#tooltip.offsetWidth - 12 : left + 12}px`;
   }
 });
+
+/** uPlot's own steps stop at the last point before a gap, which would hide a lone window or bucket. */
+function steps(plot, points) {
+  const [stroke, fill] = [new Path2D(), new Path2D()];
+  const x = (time) => Math.round(plot.valToPos(time, 'x', true));
+  const y = (value) => Math.round(plot.valToPos(value, 'y', true));
+  points.slice(0, -1).forEach(([time, value], i) => {
+    if (value === null) return;
+    const [left, right] = [x(time), x(points[i + 1][0])];
+    if (i === 0 || points[i - 1][1] === null) stroke.moveTo(left, y(value));
+    stroke.lineTo(left, y(value));
+    stroke.lineTo(Math.max(right, left + 1), y(value));
+    fill.rect(left, y(value), right - left, y(0) - y(value));
+  });
+  return { stroke, fill, clip: null };
+}
 
 function zoom(plot) {
   const { left, width } = plot.select;

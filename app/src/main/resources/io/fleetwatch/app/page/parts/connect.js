@@ -19,6 +19,7 @@ export const connectDeployment = () => empty('No tokens have been audited',
 
 export const connectStudy = () => empty('No study has been run',
   h('p', 'Mark each load test as a run, and its configuration is ranked here when the run ends:'),
-  snippet('fleetwatch runs --help'),
+  snippet('fleetwatch runs exec --resource endpoint/chat/variant/AllTraffic \\',
+    '  --study march --config tokens --mix heavy -- ./load-test.sh'),
   h('p', 'Or load a recorded study:'),
   snippet('fleetwatch import path/to/study'));

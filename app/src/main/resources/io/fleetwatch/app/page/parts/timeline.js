@@ -24,20 +24,32 @@ export function fleetTimeline(timeline, episodes, policy) {
     ],
   });
   return [
-    signal(policy?.load_metric ? `Load (${policy.load_metric})` : 'Load', 'load', 'load', number, 'threshold', timeline.load_threshold),
-    signal('Latency', 'latency', 'series-4', (s) => `${number(s)} s`, 'SLO', timeline.slo_seconds),
+    signal(policy?.load_metric ? `Load (${policy.load_metric})` : 'Load', 'load', 'load', number, 'threshold', limitOf(timeline, 'load_threshold')),
+    signal('Latency', 'latency', 'series-4', (s) => `${number(s)} s`, 'SLO', limitOf(timeline, 'slo_seconds')),
     chart({
       title: 'Instances', from, to, format: count, wholeNumbers: true, headroom: inOrder.length ? LANES_PX : 0,
       series: [
         { label: 'current', colour: 'available', filled: true, points: pointsOf(timeline.current) },
         { label: 'desired', colour: 'decision', points: pointsOf(timeline.desired) },
       ],
-      legend: inOrder.length > 0 && key({ label: 'onset', colour: 'muted', dashed: true }),
+      legend: [
+        inOrder.length > 0 && key({ label: 'onset', colour: 'muted', dashed: true }),
+        inOrder.some((episode) => episode.over_limit) && h('span.key', h('i.tick'), 'lag limit'),
+      ],
       overlay: (x, width) => [marks(x, width), lane(inOrder.map(decisionSpan), x, width), lane(inOrder.map(availabilitySpan), x, width)],
     }),
     !timeline.load.length && !timeline.latency.length && note('No load or latency metrics in this time range.'),
     truncation(timeline),
   ];
+}
+
+/** The fleet's own limit, or else its runs', which is all that a recording may have. */
+function limitOf(timeline, name) {
+  if (timeline[name].length) return timeline[name];
+  return timeline.runs.toReversed().filter((run) => (run[name] ?? run.policy?.[name] ?? null) !== null).flatMap((run) => [
+    { time: run.start, value: run[name] ?? run.policy[name] },
+    { time: run.end ?? timeline.until, value: null },
+  ]);
 }
 
 const onsetOf = (episode) => Date.parse(episode.onset);

@@ -26,8 +26,7 @@ function token(text, tone) {
       (i % 2 ? h('span.mark', { class: !MARKS.has(piece) && 'code' }, MARKS.get(piece) ?? codePoint(piece)) : piece || null)));
 }
 
-// Infinite values arrive as strings or null, since JSON has no number for them.
-const logprob = (value) => known(value, (v) => (typeof v === 'number' ? number(v) : v));
+const logprob = (value) => known(value, number, 'not finite');
 
 export const violationTable = (violations) => table([
   { label: 'Emitted', cell: (v) => [token(v.token, 'emitted'), detail('logprob ', logprob(v.logprob))] },

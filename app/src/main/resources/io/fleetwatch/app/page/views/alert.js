@@ -14,6 +14,7 @@ import { episodeTable, loadFleet } from './fleet.js';
 
 const SHOWN = 10;
 const LEAD_MS = 15 * 60_000;
+const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 const VIOLATION_KINDS = {
   greedy_violations: 'greedy',
   sampling_violations: [...KINDS.keys()].filter((kind) => kind !== 'greedy').join(','),
@@ -39,13 +40,15 @@ export async function alertView({ id, query }) {
       h('div.columns',
         h('div.stack',
           panel('What happened', {}, h('p.prose', alert.description)),
-          panel('What to do', {}, h('p.prose', alert.action))),
+          panel('What to do', {}, h('p.prose', withCommands(alert.action)))),
         evidence.length > 0 && panel('Evidence', {},
-          h('dl.evidence', evidence.map(([name, value]) => h('div', { 'data-key': name }, h('dt', words(name)), h('dd', value)))))),
+          h('dl.evidence', evidence.map(([name, value]) => h('div', { 'data-key': name }, h('dt', words(name)), h('dd', ISO_TIME.test(value) ? at(value) : value)))))),
       await findings(alert, query),
     ],
   };
 }
+
+const withCommands = (text) => text.split(/`([^`]+)`/).map((piece, i) => (i % 2 ? h('code', piece) : piece));
 
 function findings(alert, query) {
   if (alert.kind === 'dead_letters') return deadLetters(alert);

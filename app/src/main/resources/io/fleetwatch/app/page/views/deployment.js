@@ -66,7 +66,8 @@ function figures(total) {
 function charts({ replicas, since: from, until: to }) {
   const severalModels = new Set(replicas.map((r) => r.model)).size > 1;
   const nameOf = (r) => `${r.replica ?? 'unknown replica'}${severalModels ? ` (${r.model ?? 'unknown model'})` : ''}`;
-  const drawn = replicas.slice(0, LINES);
+  // By name, so that a replica keeps its colour when the order of the table changes.
+  const drawn = replicas.slice(0, LINES).sort((a, b) => nameOf(a).localeCompare(nameOf(b)));
   const of = (title, member, max) => chart({
     title, max, from: Date.parse(from), to: Date.parse(to), format: percent, height: 180,
     series: drawn.map((r, i) => ({ label: nameOf(r), colour: `series-${i + 1}`, points: pointsOf(r.points, member) })),

@@ -62,7 +62,7 @@ function figures({ last_poll: poll, last_episode: episode, policy, limit_seconds
     },
     { label: 'Latest availability lag', value: episode ? availabilityLag(episode) : unknown('no episode'), about: 'never ranked or gated' },
     {
-      label: 'Instances, of desired',
+      label: 'Instances in service',
       value: countsOf(poll),
       about: poll && h('span', maximum !== null && `maximum ${count(maximum)}, `, 'polled ', since(poll.time)),
     },
