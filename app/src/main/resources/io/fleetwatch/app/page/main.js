@@ -20,6 +20,7 @@ import { studiesView } from './views/studies.js';
 import { studyView } from './views/study.js';
 
 const REFRESH_MS = 3000;
+const SLOWEST_REFRESH_MS = 20_000;
 
 // A view takes the route and the firing alerts, and resolves to `{title, content, ranged}`.
 const SECTIONS = new Map([
@@ -40,6 +41,7 @@ async function refresh() {
   clearTimeout(timer);
   const thisRefresh = ++latestRefresh;
   const route = currentRoute();
+  const began = performance.now();
   const outcome = await load(route).catch((error) => ({ error }));
   if (thisRefresh !== latestRefresh) return;
 
@@ -48,7 +50,9 @@ async function refresh() {
   } else {
     if (outcome.error) showFailure(route, outcome.error);
     else showView(route, outcome);
-    if (!state.paused) timer = setTimeout(refresh, document.hidden ? 10 * REFRESH_MS : REFRESH_MS);
+    // A view that is slow to answer is asked less often, so that open tabs can't swamp the server.
+    const wait = document.hidden ? SLOWEST_REFRESH_MS : Math.max(REFRESH_MS, 4 * (performance.now() - began));
+    if (!state.paused) timer = setTimeout(refresh, Math.min(wait, SLOWEST_REFRESH_MS));
   }
   drawFrame();
 }
