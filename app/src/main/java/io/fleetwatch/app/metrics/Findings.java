@@ -87,7 +87,7 @@ public final class Findings implements AutoCloseable {
 
   private void onTokens(Entry<TokenTotal> entry) {
     TokenTotal before = tokens.get(entry.key());
-    keep(tokens, entry, total -> true);
+    keep(tokens, entry, TokenSeries::isLive);
     measure(auditDelay, newest(before), newest(tokens.get(entry.key())));
   }
 
@@ -131,7 +131,7 @@ public final class Findings implements AutoCloseable {
   }
 
   private static @Nullable Instant newest(@Nullable TokenTotal total) {
-    return total == null ? null : total.getLastSeen();
+    return total == null ? null : total.getReceivedAt();
   }
 
   private static @Nullable Instant newest(@Nullable FleetStatus status) {

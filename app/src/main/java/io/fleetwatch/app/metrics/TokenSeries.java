@@ -10,6 +10,7 @@ import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.Reason;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -29,13 +30,18 @@ final class TokenSeries {
 
   private TokenSeries() {}
 
+  /** Whether any of it is not from an import. */
+  static boolean isLive(TokenTotal total) {
+    return !total.getCounts().equals(total.getImported());
+  }
+
   static void add(Series series, TokenTotal total) {
     Labels replica =
         Labels.of(
             "deployment", total.getDeployment(),
             "model", requireNonNullElse(total.getModel(), ""),
             "replica", requireNonNullElse(total.getReplica(), ""));
-    TokenCounts counts = total.getCounts();
+    TokenCounts counts = live(total);
     series.add(TOKENS, replica.add("verdict", "clean"), counts.getClean());
     series.add(TOKENS, replica.add("verdict", "violation"), sum(counts.getViolations()));
     series.add(TOKENS, replica.add("verdict", "unverifiable"), sum(counts.getUnverifiable()));
@@ -54,6 +60,26 @@ final class TokenSeries {
         .forEach(
             (reason, n) ->
                 series.add(UNVERIFIABLE, replica.add("reason", Reason.of(reason).word()), n));
+  }
+
+  private static TokenCounts live(TokenTotal total) {
+    TokenCounts all = total.getCounts();
+    TokenCounts imported = total.getImported();
+    return imported == null
+        ? all
+        : TokenCounts.newBuilder()
+            .setClean(all.getClean() - imported.getClean())
+            .setViolations(less(all.getViolations(), imported.getViolations()))
+            .setUnverifiable(less(all.getUnverifiable(), imported.getUnverifiable()))
+            .setSampled(all.getSampled() - imported.getSampled())
+            .setUnreported(all.getUnreported() - imported.getUnreported())
+            .build();
+  }
+
+  private static Map<String, Long> less(Map<String, Long> all, Map<String, Long> part) {
+    Map<String, Long> rest = new HashMap<>(all);
+    part.forEach((key, n) -> rest.merge(key, -n, Long::sum));
+    return rest;
   }
 
   private static long sum(Map<String, Long> counts) {

@@ -54,8 +54,10 @@ final class Board {
           && alert.getState() == AlertState.FIRING) {
         postings.put(key, new Posting(alert, null, ++version));
       } else if (old != null && old.endedAt() == null) {
-        postings.put(key, new Posting(old.alert(), endedAt, ++version));
-        postings.computeIfPresent(key, (k, ended) -> isOld(ended, now) ? null : ended);
+        boolean lastWord = alert != null && alert.getSeverity() == severity;
+        Posting ended =
+            new Posting(alert != null && lastWord ? alert : old.alert(), endedAt, ++version);
+        postings.compute(key, (k, firing) -> isOld(ended, now) ? null : ended);
       }
     }
   }

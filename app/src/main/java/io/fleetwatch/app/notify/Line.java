@@ -84,6 +84,7 @@ final class Line {
   void drop(Answer last) {
     dropped.increment();
     forgive();
+    rest(SLACK_PACE);
     LOG.error(
         "A receiver keeps refusing one message, which is dropped so that later ones get through: receiver={} answer=\"{}\"",
         receiver,

@@ -26,8 +26,8 @@ record SlackFormat(Links links) {
     ArrayNode blocks = message.putArray("blocks");
     markup(blocks, "%s *%s*".formatted(icon(alert), status));
     plain(blocks, alert.getSummary());
+    plain(blocks, alert.getDescription());
     if (firing) {
-      plain(blocks, alert.getDescription());
       titled(blocks, "Evidence", Evidence.lines(alert));
       titled(blocks, "What to do", alert.getAction());
     }

@@ -36,7 +36,7 @@ final class Subscription implements Delivery {
   private static final Duration POLL = Duration.ofMillis(200);
   private static final Duration KAFKA_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
-  private static final int MAX_REFUSALS = 5;
+  private static final int MAX_REFUSALS = 4;
 
   private final Line line;
   private final Function<Alert, Message> format;

@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: fleetwatch
+    folder: Fleetwatch
+    type: file
+    options:
+      path: /var/lib/grafana/dashboards
