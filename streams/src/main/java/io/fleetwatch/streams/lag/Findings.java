@@ -31,7 +31,7 @@ final class Findings {
       cursor = window.end();
     }
     follow(null, cursor, to, timeline.next(to, Kind.RUN));
-    through = Times.max(to, cursor);
+    through = Times.max(to, lastActivity);
   }
 
   List<TrackedEpisode> episodes() {

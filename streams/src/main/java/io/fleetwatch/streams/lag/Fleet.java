@@ -1,0 +1,270 @@
+package io.fleetwatch.streams.lag;
+
+import io.fleetwatch.schemas.Topic;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.CapacityReport;
+import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
+import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.lag.FleetStatus;
+import io.fleetwatch.schemas.state.FleetState;
+import io.fleetwatch.schemas.state.SourceState;
+import io.fleetwatch.schemas.state.TrackedEpisode;
+import io.fleetwatch.streams.plumbing.Rejection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Takes in one fleet's reports, and notes from when its results need deriving again. */
+record Fleet(FleetState state, Timeline timeline, LagSettings settings) {
+  static final List<Topic<?>> INPUTS =
+      List.of(Topics.CAPACITY, Topics.METRICS, Topics.ACTIVITIES, Topics.RUNS, Topics.REQUESTS);
+
+  private static final SourceState UNHEARD =
+      new SourceState(Times.BEGINNING, null, Times.BEGINNING);
+
+  static FleetState newState(FleetId id, Instant now) {
+    double limit = new Policy(null, null).limitSeconds();
+    return FleetState.newBuilder()
+        .setStatus(FleetStatus.newBuilder().setFleet(id).setLimitSeconds(limit).build())
+        .setFirstSeen(now)
+        .setLastSeen(now)
+        .build();
+  }
+
+  boolean isLive() {
+    return Report.isLive(timeline.fleet());
+  }
+
+  SourceState source(Topic<?> topic) {
+    return state.getSources().getOrDefault(topic.name(), UNHEARD);
+  }
+
+  /** When the broker last received a record of this fleet. */
+  Instant heard() {
+    Instant heard = Times.BEGINNING;
+    for (SourceState source : state.getSources().values()) {
+      heard = Times.max(heard, source.getHeard());
+    }
+    return heard;
+  }
+
+  /** Its latest fact, leaving aside what is only planned. */
+  Instant newest() {
+    Instant newest = Times.BEGINNING;
+    for (SourceState source : state.getSources().values()) {
+      newest = Times.max(newest, source.getNewest());
+    }
+    return Times.min(newest, heard());
+  }
+
+  Progress progress() {
+    CapacityPoll last = state.getStatus().getLastPoll();
+    Instant polled = last == null ? Times.BEGINNING : last.getTime();
+    Instant complete = complete(polled);
+    return new Progress(polled, complete, Times.max(Times.max(heard(), polled), complete));
+  }
+
+  /** What can change in the status, as a snapshot that is cheaper to take than a deep copy. */
+  List<?> statusFields() {
+    FleetStatus status = state.getStatus();
+    return Arrays.asList(
+        status.getLastPoll(),
+        status.getPolicy(),
+        status.getLastEpisode(),
+        Map.copyOf(status.getOutcomes()),
+        status.getOverLimit());
+  }
+
+  /** How far before a fact its effect on episodes can reach. */
+  Duration influence() {
+    return EpisodeRule.LONGEST_POLL_GAP.plusSeconds(60 + 2L * state.getWidestBucketSeconds());
+  }
+
+  /**
+   * Lateness goes by the record's own topic, because only there is the order the same in a replay.
+   * A record with any fact that is not late is taken.
+   */
+  Optional<Rejection> lateness(Report report) {
+    Instant earliest = state.getFrozenBefore();
+    if (isLive()) {
+      SourceState source = source(report.topic());
+      Instant newest = Times.min(source.getNewest(), source.getHeard());
+      earliest = Times.max(earliest, newest.minus(settings.lateness()));
+    }
+    Instant latest =
+        report.entries().stream().map(Report.Entry::time).reduce(Times::max).orElse(null);
+    if (latest == null || !latest.isBefore(earliest)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Rejection(
+            Rejection.Reason.LATE,
+            ("Its latest fact is from %s, and this fleet takes none before %s."
+                    + " Load older history with `fleetwatch import`, or raise lag.lateness")
+                .formatted(latest, earliest)));
+  }
+
+  /** Merges a report's facts and its mark. {@code capacity} is the record, if it is one. */
+  void accept(Report report, @Nullable CapacityReport capacity, Instant received) {
+    Progress before = progress();
+    SourceState source =
+        state
+            .getSources()
+            .computeIfAbsent(
+                report.topic().name(),
+                name -> new SourceState(Times.BEGINNING, null, Times.BEGINNING));
+    source.setHeard(Times.max(source.getHeard(), received));
+    for (Report.Entry entry : report.entries()) {
+      if (!entry.time().isBefore(state.getFrozenBefore())) {
+        source.setNewest(Times.max(source.getNewest(), entry.time()));
+        Instant changed = timeline.merge(entry);
+        if (changed != null) {
+          note(entry, changed);
+        }
+      }
+    }
+    if (report.completeThrough() != null) {
+      Instant mark = Times.min(report.completeThrough(), Times.FOREVER);
+      source.setComplete(Times.max(markOf(report.topic()), mark));
+    }
+    if (capacity != null) {
+      describeSource(capacity);
+    }
+    state.setArrivals(state.getArrivals() + 1 + report.entries().size());
+    advancedFrom(before);
+  }
+
+  /** A source without marks is taken to be complete once it has been idle for a while. */
+  void assumeCompleteIfIdle(Instant now) {
+    Instant waited = now.minus(settings.settleAfter());
+    boolean awaited = !state.getAssumedComplete().minus(influence()).isAfter(state.getBusyUntil());
+    if (awaited && !sendsMarks() && isLive() && state.getLastSeen().isBefore(waited)) {
+      Progress before = progress();
+      state.setAssumedComplete(waited);
+      advancedFrom(before);
+    }
+  }
+
+  private void note(Report.Entry entry, Instant changed) {
+    FleetStatus status = state.getStatus();
+    Object body = entry.fact().getBody();
+    if (body instanceof CapacityPoll poll) {
+      if (status.getLastPoll() == null || !changed.isBefore(status.getLastPoll().getTime())) {
+        status.setLastPoll(poll);
+      }
+    } else if (body instanceof FleetPolicy policy) {
+      notePolicy(policy, changed);
+      return;
+    } else if (body instanceof MetricPoint point) {
+      state.setWidestBucketSeconds(
+          Math.max(state.getWidestBucketSeconds(), point.getPeriodSeconds()));
+      if (changed.isBefore(state.getPolicySince())
+          || new Policy(status.getPolicy(), null).isHigh(point)) {
+        busyUntil(Stretch.endOf(point));
+      }
+    } else if (entry.kind().equals(Kind.RUN)) {
+      busyUntil(Times.max(changed, entry.time()));
+    }
+    invalidate(changed);
+  }
+
+  /** Every poll repeats the policy, and only a change of it can turn a calm bucket high. */
+  private void notePolicy(FleetPolicy policy, Instant time) {
+    FleetStatus status = state.getStatus();
+    if (!policy.equals(status.getPolicy()) || time.isBefore(state.getPolicySince())) {
+      boolean isFirst = timeline.before(Kind.POLICY, time) == null;
+      state.setPolicySince(Times.max(state.getPolicyAt(), time));
+      busyUntil(source(Topics.METRICS).getNewest());
+      invalidate(isFirst ? Times.BEGINNING : time);
+    }
+    if (!time.isBefore(state.getPolicyAt())) {
+      state.setPolicyAt(time);
+      status.setPolicy(policy);
+      status.setLimitSeconds(new Policy(policy, null).limitSeconds());
+    }
+  }
+
+  /** Rows posted for a fleet that is also polled say nothing about its poller. */
+  private void describeSource(CapacityReport report) {
+    Instant time =
+        report.getPolls().stream()
+            .map(CapacityPoll::getTime)
+            .reduce(Times::max)
+            .orElse(state.getDescribedAt());
+    boolean speaksForSource =
+        report.getPolls().isEmpty()
+            || report.getCompleteThrough() != null
+            || report.getPollIntervalSeconds() != null;
+    if (speaksForSource && !time.isBefore(state.getDescribedAt())) {
+      state.setDescribedAt(time);
+      state.setPollIntervalSeconds(report.getPollIntervalSeconds());
+      if (!report.getPolls().isEmpty()) {
+        state.setReportsActivities(report.getReportsActivities());
+        state.setReportsMetrics(report.getReportsMetrics());
+      }
+    }
+  }
+
+  private void advancedFrom(Progress before) {
+    Progress after = progress();
+    if (!after.polled().equals(before.polled())) {
+      invalidate(before.polled());
+    }
+    if (!after.complete().equals(before.complete())) {
+      invalidate(Times.min(before.complete(), after.complete()));
+    }
+    // A run whose end was planned ahead may have ended meanwhile.
+    if (state.getBusyUntil().isAfter(before.present())) {
+      invalidate(before.present());
+    }
+  }
+
+  /** A calm fleet, which is the usual case, never gets as far as reading its timeline. */
+  private void invalidate(Instant time) {
+    Instant reached = time.minus(influence());
+    TrackedEpisode last = state.getLastEpisode();
+    boolean busy =
+        !reached.isAfter(state.getBusyUntil())
+            || (last != null && !reached.isAfter(last.getUntil()));
+    Instant known = state.getStaleFrom();
+    if (busy) {
+      state.setStaleFrom(known == null ? time : Times.min(known, time));
+    }
+  }
+
+  void busyUntil(Instant time) {
+    state.setBusyUntil(Times.max(state.getBusyUntil(), time));
+  }
+
+  /**
+   * Live runs and tallies are optional and never awaited: a run declared later reopens its time.
+   */
+  private Instant complete(Instant polled) {
+    if (!isLive()) {
+      return INPUTS.stream().map(this::markOf).reduce(Times.FOREVER, Times::min);
+    }
+    if (!sendsMarks()) {
+      return Times.max(polled.minus(settings.settleAfter()), state.getAssumedComplete());
+    }
+    Instant complete = markOf(Topics.CAPACITY);
+    if (state.getReportsActivities()) {
+      complete = Times.min(complete, markOf(Topics.ACTIVITIES));
+    }
+    return state.getReportsMetrics() ? Times.min(complete, markOf(Topics.METRICS)) : complete;
+  }
+
+  private boolean sendsMarks() {
+    return source(Topics.CAPACITY).getComplete() != null;
+  }
+
+  private Instant markOf(Topic<?> topic) {
+    Instant mark = source(topic).getComplete();
+    return mark == null ? Times.BEGINNING : mark;
+  }
+}

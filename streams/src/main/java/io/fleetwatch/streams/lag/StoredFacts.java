@@ -1,0 +1,110 @@
+package io.fleetwatch.streams.lag;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fleetwatch.schemas.state.Fact;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One fleet's part of the facts store. A key is the fleet's key, a zero byte, the kind, the time
+ * and the id, so every query is one seek and reads only what it returns.
+ */
+final class StoredFacts implements FactTable {
+  /** Sorts after every id, since UTF-8 never uses this byte. */
+  private static final byte[] LAST_ID = {(byte) 0xFF};
+
+  private static final byte[] NO_ID = {};
+
+  private final KeyValueStore<Bytes, Fact> store;
+  private final byte[] fleet;
+  private int reads;
+
+  StoredFacts(KeyValueStore<Bytes, Fact> store, String fleetKey) {
+    this.store = store;
+    this.fleet = (fleetKey + '\0').getBytes(UTF_8);
+  }
+
+  /** How many seeks and facts this table has cost so far. */
+  int reads() {
+    return reads;
+  }
+
+  @Override
+  public @Nullable Fact get(Kind<?> kind, Instant time, String id) {
+    return store.get(key(kind, time, id.getBytes(UTF_8)));
+  }
+
+  @Override
+  public void put(Kind<?> kind, String id, Fact fact) {
+    store.put(key(kind, fact.getTime(), id.getBytes(UTF_8)), fact);
+  }
+
+  @Override
+  public void delete(Kind<?> kind, Instant time, String id) {
+    store.put(key(kind, time, id.getBytes(UTF_8)), null);
+  }
+
+  @Override
+  public List<Fact> between(Kind<?> kind, Instant from, Instant to) {
+    return scan(kind, from, to, true, Integer.MAX_VALUE).stream().map(e -> e.value).toList();
+  }
+
+  @Override
+  public @Nullable Fact before(Kind<?> kind, Instant time) {
+    return only(scan(kind, Times.BEGINNING, time, false, 1));
+  }
+
+  @Override
+  public @Nullable Fact from(Kind<?> kind, Instant time) {
+    return only(scan(kind, time, Times.FOREVER, true, 1));
+  }
+
+  /** Looks at up to {@code limit} facts before {@code time}; returns how many it deleted. */
+  int deleteBefore(Kind<?> kind, Instant time, int limit, Predicate<Fact> expired) {
+    int deleted = 0;
+    for (KeyValue<Bytes, Fact> entry : scan(kind, Times.BEGINNING, time, true, limit)) {
+      if (expired.test(entry.value)) {
+        store.put(entry.key, null);
+        deleted++;
+      }
+    }
+    return deleted;
+  }
+
+  private List<KeyValue<Bytes, Fact>> scan(
+      Kind<?> kind, Instant from, Instant to, boolean forwards, int limit) {
+    Instant first = Times.max(from, Times.BEGINNING);
+    List<KeyValue<Bytes, Fact>> found = new ArrayList<>();
+    if (first.isBefore(to)) {
+      Bytes low = key(kind, first, NO_ID);
+      Bytes high = key(kind, to.minusMillis(1), LAST_ID);
+      try (KeyValueIterator<Bytes, Fact> entries =
+          forwards ? store.range(low, high) : store.reverseRange(low, high)) {
+        while (found.size() < limit && entries.hasNext()) {
+          found.add(entries.next());
+        }
+      }
+    }
+    reads += 1 + found.size();
+    return found;
+  }
+
+  private Bytes key(Kind<?> kind, Instant time, byte[] id) {
+    ByteBuffer key = ByteBuffer.allocate(fleet.length + 1 + Long.BYTES + id.length);
+    key.put(fleet).put((byte) kind.code()).putLong(time.toEpochMilli()).put(id);
+    return Bytes.wrap(key.array());
+  }
+
+  private static @Nullable Fact only(List<KeyValue<Bytes, Fact>> found) {
+    return found.isEmpty() ? null : found.get(0).value;
+  }
+}
