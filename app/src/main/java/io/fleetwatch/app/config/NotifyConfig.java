@@ -43,7 +43,11 @@ public record NotifyConfig(List<ReceiverConfig> receivers) {
   private static Optional<String> twin(ReceiverConfig receiver, List<ReceiverConfig> earlier) {
     return earlier.stream()
         .filter(other -> other.name().equals(receiver.name()))
-        .filter(other -> other.name().isPresent() || other.url().equals(receiver.url()))
+        .filter(
+            other ->
+                other.name().isPresent()
+                    || (other.kind() == receiver.kind()
+                        && other.address().equals(receiver.address())))
         .findFirst()
         .map(
             other ->

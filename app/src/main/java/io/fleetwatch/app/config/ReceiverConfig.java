@@ -33,6 +33,11 @@ public record ReceiverConfig(
     }
   }
 
+  /** The URL less its login, which can change without making this another receiver. */
+  public Secret address() {
+    return new Secret(url.reveal().replaceFirst("//[^/?#]*@", "//"));
+  }
+
   static Optional<ReceiverConfig> read(
       Kind kind, String place, Section entry, Severity minSeverity, Optional<Secret> sharedSecret) {
     Optional<String> name = entry.optional("name", ReceiverConfig::checkName);

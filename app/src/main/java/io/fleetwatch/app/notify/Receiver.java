@@ -25,8 +25,8 @@ record Receiver(
     @Nullable Signer signer) {
 
   static Receiver of(ReceiverConfig config) {
-    URI url = URI.create(config.url().reveal());
-    String login = url.getUserInfo();
+    URI url = URI.create(config.address().reveal());
+    String login = URI.create(config.url().reveal()).getUserInfo();
     return new Receiver(
         config.kind(),
         config.name().orElse(config.kind().word() + "-" + Fingerprint.of(url.toString(), 4)),
@@ -55,7 +55,7 @@ record Receiver(
     return URI.create(
         url.getScheme()
             + "://"
-            + url.getRawAuthority().replaceFirst(".*@", "")
+            + url.getRawAuthority()
             + path
             + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery()));
   }

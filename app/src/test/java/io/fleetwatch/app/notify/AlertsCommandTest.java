@@ -43,6 +43,18 @@ class AlertsCommandTest {
   }
 
   @Test
+  void aNewLoginIsTheSameReceiverAndAnotherKindIsNot() {
+    try (Inbox inbox = new Inbox()) {
+      String yaml = "alerts: {webhook: '%s', slack: '%s'}";
+      Cli before = test(yaml.formatted(inbox.url().replace("//", "//me:old@"), inbox.url()));
+      Cli after = test(yaml.formatted(inbox.url().replace("//", "//me:new@"), inbox.url()));
+
+      assertThat(before.out().lines()).hasSize(2);
+      assertThat(after.out()).isEqualTo(before.out());
+    }
+  }
+
+  @Test
   void havingNoReceiverIsAnError() {
     Cli result = test("");
 
