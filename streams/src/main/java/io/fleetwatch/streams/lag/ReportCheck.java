@@ -18,7 +18,7 @@ import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the first thing in a fleet's report that makes no sense, before it can touch state. */
-final class ReportCheck {
+public final class ReportCheck {
   private static final Duration CLOCK_TOLERANCE = Duration.ofMinutes(10);
 
   /** A run may be declared ahead of time, with the times that are planned. */
@@ -38,7 +38,8 @@ final class ReportCheck {
     this.received = received;
   }
 
-  static Optional<Rejection> of(SpecificRecord record, Instant received) {
+  /** Checks a record of any of the five fleet topics, given when the broker received it. */
+  public static Optional<Rejection> of(SpecificRecord record, Instant received) {
     ReportCheck check = new ReportCheck(received);
     Report report = Report.of(record);
     check.fleet(report.fleet());

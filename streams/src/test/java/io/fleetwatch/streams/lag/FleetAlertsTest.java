@@ -1,0 +1,172 @@
+package io.fleetwatch.streams.lag;
+
+import static io.fleetwatch.streams.lag.Story.HIGH;
+import static io.fleetwatch.streams.lag.Story.LOW;
+import static io.fleetwatch.streams.lag.Story.at;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.alerts.Alert;
+import io.fleetwatch.schemas.alerts.AlertKind;
+import io.fleetwatch.schemas.alerts.AlertState;
+import io.fleetwatch.schemas.alerts.Severity;
+import io.fleetwatch.schemas.fleets.ActivityStatus;
+import io.fleetwatch.schemas.fleets.CapacityReport;
+import io.fleetwatch.schemas.fleets.Signal;
+import io.fleetwatch.schemas.fleets.Trigger;
+import io.fleetwatch.schemas.lag.Episode;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class FleetAlertsTest {
+  private static List<Alert> live(Story story, int until) {
+    try (LagDriver lag = new LagDriver(0)) {
+      lag.play(story, 0, until);
+      return lag.all(Topics.ALERTS);
+    }
+  }
+
+  private static Story threeBySixty() {
+    return new Story().polled().policy(p -> p.setAlarmEvaluationSeconds(180));
+  }
+
+  @Test
+  void aSlowPolicyPagesThenWarnsThenResolves() {
+    Story story = new Story().polled().load(60, 600, HIGH).load(600, 900, LOW);
+    story.polls(0, 400, 1, 1).asks(395, 2).polls(400, 700, 2, 1).polls(700, 900, 2, 2);
+
+    assertThat(live(story, 900))
+        .allMatch(alert -> alert.getKind() == AlertKind.DECISION_LAG_OVER_LIMIT)
+        .allMatch(alert -> alert.getLabels().equals(Map.of("resource", "chat")))
+        .extracting(Alert::getState, Alert::getSeverity, Alert::getUpdatedAt)
+        .containsExactly(
+            tuple(AlertState.FIRING, Severity.CRITICAL, at(240)),
+            tuple(AlertState.FIRING, Severity.WARNING, at(395)),
+            tuple(AlertState.RESOLVED, Severity.WARNING, at(700)));
+  }
+
+  @Test
+  void aHealthyPolicyOnThreeMinutesRaisesNothingHoweverLateItsMetrics() {
+    Story story =
+        threeBySixty()
+            .polls(0, 1120, 1, 1)
+            .asks(1115, 2)
+            .polls(1120, 1400, 2, 1)
+            .polls(1400, 1800, 2, 2);
+    story.buckets(Signal.LOAD, 60, 180, HIGH, 300).buckets(Signal.LOAD, 180, 900, LOW, 300);
+    story.buckets(Signal.LOAD, 900, 1440, HIGH, 300).buckets(Signal.LOAD, 1440, 1800, LOW, 300);
+
+    assertThat(live(story, 1800)).isEmpty();
+  }
+
+  @Test
+  void latencyOverTheSloAlertsWhileThePolicysOwnMetricStaysLow() {
+    Story story = threeBySixty().policy(p -> p.setSloSeconds(2.0)).polls(0, 600, 1, 1);
+    story.load(0, 600, LOW).buckets(Signal.LATENCY, 60, 600, 9, 120);
+
+    assertThat(live(story, 600))
+        .extracting(Alert::getDescription)
+        .containsExactly(
+            "Latency went over the SLO at 2026-03-10T09:01:00Z, and 240 s later the policy had not asked for more than 1. No scale-out alarm is known to have fired.");
+  }
+
+  @Test
+  void pollsAloneCarryAnEpisodePastItsLimit() {
+    Story posted = new Story().polls(0, 200, 1, 1).buckets(Signal.LOAD, 60, 120, HIGH, 60);
+    Story polled = new Story().polled().polls(0, 500, 1, 1).load(60, 120, HIGH);
+
+    assertThat(live(posted, 200)).extracting(Alert::getStartedAt).containsExactly(at(180));
+    assertThat(live(polled, 500)).extracting(Alert::getStartedAt).containsExactly(at(480));
+  }
+
+  @Test
+  void aBlockedFleetQuotesTheRefusalAndResolvesOnSuccess() {
+    Story story =
+        new Story()
+            .polled()
+            .load(60, 600, HIGH)
+            .polls(0, 400, 1, 1)
+            .asks(395, 4)
+            .polls(400, 600, 4, 1);
+    story
+        .activity(91, 4, Trigger.POLICY, ActivityStatus.FAILED)
+        .activity(201, 4, Trigger.POLICY, ActivityStatus.FAILED);
+
+    assertThat(live(story, 600))
+        .allMatch(alert -> alert.getKind() == AlertKind.SCALING_BLOCKED)
+        .allMatch(alert -> alert.getEvidence().get("refusal").equals("ResourceLimitExceeded"))
+        .extracting(Alert::getState)
+        .containsExactly(AlertState.FIRING, AlertState.RESOLVED);
+  }
+
+  @Test
+  void aFleetAtItsMaximumWarnsUntilLoadFalls() {
+    Story story =
+        new Story()
+            .polled()
+            .policy(p -> p.setMaxCapacity(4))
+            .polls(0, 600, 4, 4)
+            .load(60, 360, HIGH)
+            .load(360, 600, LOW);
+
+    assertThat(live(story, 600))
+        .extracting(Alert::getKind, Alert::getState)
+        .containsExactly(
+            tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.FIRING),
+            tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.RESOLVED));
+  }
+
+  @Test
+  void historyThatIsLongOverAlertsNobody() {
+    try (LagDriver lag = new LagDriver(86_400)) {
+      lag.send(new Story().polled().polls(0, 900, 1, 1).load(60, 900, HIGH).reports());
+      lag.advance(Duration.ofMinutes(20));
+
+      assertThat(lag.latest(Topics.EPISODES))
+          .extracting(Episode::getOverLimit)
+          .containsExactly(true);
+      assertThat(lag.all(Topics.ALERTS)).isEmpty();
+    }
+  }
+
+  @Test
+  void aSourceIsQuietUntilItsPollerLetsTheFleetGo() {
+    Story story = new Story().polled().polls(0, 60, 1, 1);
+    try (LagDriver lag = new LagDriver(0)) {
+      lag.play(story, 0, 60);
+      lag.advanceTo(340);
+      lag.advanceTo(360);
+      lag.send(CapacityReport.newBuilder().setFleet(story.fleet).build());
+
+      assertThat(lag.all(Topics.ALERTS))
+          .extracting(Alert::getKind, Alert::getState, Alert::getStartedAt)
+          .containsExactly(
+              tuple(AlertKind.SOURCE_QUIET, AlertState.FIRING, at(360)),
+              tuple(AlertKind.SOURCE_QUIET, AlertState.RESOLVED, at(360)));
+    }
+  }
+
+  @Test
+  void metricsThatStopWhilePollsGoOnAreAQuietSource() {
+    Story story = new Story().polled().polls(0, 1100, 1, 1).load(0, 60, LOW);
+
+    assertThat(live(story, 1100))
+        .extracting(alert -> alert.getEvidence().get("source"))
+        .containsExactly("metrics");
+  }
+
+  @Test
+  void workingOffABacklogIsNotSilence() {
+    try (LagDriver lag = new LagDriver(3600)) {
+      for (Story.Told told : new Story().polled().polls(0, 600, 1, 1).told()) {
+        lag.send(told.report(), at(told.at()));
+        lag.advance(Duration.ofSeconds(20));
+      }
+
+      assertThat(lag.all(Topics.ALERTS)).isEmpty();
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package io.fleetwatch.streams.lag;
+
+import static io.fleetwatch.streams.lag.Story.run;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
+
+import io.fleetwatch.schemas.fleets.ActivityStatus;
+import io.fleetwatch.schemas.fleets.Signal;
+import io.fleetwatch.schemas.fleets.Trigger;
+import io.fleetwatch.schemas.lag.StudyWarning;
+import io.fleetwatch.schemas.lag.Trial;
+import io.fleetwatch.streams.study.StudyLimits;
+import java.util.List;
+import org.apache.avro.specific.SpecificRecord;
+import org.junit.jupiter.api.Test;
+
+class StudyRulesTest {
+  private static Story idle() {
+    return new Story().mark(0, run("idle", "light", 0)).polls(0, 1200, 1, 1);
+  }
+
+  @Test
+  void noNeedToHurryTakesAHundredRequestsAndOnePercent() {
+    assertThat(idle().tally(300, 100, 1).trials().get(0).getReason())
+        .startsWith("had no need to hurry");
+    assertThat(idle().tally(300, 100, 1).ranking().getWinner()).isEqualTo("idle");
+    assertThat(idle().tally(300, 99, 0).ranking().getWinner()).isNull();
+    assertThat(idle().tally(300, 1000, 11).ranking().getWinner()).isNull();
+  }
+
+  @Test
+  void aRiseFromOutsideThePolicyIsNoExcuse() {
+    Story story =
+        new Story().mark(0, run("by-hand", "light", 0)).tally(300, 1000, 0).polls(0, 100, 1, 1);
+    story.activity(95, 3, Trigger.OTHER, ActivityStatus.SUCCESSFUL).polls(100, 1200, 3, 3);
+
+    assertThat(story.trials().get(0).getReason())
+        .endsWith("something other than the policy raised the count");
+    assertThat(story.ranking().getWinner()).isNull();
+  }
+
+  @Test
+  void breachCountsTheTalliesThatReachPastTheOnset() {
+    Story story =
+        idle().tally(100, 100, 100).tally(270, 100, 10).tally(330, 100, 20).tally(1200, 100, 100);
+
+    assertThat(story.trials().get(0).getBreachPercent()).isEqualTo(15.0);
+  }
+
+  @Test
+  void withoutTalliesBreachIsTheShareOfSlowBuckets() {
+    Story story = idle().mark(1, run("idle", "light", 0).setSloSeconds(2.0));
+    story.buckets(Signal.LATENCY, 0, 480, 3, 60).buckets(Signal.LATENCY, 480, 1200, 1, 60);
+
+    assertThat(story.trials())
+        .extracting(Trial::getBreachPercent, Trial::getBreachSource)
+        .containsExactly(tuple(20.0, "latency-buckets"));
+  }
+
+  @Test
+  void costIsTheCountInServiceOverTheRunTimesThePrice() {
+    Story story = new Story().trial(run("a", "m", 0).setPricePerHour(1.5), 5, 295, 4, 0);
+
+    assertThat(story.trials().get(0).getCost())
+        .isCloseTo(1.5 * (600 + 4 * 600) / 3600, within(1e-9));
+  }
+
+  @Test
+  void pollsThatStopEarlyOrAnOverlapRuleATrialOut() {
+    Story stopped =
+        new Story()
+            .mark(0, run("a", "m", 0))
+            .polls(0, 310, 1, 1)
+            .asks(305, 2)
+            .polls(310, 890, 2, 2);
+    Story overlapping =
+        new Story().trial(run("a", "m", 0), 5, 60, 2, 0).mark(1000, run("b", "m", 1000));
+
+    assertThat(stopped.trials().get(0).getReason()).startsWith("its polls stop 320 s before");
+    assertThat(overlapping.trials())
+        .hasSize(2)
+        .allMatch(t -> !t.getFeasible() && t.getReason().startsWith("overlaps run"));
+  }
+
+  @Test
+  void breachesWithinATenthOfAPointAreDecidedByCost() {
+    Story story = new Story().trial(run("dear", "m", 0), 5, 60, 8, 0).tally(400, 9000, 496);
+    story.trial(run("thrifty", "m", 1800), 5, 60, 2, 0).tally(2200, 9000, 504);
+
+    assertThat(story.ranking().getWinner()).isEqualTo("thrifty");
+  }
+
+  @Test
+  void aCostWeightOrABreachLimitChangesTheWinner() {
+    List<SpecificRecord> reports =
+        new Story()
+            .trial(run("dear", "m", 0), 5, 60, 8, 20)
+            .trial(run("thrifty", "m", 1800), 5, 60, 2, 50)
+            .reports();
+
+    assertThat(
+            List.of(
+                StudyLimits.UNSET,
+                new StudyLimits(null, null, 0.33),
+                new StudyLimits(null, 4.0, 0.33)))
+        .map(limits -> Recomputation.of(reports, limits).rankings().get(0).getWinner())
+        .containsExactly("dear", "thrifty", "dear");
+  }
+
+  @Test
+  void aConfigurationThatSkippedAMixCannotWin() {
+    Story story =
+        new Story()
+            .trial(run("all", "mid", 0), 5, 60, 2, 50)
+            .trial(run("all", "heavy", 1800), 5, 60, 2, 90);
+    story.mark(3600, run("picky", "mid", 3600)).polls(3600, 4800, 2, 2).tally(3900, 1000, 0);
+
+    assertThat(story.ranking().getWinner()).isEqualTo("all");
+    assertThat(story.ranking().getWarnings())
+        .extracting(StudyWarning::getCode)
+        .containsExactly("gate-admits-all", "missing-mix", "unequal-start");
+  }
+}
