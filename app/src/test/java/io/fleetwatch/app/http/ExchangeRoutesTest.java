@@ -3,7 +3,9 @@ package io.fleetwatch.app.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.service.Role;
+import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.producers.KafkaSink;
@@ -12,6 +14,9 @@ import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterAll;
@@ -30,7 +35,8 @@ class ExchangeRoutesTest {
             http: {max_body_mb: 1}
             deployments: [{name: chat, engine: vllm, defaults: {top_k: 1}}]
             """,
-            Role.WEB);
+            Role.WEB,
+            Role.STREAMS);
   }
 
   @AfterAll
@@ -63,6 +69,25 @@ class ExchangeRoutesTest {
   }
 
   @Test
+  void aPostedFileListsTheViolationsThatCheckFinds() throws IOException {
+    Path file = Path.of("../testdata/exchanges/mixed-load.jsonl.gz");
+    List<String> expected = new ArrayList<>();
+    for (JsonNode exchange : Cli.run("check", "--json", file).jsonLines()) {
+      exchange.path("violations").forEach(v -> expected.add(identity(exchange.path("id"), v)));
+    }
+
+    Http.Response reply = Http.send("POST", pipeline.url(PATH), Files.readAllBytes(file));
+
+    assertThat(reply.json().path("accepted").asInt()).isEqualTo(160);
+    Pipeline.eventually(
+        () ->
+            assertThat(pipeline.get("/api/v1/violations?limit=1000").json().path("items"))
+                .map(violation -> identity(violation.path("exchange_id"), violation))
+                .hasSize(434)
+                .hasSameElementsAs(expected));
+  }
+
+  @Test
   void aBodyWithNoExchangeIsABadRequest() {
     Http.Response reply = pipeline.post(PATH, "id,request\n");
 
@@ -90,6 +115,15 @@ class ExchangeRoutesTest {
 
       assertThat(other.post(PATH, "{\"request\": {}}").status()).isEqualTo(503);
     }
+  }
+
+  private static String identity(JsonNode exchangeId, JsonNode violation) {
+    return List.of(
+            exchangeId,
+            violation.path("kind"),
+            violation.path("choice"),
+            violation.path("position"))
+        .toString();
   }
 
   private static List<TokenBatch> published(String id) {
