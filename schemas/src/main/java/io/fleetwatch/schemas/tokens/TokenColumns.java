@@ -1,5 +1,7 @@
 package io.fleetwatch.schemas.tokens;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -31,17 +33,31 @@ public final class TokenColumns {
 
   private static final int BLIND = 0x80;
 
-  private final ByteBuffer logprobs;
-  private final ByteBuffer lists;
-  private final ByteBuffer alternatives;
+  private static final VarHandle FLOATS =
+      MethodHandles.byteArrayViewVarHandle(float[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final byte[] logprobs;
+  private final byte[] lists;
+  private final byte[] alternatives;
   private int index = -1;
   private int list;
   private int offset;
 
   private TokenColumns(TokenBatch batch) {
-    logprobs = batch.getLogprobs().slice().order(ByteOrder.LITTLE_ENDIAN);
-    lists = batch.getLists().slice();
-    alternatives = batch.getAlternatives().slice().order(ByteOrder.LITTLE_ENDIAN);
+    logprobs = array(batch.getLogprobs());
+    lists = array(batch.getLists());
+    alternatives = array(batch.getAlternatives());
+  }
+
+  /** Arrays are quicker to read than buffers, and a decoded column is a whole array already. */
+  @SuppressWarnings("ByteBufferBackingArray") // The buffer is seen to span it.
+  private static byte[] array(ByteBuffer column) {
+    if (column.hasArray() && column.array().length == column.remaining()) {
+      return column.array();
+    }
+    byte[] copy = new byte[column.remaining()];
+    column.get(column.position(), copy);
+    return copy;
   }
 
   /** A cursor before the record's first token. */
@@ -56,11 +72,11 @@ public final class TokenColumns {
 
   /** Moves to the next token, if there is one. */
   public boolean next() {
-    if (index + 1 == lists.limit()) {
+    if (index + 1 == lists.length) {
       return false;
     }
     offset += listed();
-    list = lists.get(++index);
+    list = lists[++index];
     return true;
   }
 
@@ -71,7 +87,7 @@ public final class TokenColumns {
 
   /** The emitted token's logprob, or NaN if the server gave none. */
   public float logprob() {
-    return logprobs.getFloat(index * Float.BYTES);
+    return (float) FLOATS.get(logprobs, index * Float.BYTES);
   }
 
   /** Whether the token's list could not reveal a better token. An empty list never can. */
@@ -86,7 +102,7 @@ public final class TokenColumns {
 
   /** A listed logprob, by rank from 0. */
   public float alternative(int rank) {
-    return alternatives.getFloat((offset + rank) * Float.BYTES);
+    return (float) FLOATS.get(alternatives, (offset + rank) * Float.BYTES);
   }
 
   /** The best listed logprob, or NaN if none is listed. */
@@ -106,7 +122,7 @@ public final class TokenColumns {
     TokenColumns token = of(batch);
     int listed = 0;
     for (int i = 0; i < size; i++) {
-      listed += token.lists.get(i) & MAX_ALTERNATIVES;
+      listed += token.lists[i] & MAX_ALTERNATIVES;
     }
     if (batch.getAlternatives().remaining() != listed * Float.BYTES) {
       return wrongLength("alternatives", batch.getAlternatives(), listed);

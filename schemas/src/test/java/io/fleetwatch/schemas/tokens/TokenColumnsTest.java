@@ -40,6 +40,15 @@ class TokenColumnsTest {
   }
 
   @Test
+  void readsAColumnThatIsPartOfALargerBuffer() {
+    packer.add(-1f, -2f);
+    TokenBatch batch = packed();
+    batch.setLogprobs(ByteBuffer.wrap(HexFormat.of().parseHex("ff000040c0ff"), 1, 4));
+
+    assertThat(TokenColumns.unpack(batch).get(0).logprob()).isEqualTo(-3f);
+  }
+
+  @Test
   void anOverlongListKeepsItsBest() {
     float[] list = new float[300];
     for (int i = 0; i < list.length; i++) {
