@@ -52,25 +52,17 @@ final class StreamsPart implements Part {
   }
 
   static Part audit(Services services) {
-    return start(
+    return new StreamsPart(
         "audit",
         services,
         config -> AuditApplication.topology(services.cluster().wire(), services.config(), config));
   }
 
   static Part lag(Services services) {
-    return start(
+    return new StreamsPart(
         "lag",
         services,
         config -> LagApplication.topology(services.cluster().wire(), services.config(), config));
-  }
-
-  // TODO(core): drop once both topologies are in.
-  private static Part start(
-      String name, Services services, Function<StreamsConfig, Topology> topology) {
-    return topology.apply(config(name, services)).describe().subtopologies().isEmpty()
-        ? Part.NONE
-        : new StreamsPart(name, services, topology);
   }
 
   @Override

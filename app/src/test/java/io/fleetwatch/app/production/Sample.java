@@ -59,7 +59,7 @@ public final class Sample {
       var unused =
           raw.send(
               new ProducerRecord<>(
-                  cluster.wire().name(Topics.TOKENS), "k", new byte[] {0, 0, 1, 0, 0, 9}));
+                  cluster.wire().name(Topics.TOKENS), "k", garbage()));
     }
     Committed output = new Committed(cluster);
     eventually(
@@ -81,6 +81,11 @@ public final class Sample {
     Topics.OUTPUTS.forEach(
         topic -> eventually(() -> assertThat(output.all(topic)).as(topic.name()).isNotEmpty()));
     assertThat(output.all(Topics.DEAD_LETTERS)).hasSize(1);
+  }
+
+  /** It names a schema that no registry has. */
+  static byte[] garbage() {
+    return new byte[] {0, 0, 1, 0, 0, 9};
   }
 
   static KafkaProducer<String, byte[]> rawProducer(Cluster cluster) {

@@ -90,6 +90,14 @@ public final class Child implements AutoCloseable {
     return process.pid();
   }
 
+  /** A line of Linux's process status, such as VmRSS. */
+  public long memoryMib(String name) throws IOException {
+    return Files.readAllLines(Path.of("/proc/" + pid() + "/status")).stream()
+        .filter(line -> line.startsWith(name + ":"))
+        .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) >> 10)
+        .findFirst().orElseThrow();
+  }
+
   public boolean isAlive() {
     return process.isAlive();
   }

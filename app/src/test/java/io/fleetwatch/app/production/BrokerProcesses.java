@@ -1,0 +1,71 @@
+package io.fleetwatch.app.production;
+
+import static java.util.stream.Collectors.joining;
+
+import io.fleetwatch.app.embedded.Broker;
+import io.fleetwatch.app.testing.Child;
+import io.fleetwatch.app.testing.Scratch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.Uuid;
+
+/** A Kafka cluster whose nodes are processes that can be killed. */
+final class BrokerProcesses implements AutoCloseable {
+  private static final String STARTED = "The broker has started";
+
+  private record Node(int id, int port, int controllerPort, Path folder) {}
+
+  private final String clusterId = Uuid.randomUuid().toString();
+  private final List<Node> nodes;
+  private final List<Child> running = new ArrayList<>();
+
+  BrokerProcesses(int count) {
+    nodes = IntStream.rangeClosed(1, count).mapToObj(id -> new Node(id, Broker.freePort(), Broker.freePort(), Scratch.folder())).toList();
+    nodes.forEach(node -> running.add(launch(node)));
+    running.forEach(child -> child.untilLogged(STARTED));
+  }
+
+  /** Takes the folder, the cluster id, then settings as name=value. */
+  public static void main(String[] args) throws IOException {
+    Map<String, String> settings = new HashMap<>();
+    List.of(args).subList(2, args.length).forEach(pair -> settings.put(pair.split("=", 2)[0], pair.split("=", 2)[1]));
+    Broker.start(Path.of(args[0]), args[1], settings);
+    System.out.println(STARTED);
+    // Standard input ends when the test's JVM does, however it ends.
+    System.in.readAllBytes();
+    Runtime.getRuntime().halt(0);
+  }
+
+  String addresses() {
+    return nodes.stream().map(node -> "127.0.0.1:" + node.port()).collect(joining(","));
+  }
+
+  void killAndRestart(int index) {
+    running.get(index).kill();
+    running.set(index, launch(nodes.get(index)).untilLogged(STARTED));
+  }
+
+  @Override
+  public void close() {
+    running.forEach(Child::close);
+  }
+
+  private Child launch(Node node) {
+    Map<String, Object> settings = new HashMap<>(Broker.listeners(node.port(), node.controllerPort()));
+    settings.put("node.id", node.id());
+    settings.put("controller.quorum.voters", nodes.stream().map(n -> n.id() + "@127.0.0.1:" + n.controllerPort()).collect(joining(",")));
+    for (String topic : List.of("default", "offsets.topic", "transaction.state.log")) {
+      settings.put(topic + ".replication.factor", nodes.size());
+    }
+    settings.put("min.insync.replicas", nodes.size() / 2 + 1);
+    settings.put("transaction.state.log.min.isr", nodes.size() / 2 + 1);
+    List<Object> args = new ArrayList<>(List.of(node.folder(), clusterId));
+    settings.forEach((name, value) -> args.add(name + "=" + value));
+    return Child.java(List.of("-Xmx768m"), BrokerProcesses.class, args.toArray());
+  }
+}

@@ -1,0 +1,47 @@
+package io.fleetwatch.app.service;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fleetwatch.app.config.Config;
+import io.fleetwatch.app.config.ConfigFile;
+import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.Wire;
+import io.fleetwatch.schemas.registry.RegistryClient;
+import io.fleetwatch.streams.plumbing.StreamsDefaults;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.junit.jupiter.api.Test;
+
+/** Stores, internal topics and task numbers are where users' state lives. */
+class PinnedTopologiesTest {
+  private final Wire wire = Wire.of(Topics.DEFAULT, new RegistryClient(Map.of("schema.registry.url", "http://127.0.0.1:9")));
+  private final Config config = ConfigFile.parse("");
+
+  @Test
+  void theTokenTopologyIsAsReleased() throws IOException {
+    assertPinned("audit", AuditApplication.topology(wire, config, streams()));
+  }
+
+  @Test
+  void theLagTopologyIsAsReleased() throws IOException {
+    assertPinned("lag", LagApplication.topology(wire, config, streams()));
+  }
+
+  private static void assertPinned(String name, Topology topology) throws IOException {
+    Path current = Files.createDirectories(Path.of("target")).resolve(name + "-topology.txt");
+    Files.writeString(current, topology.describe().toString().strip() + "\n");
+
+    assertThat(current).hasSameTextualContentAs(Path.of("src/test/resources/released").resolve(current.getFileName()));
+  }
+
+  private static StreamsConfig streams() {
+    Map<String, Object> properties = StreamsDefaults.of("fleetwatch", Scratch.folder(), 1 << 20);
+    properties.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, "127.0.0.1:9");
+    return new StreamsConfig(properties);
+  }
+}
