@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DatumWriter;
 import org.apache.avro.io.DecoderFactory;
@@ -19,6 +20,8 @@ import org.apache.kafka.common.errors.SerializationException;
 
 /** Avro's binary encoding of one record type, after a header that says which schema wrote it. */
 public final class BinaryCodec<T extends SpecificRecord> {
+  private static final EncoderFactory ENCODERS = new EncoderFactory().configureBufferSize(512);
+
   private final Schema schema;
   private final SpecificData model;
   private final DatumWriter<T> writer;
@@ -38,7 +41,9 @@ public final class BinaryCodec<T extends SpecificRecord> {
     ByteArrayOutputStream out = new ByteArrayOutputStream(256);
     out.writeBytes(header);
     try {
-      writer.write(value, EncoderFactory.get().directBinaryEncoder(out, null));
+      BinaryEncoder encoder = ENCODERS.binaryEncoder(out, null);
+      writer.write(value, encoder);
+      encoder.flush();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -100,7 +100,7 @@ public final class Broker implements AutoCloseable {
     settings.put("share.coordinator.state.topic.min.isr", "1");
     settings.put("group.initial.rebalance.delay.ms", "0");
     // Starting and stopping each take a few heartbeats.
-    settings.put("broker.heartbeat.interval.ms", "250");
+    settings.put("broker.heartbeat.interval.ms", "500");
     // The node shares a JVM with the pipeline, so it is sized well below Kafka's defaults.
     settings.put("num.network.threads", "2");
     settings.put("num.io.threads", "4");
