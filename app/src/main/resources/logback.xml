@@ -11,6 +11,8 @@
   </appender>
 
   <logger name="io.fleetwatch" level="${FLEETWATCH_LOG:-INFO}"/>
+  <!-- On a busy machine it reports each slow heartbeat of the embedded broker, which then recovers. -->
+  <logger name="org.apache.kafka.controller.ReplicationControlManager" level="OFF"/>
 
   <!-- Kafka warns of every reconnect and rebalance. Fleetwatch reports what comes of them. -->
   <root level="${FLEETWATCH_KAFKA_LOG:-ERROR}">

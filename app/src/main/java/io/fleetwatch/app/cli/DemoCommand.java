@@ -3,20 +3,24 @@ package io.fleetwatch.app.cli;
 import io.fleetwatch.app.config.ListenAddress;
 import io.fleetwatch.app.demo.Demo;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "demo", description = "Runs everything on simulated fleets and servers, and prints what it finds.")
+@Command(
+    name = "demo",
+    description = "Runs everything on simulated fleets and servers, and prints what it finds.")
 final class DemoCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
 
   @Option(names = "--once", description = "Exit when the story is told.")
   private boolean once;
 
-  @Option(names = "--listen", paramLabel = "HOST:PORT", description = "Where the page listens. Default: a free loopback port.")
+  @Option(
+      names = "--listen",
+      paramLabel = "HOST:PORT",
+      description = "Where the page listens. Default: a free loopback port.")
   private ListenAddress listen = ListenAddress.ANY_LOOPBACK_PORT;
 
   @Override

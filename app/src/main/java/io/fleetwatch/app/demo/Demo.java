@@ -30,7 +30,8 @@ public final class Demo {
   private final PrintWriter out;
 
   public Demo(ListenAddress listen, PrintWriter out) {
-    this.service = new Service(ConfigFile.parse(CONFIG), folder.path(), listen, EnumSet.allOf(Role.class));
+    this.service =
+        new Service(ConfigFile.parse(CONFIG), folder.path(), listen, EnumSet.allOf(Role.class));
     this.out = out;
   }
 
@@ -38,7 +39,8 @@ public final class Demo {
   public void run(boolean once) {
     out.println("Fleetwatch demo. All data is simulated, and no AWS account is used.");
     out.println("Starting a real Kafka broker, a schema registry and both topologies...");
-    try (folder; service) {
+    try (folder;
+        service) {
       service.start();
       if (service.awaitReady()) {
         out.printf("The live page is at %s%n%n", service.url());
@@ -58,14 +60,16 @@ public final class Demo {
     try (Narrator narrator = new Narrator(services.cluster(), out);
         LeakStory leak = new LeakStory(services);
         FleetStory fleets = FleetStory.play(services)) {
-      SimulatedStudy.publish(folder.path().resolve("study"), services.clock().instant(), services.sink());
+      SimulatedStudy.publish(
+          folder.path().resolve("study"), services.clock().instant(), services.sink());
       if (!awaitEnding(narrator)) {
         return;
       }
       narrator.conclude();
-      out.println(once
-          ? "The story is told. Run it without --once to explore the page."
-          : "The story is told. The page stays live at " + service.url() + " until Ctrl-C.");
+      out.println(
+          once
+              ? "The story is told. Run it without --once to explore the page."
+              : "The story is told. The page stays live at " + service.url() + " until Ctrl-C.");
       if (!once) {
         service.awaitStop();
       }

@@ -10,11 +10,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 
 /**
- * Two replicas of one model take the same mix of greedy and sampled requests, each behind a real tap.
- * One samples a request at its neighbour's temperature.
+ * Two replicas of one model take the same mix of greedy and sampled requests, each behind a real
+ * tap. One samples a request at its neighbour's temperature.
  */
 final class LeakStory implements AutoCloseable {
   static final String HEALTHY = "replica-a";
@@ -40,7 +39,8 @@ final class LeakStory implements AutoCloseable {
       Tap tap =
           Tap.start(
               services.config().deployments().get(0).profile().profile(),
-              TapSettings.inFrontOf(server.uri()).with(new TapSettings.Replicas(replica, null, true)),
+              TapSettings.inFrontOf(server.uri())
+                  .with(new TapSettings.Replicas(replica, null, true)),
               services.sink(),
               services.meters(),
               services.clock());

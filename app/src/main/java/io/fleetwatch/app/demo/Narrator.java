@@ -1,5 +1,6 @@
 package io.fleetwatch.app.demo;
 
+import com.google.errorprone.annotations.FormatMethod;
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.cluster.Entry;
 import io.fleetwatch.app.cluster.Follower;
@@ -20,23 +21,24 @@ import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import java.io.PrintWriter;
-import java.util.ArrayList;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Comparator;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import com.google.errorprone.annotations.FormatMethod;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
 
-/** Prints the demo's findings as they reach the output topics, which are its only source of figures. */
+/**
+ * Prints the demo's findings as they reach the output topics, which are its only source of figures.
+ */
 final class Narrator implements AutoCloseable {
-  private static final List<String> FLEETS = List.of(FleetStory.FAST, FleetStory.SLOW, FleetStory.STUCK);
+  private static final List<String> FLEETS =
+      List.of(FleetStory.FAST, FleetStory.SLOW, FleetStory.STUCK);
 
   /** Enough greedy tokens for a replica's silence to mean something. */
   private static final int TOKENS_TO_TELL = 2_000;
@@ -66,13 +68,30 @@ final class Narrator implements AutoCloseable {
   /** What the topics have yet to show. */
   synchronized List<String> untold() {
     Map<String, Boolean> told = new TreeMap<>();
-    FLEETS.forEach(fleet -> told.put("an episode of " + fleet, first(fleet).filter(Narrator::isNews).isPresent()));
-    told.put("both decisions", FLEETS.stream().flatMap(f -> first(f).stream()).filter(e -> e.getDecisionLagSeconds() != null).count() >= 2);
-    told.put("the stuck fleet's alert", alerts.values().stream().anyMatch(a -> a.getLabels().containsValue(FleetStory.STUCK)));
-    told.put("the leak's alert", leak().filter(a -> a.getSeverity() == Severity.CRITICAL).isPresent());
-    told.put("both replicas' tokens", replicas.values().stream().filter(r -> verified(r.getCounts()) >= TOKENS_TO_TELL).count() >= 2);
-    told.put("the study", trials.values().stream().filter(Trial::getSettled).count() == SimulatedStudy.TRIALS
-        && rankings.values().stream().anyMatch(r -> r.getSettled() && r.getTime().equals(lastTrialEnd())));
+    FLEETS.forEach(
+        fleet ->
+            told.put("an episode of " + fleet, first(fleet).filter(Narrator::isNews).isPresent()));
+    told.put(
+        "both decisions",
+        FLEETS.stream()
+                .flatMap(f -> first(f).stream())
+                .filter(e -> e.getDecisionLagSeconds() != null)
+                .count()
+            >= 2);
+    told.put(
+        "the stuck fleet's alert",
+        alerts.values().stream().anyMatch(a -> a.getLabels().containsValue(FleetStory.STUCK)));
+    told.put(
+        "the leak's alert", leak().filter(a -> a.getSeverity() == Severity.CRITICAL).isPresent());
+    told.put(
+        "both replicas' tokens",
+        replicas.values().stream().filter(r -> verified(r.getCounts()) >= TOKENS_TO_TELL).count()
+            >= 2);
+    told.put(
+        "the study",
+        trials.values().stream().filter(Trial::getSettled).count() == SimulatedStudy.TRIALS
+            && rankings.values().stream()
+                .anyMatch(r -> r.getSettled() && r.getTime().equals(lastTrialEnd())));
     told.values().removeIf(done -> done);
     return List.copyOf(told.keySet());
   }
@@ -84,10 +103,25 @@ final class Narrator implements AutoCloseable {
       out.printf("%nHow long each policy took to decide, apart from the wait for capacity%n");
       FLEETS.forEach(fleet -> first(fleet).ifPresent(e -> line("  %-40s %s", fleet, lags(e))));
       out.printf("%nGreedy tokens that were not the best token%n");
-      replicas.values().forEach(r -> line("  %-12s %,d of %,d verified", r.getReplica(), violations(r.getCounts()), verified(r.getCounts())));
-      leak().ifPresent(alert -> new TreeMap<>(alert.getEvidence()).forEach((name, value) -> line("    %s: %s", name, value)));
+      replicas
+          .values()
+          .forEach(
+              r ->
+                  line(
+                      "  %-12s %,d of %,d verified",
+                      r.getReplica(), violations(r.getCounts()), verified(r.getCounts())));
+      leak()
+          .ifPresent(
+              alert ->
+                  new TreeMap<>(alert.getEvidence())
+                      .forEach((name, value) -> line("    %s: %s", name, value)));
       out.println();
-      rankings.values().forEach(ranking -> StudyTable.lines(new StudyResult(ranking, List.copyOf(trials.values()))).forEach(out::println));
+      rankings
+          .values()
+          .forEach(
+              ranking ->
+                  StudyTable.lines(new StudyResult(ranking, List.copyOf(trials.values())))
+                      .forEach(out::println));
       out.println();
     }
   }
@@ -99,20 +133,33 @@ final class Narrator implements AutoCloseable {
 
   private void episode(Episode episode) {
     String fleet = episode.getFleet().getResource();
-    if (isNews(episode) && first(fleet).filter(episode::equals).isPresent() && FLEETS.contains(fleet)) {
+    if (isNews(episode)
+        && first(fleet).filter(episode::equals).isPresent()
+        && FLEETS.contains(fleet)) {
       say("episode", fleet, lags(episode), fleet + ": " + lags(episode));
     }
   }
 
   private void violation(ViolationBatch batch) {
     Violation first = batch.getViolations().get(0);
-    say("violation", String.valueOf(batch.getReplica()), "first",
-        String.format(Locale.ROOT, "%s gave \"%s\" (logprob %.2f) to a greedy request, over \"%s\" (%.2f)",
-            batch.getReplica(), first.getToken(), first.getLogprob(), first.getBestToken(), first.getBestLogprob()));
+    say(
+        "violation",
+        String.valueOf(batch.getReplica()),
+        "first",
+        String.format(
+            Locale.ROOT,
+            "%s gave \"%s\" (logprob %.2f) to a greedy request, over \"%s\" (%.2f)",
+            batch.getReplica(),
+            first.getToken(),
+            first.getLogprob(),
+            first.getBestToken(),
+            first.getBestLogprob()));
   }
 
   private void alert(Alert alert) {
-    String state = Records.word(alert.getState() == AlertState.FIRING ? alert.getSeverity() : alert.getState());
+    String state =
+        Records.word(
+            alert.getState() == AlertState.FIRING ? alert.getSeverity() : alert.getState());
     say("alert", alert.getId(), state, state + ": " + alert.getSummary());
   }
 
@@ -133,19 +180,30 @@ final class Narrator implements AutoCloseable {
   private static String lags(Episode e) {
     return e.getDecisionLagSeconds() == null
         ? String.format(Locale.ROOT, "no decision, past the limit of %.0f s", e.getLimitSeconds())
-        : String.format(Locale.ROOT, "decided in %.0f s (capacity came at %.0f s)", e.getDecisionLagSeconds(), e.getAvailabilityLagSeconds());
+        : String.format(
+            Locale.ROOT,
+            "decided in %.0f s (capacity came at %.0f s)",
+            e.getDecisionLagSeconds(),
+            e.getAvailabilityLagSeconds());
   }
 
   private Optional<Episode> first(String fleet) {
-    return episodes.values().stream().filter(e -> e.getFleet().getResource().equals(fleet)).min(Comparator.comparing(Episode::getOnset));
+    return episodes.values().stream()
+        .filter(e -> e.getFleet().getResource().equals(fleet))
+        .min(Comparator.comparing(Episode::getOnset));
   }
 
   private Optional<Alert> leak() {
-    return alerts.values().stream().filter(alert -> alert.getKind() == AlertKind.GREEDY_VIOLATIONS).findFirst();
+    return alerts.values().stream()
+        .filter(alert -> alert.getKind() == AlertKind.GREEDY_VIOLATIONS)
+        .findFirst();
   }
 
   private Instant lastTrialEnd() {
-    return trials.values().stream().map(Trial::getEnd).max(Comparator.naturalOrder()).orElse(Instant.EPOCH);
+    return trials.values().stream()
+        .map(Trial::getEnd)
+        .max(Comparator.naturalOrder())
+        .orElse(Instant.EPOCH);
   }
 
   private static long violations(TokenCounts counts) {
@@ -156,7 +214,8 @@ final class Narrator implements AutoCloseable {
     return counts.getClean() + violations(counts);
   }
 
-  private <T extends SpecificRecord> Consumer<Entry<T>> keep(Map<String, T> table, Consumer<T> then) {
+  private <T extends SpecificRecord> Consumer<Entry<T>> keep(
+      Map<String, T> table, Consumer<T> then) {
     return entry -> {
       synchronized (this) {
         T value = table.compute(entry.key(), (key, before) -> entry.value());

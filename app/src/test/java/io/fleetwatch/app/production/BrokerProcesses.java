@@ -25,7 +25,10 @@ final class BrokerProcesses implements AutoCloseable {
   private final List<Child> running = new ArrayList<>();
 
   BrokerProcesses(int count) {
-    nodes = IntStream.rangeClosed(1, count).mapToObj(id -> new Node(id, Broker.freePort(), Broker.freePort(), Scratch.folder())).toList();
+    nodes =
+        IntStream.rangeClosed(1, count)
+            .mapToObj(id -> new Node(id, Broker.freePort(), Broker.freePort(), Scratch.folder()))
+            .toList();
     nodes.forEach(node -> running.add(launch(node)));
     running.forEach(child -> child.untilLogged(STARTED));
   }
@@ -33,7 +36,9 @@ final class BrokerProcesses implements AutoCloseable {
   /** Takes the folder, the cluster id, then settings as name=value. */
   public static void main(String[] args) throws IOException {
     Map<String, String> settings = new HashMap<>();
-    List.of(args).subList(2, args.length).forEach(pair -> settings.put(pair.split("=", 2)[0], pair.split("=", 2)[1]));
+    List.of(args)
+        .subList(2, args.length)
+        .forEach(pair -> settings.put(pair.split("=", 2)[0], pair.split("=", 2)[1]));
     Broker.start(Path.of(args[0]), args[1], settings);
     System.out.println(STARTED);
     // Standard input ends when the test's JVM does, however it ends.
@@ -56,9 +61,12 @@ final class BrokerProcesses implements AutoCloseable {
   }
 
   private Child launch(Node node) {
-    Map<String, Object> settings = new HashMap<>(Broker.listeners(node.port(), node.controllerPort()));
+    Map<String, Object> settings =
+        new HashMap<>(Broker.listeners(node.port(), node.controllerPort()));
     settings.put("node.id", node.id());
-    settings.put("controller.quorum.voters", nodes.stream().map(n -> n.id() + "@127.0.0.1:" + n.controllerPort()).collect(joining(",")));
+    settings.put(
+        "controller.quorum.voters",
+        nodes.stream().map(n -> n.id() + "@127.0.0.1:" + n.controllerPort()).collect(joining(",")));
     for (String topic : List.of("default", "offsets.topic", "transaction.state.log")) {
       settings.put(topic + ".replication.factor", nodes.size());
     }

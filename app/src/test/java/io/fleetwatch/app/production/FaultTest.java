@@ -18,9 +18,9 @@ import io.fleetwatch.schemas.Topics;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -34,7 +34,10 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Real processes die under load. {@code -Dfaults=long} runs three brokers and three rounds of faults. */
+/**
+ * Real processes die under load. {@code -Dfaults=long} runs three brokers and three rounds of
+ * faults.
+ */
 class FaultTest {
   private static final boolean LONG = "long".equals(System.getProperty("faults"));
   private static final long SEED = Long.getLong("faults.seed", 1);
@@ -56,8 +59,11 @@ class FaultTest {
       schema_registry: {schema.registry.url: "%s"}
       topics: {token_partitions: 4, partitions: 2}
       streams: {properties: {commit.interval.ms: 1000}}
-      """.formatted(brokers.addresses(), registry.url());
-  private final Cluster cluster = new Cluster(ConfigFile.parse(yaml).cluster(), Endpoints.of(brokers.addresses(), registry.url()));
+      """
+          .formatted(brokers.addresses(), registry.url());
+  private final Cluster cluster =
+      new Cluster(
+          ConfigFile.parse(yaml).cluster(), Endpoints.of(brokers.addresses(), registry.url()));
   private final Admin admin = cluster.admin();
   private final Committed output = new Committed(cluster);
   private final List<Path> folders = List.of(Scratch.folder(), Scratch.folder());
@@ -90,10 +96,19 @@ class FaultTest {
 
       Reconciliation reconciliation = new Reconciliation(feed, output);
       reconciliation.check();
-      assertThat(instances).allSatisfy(instance -> assertThat(instance.isAlive()).as(instance.log()).isTrue());
+      assertThat(instances)
+          .allSatisfy(instance -> assertThat(instance.isAlive()).as(instance.log()).isTrue());
       System.out.printf(
           "seed=%d brokers=%d kills=%d broker_restarts=%d registry_outages=%d tokens=%d violations=%d episodes=%d bad_records=%d%n",
-          SEED, BROKERS, kills, ROUNDS, ROUNDS, feed.tokens(), feed.violations.size(), feed.runs(), reconciliation.badRecords());
+          SEED,
+          BROKERS,
+          kills,
+          ROUNDS,
+          ROUNDS,
+          feed.tokens(),
+          feed.violations.size(),
+          feed.runs(),
+          reconciliation.badRecords());
     }
   }
 
@@ -142,7 +157,10 @@ class FaultTest {
   }
 
   private long registryAborts() {
-    return instances.stream().flatMap(instance -> instance.log().lines()).filter(line -> line.contains(ABORTED) && line.contains("schema registry")).count();
+    return instances.stream()
+        .flatMap(instance -> instance.log().lines())
+        .filter(line -> line.contains(ABORTED) && line.contains("schema registry"))
+        .count();
   }
 
   /** Each fault hits a pipeline that is committing again. */
@@ -153,7 +171,8 @@ class FaultTest {
 
   private boolean hasOpenAudit(int instance) {
     try {
-      Path metadata = folders.get(instance).resolve("streams/fleetwatch-audit/kafka-streams-process-metadata");
+      Path metadata =
+          folders.get(instance).resolve("streams/fleetwatch-audit/kafka-streams-process-metadata");
       String process = Http.parse(Files.readString(metadata)).get("processId").asText();
       return openTransactions().stream().anyMatch(id -> id.contains(process));
     } catch (IOException e) {
@@ -163,10 +182,21 @@ class FaultTest {
 
   private List<String> openTransactions() {
     var ongoing = new ListTransactionsOptions().filterStates(List.of(TransactionState.ONGOING));
-    return await(admin.listTransactions(ongoing).all(), "Can't list transactions").stream().map(TransactionListing::transactionalId).toList();
+    return await(admin.listTransactions(ongoing).all(), "Can't list transactions").stream()
+        .map(TransactionListing::transactionalId)
+        .toList();
   }
 
   private Child serve(Path folder) {
-    return Child.fleetwatch("serve", "--config", Scratch.file("f.yaml", yaml), "--data", folder, "--listen", "127.0.0.1:0", "--roles", "streams");
+    return Child.fleetwatch(
+        "serve",
+        "--config",
+        Scratch.file("f.yaml", yaml),
+        "--data",
+        folder,
+        "--listen",
+        "127.0.0.1:0",
+        "--roles",
+        "streams");
   }
 }

@@ -55,7 +55,8 @@ final class Feed implements AutoCloseable {
   private final Random random;
   private final KafkaProducer<String, byte[]> producer;
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
-  private final Instant firstRun = Instant.now().minus(Duration.ofDays(2)).truncatedTo(ChronoUnit.HOURS);
+  private final Instant firstRun =
+      Instant.now().minus(Duration.ofDays(2)).truncatedTo(ChronoUnit.HOURS);
   private final Future<?> ticking;
   private long tokens;
   private int ticks;
@@ -77,15 +78,22 @@ final class Feed implements AutoCloseable {
     return lagByRun.size();
   }
 
-  /** Registers a schema that the instances have never seen, so that reading it needs the registry. */
+  /**
+   * Registers a schema that the instances have never seen, so that reading it needs the registry.
+   */
   int registerStranger(String doc) {
     String text = Topics.TOKENS.schema().toString().replaceFirst("\"doc\":\"", "\"doc\":\"" + doc);
-    return cluster.registry().register(AvroSerde.subject(cluster.wire().name(Topics.TOKENS)), new Schema.Parser().parse(text));
+    return cluster
+        .registry()
+        .register(
+            AvroSerde.subject(cluster.wire().name(Topics.TOKENS)), new Schema.Parser().parse(text));
   }
 
   synchronized void sendWithSchema(int id) {
     TokenBatch batch = plant(Origin.TAP);
-    byte[] value = new BinaryCodec<>(TokenBatch.class).encode(ByteBuffer.allocate(5).putInt(1, id).array(), batch);
+    byte[] value =
+        new BinaryCodec<>(TokenBatch.class)
+            .encode(ByteBuffer.allocate(5).putInt(1, id).array(), batch);
     publish(Topics.TOKENS, Topics.TOKENS.keyOf(batch), value, batch, null);
   }
 
@@ -129,7 +137,10 @@ final class Feed implements AutoCloseable {
     String exchange = "e-" + tokens;
     String replica = "r-" + random.nextInt(8);
     int count = 1 + random.nextInt(256);
-    Set<Integer> wrong = random.nextInt(10) == 0 ? new HashSet<>(random.ints(3, 0, count).boxed().toList()) : Set.of();
+    Set<Integer> wrong =
+        random.nextInt(10) == 0
+            ? new HashSet<>(random.ints(3, 0, count).boxed().toList())
+            : Set.of();
     wrong.forEach(position -> violations.add(exchange + "@" + position));
     cleanByReplica.merge(replica, (long) count - wrong.size(), Long::sum);
     tokens += count;
@@ -140,7 +151,12 @@ final class Feed implements AutoCloseable {
     int lag = 1 + random.nextInt(200);
     String id = "run-" + number;
     lagByRun.put(id, (double) lag);
-    Sample.run(Sample.fleet("f" + number % FLEETS), id, firstRun.plus(BETWEEN_RUNS.multipliedBy(number / FLEETS)), lag).forEach(this::good);
+    Sample.run(
+            Sample.fleet("f" + number % FLEETS),
+            id,
+            firstRun.plus(BETWEEN_RUNS.multipliedBy(number / FLEETS)),
+            lag)
+        .forEach(this::good);
   }
 
   private void bad(int kind) {
@@ -149,17 +165,33 @@ final class Feed implements AutoCloseable {
     String key = Topics.TOKENS.keyOf(batch);
     byte[] whole = encode(Topics.TOKENS, batch);
     switch (kind) {
-      case 0 -> publish(Topics.TOKENS, key, Arrays.copyOf(whole, 6 + random.nextInt(whole.length - 7)), null, "undecodable");
+      case 0 ->
+          publish(
+              Topics.TOKENS,
+              key,
+              Arrays.copyOf(whole, 6 + random.nextInt(whole.length - 7)),
+              null,
+              "undecodable");
       case 1 -> publish(Topics.TOKENS, key, Arrays.copyOf(whole, 700_000), null, "oversized");
-      case 2 -> rejected(TokenBatch.newBuilder(batch).setLists(ByteBuffer.allocate(1)).build(), "invalid");
-      case 3 -> rejected(TokenBatch.newBuilder(batch).setTime(Instant.now().plus(Duration.ofDays(900))).build(), "future");
+      case 2 ->
+          rejected(
+              TokenBatch.newBuilder(batch).setLists(ByteBuffer.allocate(1)).build(), "invalid");
+      case 3 ->
+          rejected(
+              TokenBatch.newBuilder(batch)
+                  .setTime(Instant.now().plus(Duration.ofDays(900)))
+                  .build(),
+              "future");
       case 4 -> rejected(poll(fleet, Instant.now().plus(Duration.ofDays(900))), "future");
       default -> rejected(poll(fleet, firstRun.minus(Duration.ofDays(400))), "late");
     }
   }
 
   private static CapacityReport poll(FleetId fleet, Instant time) {
-    return CapacityReport.newBuilder().setFleet(fleet).setPolls(List.of(new CapacityPoll(time, 9, 9))).build();
+    return CapacityReport.newBuilder()
+        .setFleet(fleet)
+        .setPolls(List.of(new CapacityPoll(time, 9, 9)))
+        .build();
   }
 
   private void good(SpecificRecord event) {
@@ -170,7 +202,8 @@ final class Feed implements AutoCloseable {
     send(Sample.topicOf(event), event, reason);
   }
 
-  private <T extends SpecificRecord> void send(Topic<T> topic, SpecificRecord event, String reason) {
+  private <T extends SpecificRecord> void send(
+      Topic<T> topic, SpecificRecord event, String reason) {
     T typed = topic.type().cast(event);
     publish(topic, topic.keyOf(typed), encode(topic, typed), reason == null ? event : null, reason);
   }
@@ -179,7 +212,12 @@ final class Feed implements AutoCloseable {
     return cluster.wire().serde(topic).serializer().serialize(cluster.wire().name(topic), event);
   }
 
-  private void publish(Topic<?> topic, String key, byte[] value, SpecificRecord event, String reason) {
-    sent.add(new Sent(producer.send(new ProducerRecord<>(cluster.wire().name(topic), key, value)), event, reason));
+  private void publish(
+      Topic<?> topic, String key, byte[] value, SpecificRecord event, String reason) {
+    sent.add(
+        new Sent(
+            producer.send(new ProducerRecord<>(cluster.wire().name(topic), key, value)),
+            event,
+            reason));
   }
 }

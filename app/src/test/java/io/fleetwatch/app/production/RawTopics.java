@@ -23,7 +23,9 @@ final class RawTopics {
   static List<String> changelogs(Cluster cluster) {
     try (Admin admin = cluster.admin()) {
       return await(admin.listTopics().names(), "Can't list topics").stream()
-          .filter(name -> name.startsWith(cluster.groupId("")) && name.endsWith("-changelog")).sorted().toList();
+          .filter(name -> name.startsWith(cluster.groupId("")) && name.endsWith("-changelog"))
+          .sorted()
+          .toList();
     }
   }
 
@@ -31,13 +33,23 @@ final class RawTopics {
   static Collection<ConsumerRecord<byte[], byte[]>> live(Cluster cluster, String topic) {
     Map<String, Object> properties = new HashMap<>(cluster.endpoints().kafka());
     properties.putAll(Map.of("isolation.level", "read_committed", "auto.offset.reset", "earliest"));
-    try (var consumer = new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-      consumer.assign(consumer.partitionsFor(topic).stream().map(p -> new TopicPartition(topic, p.partition())).toList());
+    try (var consumer =
+        new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+      consumer.assign(
+          consumer.partitionsFor(topic).stream()
+              .map(p -> new TopicPartition(topic, p.partition()))
+              .toList());
       Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
       Map<List<Object>, ConsumerRecord<byte[], byte[]>> table = new LinkedHashMap<>();
-      while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-        consumer.poll(Duration.ofMillis(100)).forEach(record ->
-            table.compute(List.of(record.partition(), ByteBuffer.wrap(record.key())), (key, before) -> record.value() == null ? null : record));
+      while (ends.entrySet().stream()
+          .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+        consumer
+            .poll(Duration.ofMillis(100))
+            .forEach(
+                record ->
+                    table.compute(
+                        List.of(record.partition(), ByteBuffer.wrap(record.key())),
+                        (key, before) -> record.value() == null ? null : record));
       }
       return table.values();
     }

@@ -27,7 +27,10 @@ import java.util.Map;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 
-/** Holds committed output against what was planted, and against the rules run on the acknowledged input. */
+/**
+ * Holds committed output against what was planted, and against the rules run on the acknowledged
+ * input.
+ */
 final class Reconciliation {
   private record Verdicts(long clean, long violations) {
     static Verdicts of(TokenCounts counts) {
@@ -76,37 +79,97 @@ final class Reconciliation {
     Map<String, Verdicts> windows = new HashMap<>();
     for (TokenBatch batch : exchanges.values()) {
       Judgement judged = Judge.judge(batch);
-      judged.violations().forEach(violation -> violations.add(batch.getExchangeId() + "@" + violation.getPosition()));
+      judged
+          .violations()
+          .forEach(
+              violation -> violations.add(batch.getExchangeId() + "@" + violation.getPosition()));
       totals.merge(batch.getReplica(), Verdicts.of(judged.counts()), Verdicts::plus);
-      windows.merge(Keys.join(batch.getReplica(), batch.getTime().truncatedTo(ChronoUnit.MINUTES)), Verdicts.of(judged.counts()), Verdicts::plus);
+      windows.merge(
+          Keys.join(batch.getReplica(), batch.getTime().truncatedTo(ChronoUnit.MINUTES)),
+          Verdicts.of(judged.counts()),
+          Verdicts::plus);
     }
     assertThat(sorted(violations)).isEqualTo(sorted(feed.violations));
-    totals.forEach((replica, verdicts) -> assertThat(verdicts.clean()).isEqualTo(feed.cleanByReplica.get(replica)));
+    totals.forEach(
+        (replica, verdicts) ->
+            assertThat(verdicts.clean()).isEqualTo(feed.cleanByReplica.get(replica)));
 
-    eventually(() -> assertThat(output.latest(Topics.TOKEN_TOTALS).stream().collect(toMap(TokenTotal::getReplica, t -> Verdicts.of(t.getCounts())))).isEqualTo(totals));
-    eventually(() -> assertThat(output.latest(Topics.TOKEN_WINDOWS).stream().collect(toMap(w -> Keys.join(w.getReplica(), w.getStart()), w -> Verdicts.of(w.getCounts())))).isEqualTo(windows));
+    eventually(
+        () ->
+            assertThat(
+                    output.latest(Topics.TOKEN_TOTALS).stream()
+                        .collect(toMap(TokenTotal::getReplica, t -> Verdicts.of(t.getCounts()))))
+                .isEqualTo(totals));
+    eventually(
+        () ->
+            assertThat(
+                    output.latest(Topics.TOKEN_WINDOWS).stream()
+                        .collect(
+                            toMap(
+                                w -> Keys.join(w.getReplica(), w.getStart()),
+                                w -> Verdicts.of(w.getCounts()))))
+                .isEqualTo(windows));
     List<String> committed =
-        output.all(Topics.VIOLATIONS).stream().flatMap(batch -> batch.getViolations().stream().map(v -> batch.getExchangeId() + "@" + v.getPosition())).toList();
+        output.all(Topics.VIOLATIONS).stream()
+            .flatMap(
+                batch ->
+                    batch.getViolations().stream()
+                        .map(v -> batch.getExchangeId() + "@" + v.getPosition()))
+            .toList();
     assertThat(sorted(committed)).isEqualTo(sorted(violations));
   }
 
   private void fleets() {
     Recomputation batch = Recomputation.of(reports);
-    assertThat(batch.episodes().stream().collect(toMap(Episode::getRunId, Episode::getDecisionLagSeconds))).isEqualTo(feed.lagByRun);
+    assertThat(
+            batch.episodes().stream()
+                .collect(toMap(Episode::getRunId, Episode::getDecisionLagSeconds)))
+        .isEqualTo(feed.lagByRun);
 
-    eventually(() -> assertThat(output.latest(Topics.EPISODES)).containsExactlyInAnyOrderElementsOf(batch.episodes()));
-    eventually(() -> assertThat(output.latest(Topics.TRIALS)).containsExactlyInAnyOrderElementsOf(batch.studies().get(0).trials()));
-    eventually(() -> assertThat(output.latest(Topics.RANKINGS)).containsExactly(batch.studies().get(0).ranking()));
-    eventually(() -> assertThat(output.latest(Topics.FLEET_STATUS).stream().mapToLong(s -> s.getOutcomes().getOrDefault("decided", 0L)).sum()).isEqualTo(feed.runs()));
-    assertThat(output.latest(Topics.LAG_WINDOWS).stream().filter(w -> w.getWindowSeconds() == 300).mapToInt(w -> w.getEpisodes()).sum()).isEqualTo(feed.runs());
+    eventually(
+        () ->
+            assertThat(output.latest(Topics.EPISODES))
+                .containsExactlyInAnyOrderElementsOf(batch.episodes()));
+    eventually(
+        () ->
+            assertThat(output.latest(Topics.TRIALS))
+                .containsExactlyInAnyOrderElementsOf(batch.studies().get(0).trials()));
+    eventually(
+        () ->
+            assertThat(output.latest(Topics.RANKINGS))
+                .containsExactly(batch.studies().get(0).ranking()));
+    eventually(
+        () ->
+            assertThat(
+                    output.latest(Topics.FLEET_STATUS).stream()
+                        .mapToLong(s -> s.getOutcomes().getOrDefault("decided", 0L))
+                        .sum())
+                .isEqualTo(feed.runs()));
+    assertThat(
+            output.latest(Topics.LAG_WINDOWS).stream()
+                .filter(w -> w.getWindowSeconds() == 300)
+                .mapToInt(w -> w.getEpisodes())
+                .sum())
+        .isEqualTo(feed.runs());
   }
 
   private void deadLetters() {
-    eventually(() -> assertThat(output.all(Topics.DEAD_LETTERS)).map(d -> Keys.join(d.getTopic(), d.getPartition(), d.getOffset(), d.getReason())).containsExactlyInAnyOrderElementsOf(bad));
-    Map<String, Long> byReason = output.all(Topics.DEAD_LETTERS).stream().collect(groupingBy(DeadLetter::getReason, counting()));
+    eventually(
+        () ->
+            assertThat(output.all(Topics.DEAD_LETTERS))
+                .map(d -> Keys.join(d.getTopic(), d.getPartition(), d.getOffset(), d.getReason()))
+                .containsExactlyInAnyOrderElementsOf(bad));
+    Map<String, Long> byReason =
+        output.all(Topics.DEAD_LETTERS).stream()
+            .collect(groupingBy(DeadLetter::getReason, counting()));
     assertThat(byReason).containsOnlyKeys("undecodable", "oversized", "invalid", "future", "late");
-    eventually(() -> assertThat(output.latest(Topics.DEAD_LETTER_TOTALS).stream().flatMap(t -> t.getReasons().entrySet().stream())
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum))).isEqualTo(byReason));
+    eventually(
+        () ->
+            assertThat(
+                    output.latest(Topics.DEAD_LETTER_TOTALS).stream()
+                        .flatMap(t -> t.getReasons().entrySet().stream())
+                        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, Long::sum)))
+                .isEqualTo(byReason));
   }
 
   private static List<String> sorted(Collection<String> items) {

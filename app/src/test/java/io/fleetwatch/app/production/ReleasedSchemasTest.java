@@ -21,51 +21,83 @@ import java.util.List;
 import org.apache.avro.Schema;
 import org.junit.jupiter.api.Test;
 
-/** Every record, on a topic or in a store, stays readable in both directions across all releases. */
+/**
+ * Every record, on a topic or in a store, stays readable in both directions across all releases.
+ */
 class ReleasedSchemasTest {
   private static final List<List<Schema>> RELEASES = ReleasedSchemas.load();
   private static final List<Schema> RELEASED = RELEASES.stream().flatMap(List::stream).toList();
   private static final List<Schema> CURRENT =
-      new ClassFileImporter().importPackages("io.fleetwatch.schemas").stream()
-          .filter(type -> type.isAssignableTo(TrustedRecord.class) && !type.isEquivalentTo(TrustedRecord.class))
-          .map(type -> Records.schemaOf(type.reflect().asSubclass(TrustedRecord.class)))
-          .sorted(Comparator.comparing(Schema::getFullName))
-          .toList();
+      new ClassFileImporter()
+          .importPackages("io.fleetwatch.schemas").stream()
+              .filter(
+                  type ->
+                      type.isAssignableTo(TrustedRecord.class)
+                          && !type.isEquivalentTo(TrustedRecord.class))
+              .map(type -> Records.schemaOf(type.reflect().asSubclass(TrustedRecord.class)))
+              .sorted(Comparator.comparing(Schema::getFullName))
+              .toList();
 
   @Test
   void everyRecordIsFullyCompatibleWithEveryReleaseOfIt() {
-    assertThat(CURRENT).allSatisfy(schema ->
-        assertThat(Compatibility.FULL_TRANSITIVE.faults(schema, RELEASED.stream().filter(old -> old.getFullName().equals(schema.getFullName())).toList())).isEmpty());
+    assertThat(CURRENT)
+        .allSatisfy(
+            schema ->
+                assertThat(
+                        Compatibility.FULL_TRANSITIVE.faults(
+                            schema,
+                            RELEASED.stream()
+                                .filter(old -> old.getFullName().equals(schema.getFullName()))
+                                .toList()))
+                    .isEmpty());
   }
 
   @Test
   void noReleasedRecordIsGone() {
-    assertThat(CURRENT).map(Schema::getFullName).containsAll(RELEASED.stream().map(Schema::getFullName).toList());
+    assertThat(CURRENT)
+        .map(Schema::getFullName)
+        .containsAll(RELEASED.stream().map(Schema::getFullName).toList());
   }
 
   @Test
   void everyRecordThatThisVersionWritesIsInTheRepository() throws IOException {
     Path next = Path.of("target", (RELEASES.size() + 1) + ".avsc");
     Files.createDirectories(next.getParent());
-    Files.writeString(next, Http.parse(RegistryClient.portableText(Schema.createUnion(CURRENT))).toPrettyString() + "\n");
+    Files.writeString(
+        next,
+        Http.parse(RegistryClient.portableText(Schema.createUnion(CURRENT))).toPrettyString()
+            + "\n");
 
     assertThat(CURRENT)
-        .filteredOn(schema -> RELEASED.stream().noneMatch(old -> parsingFingerprint64(old) == parsingFingerprint64(schema)))
+        .filteredOn(
+            schema ->
+                RELEASED.stream()
+                    .noneMatch(old -> parsingFingerprint64(old) == parsingFingerprint64(schema)))
         .map(Schema::getFullName)
-        .as("changed records; copy app/%s to schemas/src/main/resources/io/fleetwatch/schemas/released", next)
+        .as(
+            "changed records; copy app/%s to schemas/src/main/resources/io/fleetwatch/schemas/released",
+            next)
         .isEmpty();
   }
 
   @Test
   void everyRecordAndFieldIsDocumented() {
-    assertThat(CURRENT).isNotEmpty().allSatisfy(schema -> {
-      assertThat(schema.getDoc()).as(schema.getName()).isNotBlank();
-      assertThat(schema.getFields()).filteredOn(field -> field.doc() == null).as(schema.getName()).isEmpty();
-    });
+    assertThat(CURRENT)
+        .isNotEmpty()
+        .allSatisfy(
+            schema -> {
+              assertThat(schema.getDoc()).as(schema.getName()).isNotBlank();
+              assertThat(schema.getFields())
+                  .filteredOn(field -> field.doc() == null)
+                  .as(schema.getName())
+                  .isEmpty();
+            });
   }
 
   @Test
   void stateFromANewerVersionIsRefusedByName() {
-    assertThatThrownBy(() -> new StateSerde<>(Alert.class).deserializer().deserialize("t", new byte[20])).hasMessageContaining("Run the newer Fleetwatch");
+    assertThatThrownBy(
+            () -> new StateSerde<>(Alert.class).deserializer().deserialize("t", new byte[20]))
+        .hasMessageContaining("Run the newer Fleetwatch");
   }
 }

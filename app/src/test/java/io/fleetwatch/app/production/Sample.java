@@ -57,9 +57,7 @@ public final class Sample {
       sink.send(Topics.TOKENS, tokens("e-1", "r-1", Origin.HTTP, 10, Set.of(3))).join();
       run(fleet("sample"), "run-1", start, 42).forEach(report -> send(sink, report).join());
       var unused =
-          raw.send(
-              new ProducerRecord<>(
-                  cluster.wire().name(Topics.TOKENS), "k", garbage()));
+          raw.send(new ProducerRecord<>(cluster.wire().name(Topics.TOKENS), "k", garbage()));
     }
     Committed output = new Committed(cluster);
     eventually(

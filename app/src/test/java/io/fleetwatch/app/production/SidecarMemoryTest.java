@@ -8,10 +8,8 @@ import io.fleetwatch.app.Main;
 import io.fleetwatch.app.demo.MixedTraffic;
 import io.fleetwatch.app.demo.SimulatedLlm;
 import io.fleetwatch.app.embedded.Broker;
-import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Http;
-import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.app.testing.Programs;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.app.testing.TestCluster;
@@ -30,10 +28,16 @@ class SidecarMemoryTest {
   @Test
   void withKafkaAwayTheTapIsReadyAndServesWithinItsLimit() throws Exception {
     Programs.requireFile(Path.of("/proc/self/status"));
-    JsonNode container = new YAMLMapper().readTree(new File("../deploy/kubernetes/tap-sidecar/sidecar.yaml")).at("/spec/template/spec/initContainers/0");
+    JsonNode container =
+        new YAMLMapper()
+            .readTree(new File("../deploy/kubernetes/tap-sidecar/sidecar.yaml"))
+            .at("/spec/template/spec/initContainers/0");
     List<String> options = new ArrayList<>(List.of("-XX:TieredStopAtLevel=4"));
-    container.get("env").findValuesAsText("value").stream().filter(value -> value.startsWith("-X")).forEach(value -> options.addAll(List.of(value.split(" "))));
-    long limit = Long.parseLong(container.at("/resources/limits/memory").asText().replace("Mi", ""));
+    container.get("env").findValuesAsText("value").stream()
+        .filter(value -> value.startsWith("-X"))
+        .forEach(value -> options.addAll(List.of(value.split(" "))));
+    long limit =
+        Long.parseLong(container.at("/resources/limits/memory").asText().replace("Mi", ""));
     int tapPort = Broker.freePort();
     String api = "127.0.0.1:" + Broker.freePort();
 
@@ -44,17 +48,37 @@ class SidecarMemoryTest {
           kafka: {bootstrap.servers: "127.0.0.1:%d"}
           schema_registry: {schema.registry.url: "%s"}
           deployments: [{name: chat, tap: {listen: "127.0.0.1:%d", upstream: "%s", threads: 2}}]
-          """.formatted(Broker.freePort(), TestCluster.endpoints().registryUrl(), tapPort, server.uri());
-      try (Child tap = Child.java(options, Main.class, "serve", "--roles", "tap", "--config", Scratch.file("f.yaml", yaml), "--data", Scratch.folder(), "--listen", api)) {
+          """
+              .formatted(
+                  Broker.freePort(), TestCluster.endpoints().registryUrl(), tapPort, server.uri());
+      try (Child tap =
+          Child.java(
+              options,
+              Main.class,
+              "serve",
+              "--roles",
+              "tap",
+              "--config",
+              Scratch.file("f.yaml", yaml),
+              "--data",
+              Scratch.folder(),
+              "--listen",
+              api)) {
         tap.untilLogged("Fleetwatch is ready");
 
-        int answered = new MixedTraffic(REQUESTS, 256, 200, 0.8).sendTo(URI.create("http://127.0.0.1:" + tapPort));
+        int answered =
+            new MixedTraffic(REQUESTS, 256, 200, 0.8)
+                .sendTo(URI.create("http://127.0.0.1:" + tapPort));
 
         assertThat(answered).isEqualTo(REQUESTS);
         assertThat(Http.get("http://" + api + "/readyz").status()).isEqualTo(200);
         assertThat(tap.memoryMib("VmHWM")).isLessThan(limit);
         System.out.printf("requests=%d peak_rss_mib=%d%n", REQUESTS, tap.memoryMib("VmHWM"));
-        Http.get("http://" + api + "/metrics").body().lines().filter(line -> line.matches("fleetwatch_tap_(queued|dropped_records).*")).forEach(System.out::println);
+        Http.get("http://" + api + "/metrics")
+            .body()
+            .lines()
+            .filter(line -> line.matches("fleetwatch_tap_(queued|dropped_records).*"))
+            .forEach(System.out::println);
       }
     }
   }

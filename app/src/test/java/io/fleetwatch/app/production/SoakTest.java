@@ -1,6 +1,5 @@
 package io.fleetwatch.app.production;
 
-import static io.fleetwatch.app.cluster.Provisioning.await;
 import static io.fleetwatch.app.testing.Pipeline.eventually;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
@@ -22,27 +21,28 @@ import io.fleetwatch.schemas.tokens.Origin;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.ToLongFunction;
 import org.apache.avro.specific.SpecificRecord;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
-/** Ever-new exchanges, replicas, fleets, runs and studies, with every retention cut to three minutes. */
-@EnabledIfSystemProperty(named = "soak", matches = "true", disabledReason = "takes 30 minutes; run it with -Dsoak=true")
+/**
+ * Ever-new exchanges, replicas, fleets, runs and studies, with every retention cut to three
+ * minutes.
+ */
+@EnabledIfSystemProperty(
+    named = "soak",
+    matches = "true",
+    disabledReason = "takes 30 minutes; run it with -Dsoak=true")
 class SoakTest {
   private static final int MINUTES_IN_ALL = 30;
   private static final String RETENTIONS =
@@ -53,10 +53,12 @@ class SoakTest {
       streams: {rocksdb_memory_mb: 16}
       """;
 
-  private record Reading(int minute, long liveHeapMib, long residentMib, long stateKib, long storeKeys) {}
+  private record Reading(
+      int minute, long liveHeapMib, long residentMib, long stateKib, long storeKeys) {}
 
   private final String yaml = TestCluster.newInstallation() + RETENTIONS;
-  private final Cluster cluster = new Cluster(ConfigFile.parse(yaml).cluster(), TestCluster.endpoints());
+  private final Cluster cluster =
+      new Cluster(ConfigFile.parse(yaml).cluster(), TestCluster.endpoints());
   private final Path data = Scratch.folder();
   private int ticks;
 
@@ -65,8 +67,18 @@ class SoakTest {
   void memoryAndStateStayFlat() throws Exception {
     List<Reading> readings = new ArrayList<>();
     ScheduledExecutorService timer = Executors.newScheduledThreadPool(2);
-    try (Child serve = Child.java(List.of("-Xms384m", "-Xmx384m", "-XX:+AlwaysPreTouch"), Main.class,
-            "serve", "--config", Scratch.file("f.yaml", yaml), "--data", data, "--listen", "127.0.0.1:0").untilLogged("Fleetwatch is ready");
+    try (Child serve =
+            Child.java(
+                    List.of("-Xms384m", "-Xmx384m", "-XX:+AlwaysPreTouch"),
+                    Main.class,
+                    "serve",
+                    "--config",
+                    Scratch.file("f.yaml", yaml),
+                    "--data",
+                    data,
+                    "--listen",
+                    "127.0.0.1:0")
+                .untilLogged("Fleetwatch is ready");
         KafkaSink sink = cluster.sink()) {
       Future<?> feeding = timer.scheduleAtFixedRate(() -> tick(sink), 0, 500, MILLISECONDS);
       List<Future<Reading>> planned = new ArrayList<>();
@@ -97,7 +109,8 @@ class SoakTest {
   }
 
   /** The last three expiry cycles against the three before. Steady growth would give 1.43. */
-  private static void assertFlat(List<Reading> readings, ToLongFunction<Reading> measure, double slack) {
+  private static void assertFlat(
+      List<Reading> readings, ToLongFunction<Reading> measure, double slack) {
     long before = readings.subList(12, 21).stream().mapToLong(measure).max().orElseThrow();
     long after = readings.subList(21, 30).stream().mapToLong(measure).max().orElseThrow();
     assertThat((double) after).isPositive().isLessThanOrEqualTo(before * slack);
@@ -107,20 +120,43 @@ class SoakTest {
     int n = ticks++;
     List<SpecificRecord> events = new ArrayList<>();
     for (int i = 0; i < 25; i++) {
-      events.add(Sample.tokens("e-" + n + "-" + i, "r-" + n / 4, i % 2 == 0 ? Origin.HTTP : Origin.TAP, 200, i == 0 ? Set.of(7) : Set.of()));
+      events.add(
+          Sample.tokens(
+              "e-" + n + "-" + i,
+              "r-" + n / 4,
+              i % 2 == 0 ? Origin.HTTP : Origin.TAP,
+              200,
+              i == 0 ? Set.of(7) : Set.of()));
     }
-    events.addAll(Sample.run(Sample.fleet("f" + n), "run-" + n, Instant.now().minus(Sample.RUN.multipliedBy(2)), 30));
-    events.stream().filter(RunReport.class::isInstance).forEach(report -> ((RunReport) report).getRuns().get(0).setStudy("study-" + n / 10));
+    events.addAll(
+        Sample.run(
+            Sample.fleet("f" + n),
+            "run-" + n,
+            Instant.now().minus(Sample.RUN.multipliedBy(2)),
+            30));
+    events.stream()
+        .filter(RunReport.class::isInstance)
+        .forEach(report -> ((RunReport) report).getRuns().get(0).setStudy("study-" + n / 10));
     Instant now = Instant.now();
-    events.add(CapacityReport.newBuilder().setFleet(Sample.fleet("steady")).setPolls(List.of(new CapacityPoll(now, 1, 1))).setCompleteThrough(now).build());
+    events.add(
+        CapacityReport.newBuilder()
+            .setFleet(Sample.fleet("steady"))
+            .setPolls(List.of(new CapacityPoll(now, 1, 1)))
+            .setCompleteThrough(now)
+            .build());
     events.stream().map(event -> Sample.send(sink, event)).toList().forEach(sent -> sent.join());
   }
 
   private Reading read(int minute, Child serve) throws IOException {
-    try (Child histogram = Child.of(Path.of(System.getProperty("java.home"), "bin", "jcmd"), serve.pid(), "GC.class_histogram")) {
+    try (Child histogram =
+        Child.of(
+            Path.of(System.getProperty("java.home"), "bin", "jcmd"),
+            serve.pid(),
+            "GC.class_histogram")) {
       assertThat(histogram.awaitExit()).as(serve.log()).isZero();
       long heap = Long.parseLong(histogram.log().strip().replaceFirst("(?s).*\\s", ""));
-      return new Reading(minute, heap >> 20, serve.memoryMib("VmRSS"), size(data.toFile()) >> 10, storeKeys());
+      return new Reading(
+          minute, heap >> 20, serve.memoryMib("VmRSS"), size(data.toFile()) >> 10, storeKeys());
     }
   }
 
@@ -129,8 +165,14 @@ class SoakTest {
     return inside == null ? file.length() : Arrays.stream(inside).mapToLong(SoakTest::size).sum();
   }
 
-  /** Live keys in the key-value stores, from their changelogs. A window store drops whole files instead. */
+  /**
+   * Live keys in the key-value stores, from their changelogs. A window store drops whole files
+   * instead.
+   */
   private long storeKeys() {
-    return RawTopics.changelogs(cluster).stream().filter(name -> !name.contains("seen-records")).mapToLong(name -> RawTopics.live(cluster, name).size()).sum();
+    return RawTopics.changelogs(cluster).stream()
+        .filter(name -> !name.contains("seen-records"))
+        .mapToLong(name -> RawTopics.live(cluster, name).size())
+        .sum();
   }
 }

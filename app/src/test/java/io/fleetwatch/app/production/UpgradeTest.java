@@ -8,11 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fleetwatch.app.cluster.Cluster;
-import io.fleetwatch.app.cluster.Provisioning;
 import io.fleetwatch.app.config.ConfigFile;
-import io.fleetwatch.app.config.Endpoints;
 import io.fleetwatch.app.embedded.Registry;
 import io.fleetwatch.app.service.Role;
+import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.app.testing.TestCluster;
@@ -26,15 +25,11 @@ import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.fleetwatch.app.testing.Http;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.clients.admin.Admin;
@@ -68,7 +63,8 @@ class UpgradeTest {
    * @param topic without its prefix
    * @param meaning what the release read it as; null in a changelog
    */
-  @SuppressWarnings("ArrayRecordComponent") // Jackson writes them as Base64, and nothing compares them.
+  @SuppressWarnings(
+      "ArrayRecordComponent") // Jackson writes them as Base64, and nothing compares them.
   record Stored(String topic, byte[] key, byte[] value, JsonNode meaning) {}
 
   private final Vertx vertx = Vertx.vertx();
@@ -87,38 +83,80 @@ class UpgradeTest {
   @ParameterizedTest
   @MethodSource("samples")
   void carriesOnFromAReleasesRecordsAndState(Path sample) throws IOException {
-    String yaml = installation("from-" + sample.getFileName(), Files.copy(sample.resolve("registry.json"), Scratch.folder().resolve("r.json")));
-    Cluster cluster = new Cluster(ConfigFile.parse(yaml).cluster(), ConfigFile.parse(yaml).cluster().external().orElseThrow());
-    List<Stored> stored = JSON.readerFor(Stored.class).<Stored>readValues(sample.resolve("records.jsonl").toFile()).readAll();
-    assertThat(stored).map(Stored::topic).containsAll(Topics.ALL.stream().map(topic -> "." + topic.name()).toList());
-    stored.stream().filter(record -> !record.meaning().isNull()).forEach(record -> assertKeeps(record.meaning(), read(cluster, record)));
+    String yaml =
+        installation(
+            "from-" + sample.getFileName(),
+            Files.copy(sample.resolve("registry.json"), Scratch.folder().resolve("r.json")));
+    Cluster cluster =
+        new Cluster(
+            ConfigFile.parse(yaml).cluster(),
+            ConfigFile.parse(yaml).cluster().external().orElseThrow());
+    List<Stored> stored =
+        JSON.readerFor(Stored.class)
+            .<Stored>readValues(sample.resolve("records.jsonl").toFile())
+            .readAll();
+    assertThat(stored)
+        .map(Stored::topic)
+        .containsAll(Topics.ALL.stream().map(topic -> "." + topic.name()).toList());
+    stored.stream()
+        .filter(record -> !record.meaning().isNull())
+        .forEach(record -> assertKeeps(record.meaning(), read(cluster, record)));
 
     restoreState(cluster, stored);
     try (Pipeline pipeline = Pipeline.configured(yaml, Role.STREAMS)) {
       pipeline.send(Topics.TOKENS, Sample.tokens("e-1", "r-1", Origin.HTTP, 10, Set.of(3)));
       pipeline.send(Topics.TOKENS, Sample.tokens("e-2", "r-1", Origin.HTTP, 5, Set.of()));
-      unfinishedRun().stream().filter(CapacityReport.class::isInstance).forEach(polls -> Sample.send(pipeline.services().sink(), polls).join());
+      unfinishedRun().stream()
+          .filter(CapacityReport.class::isInstance)
+          .forEach(polls -> Sample.send(pipeline.services().sink(), polls).join());
 
       // Nine stored and five new. The repeated exchange is still recognised.
-      eventually(() -> assertThat(pipeline.latest(Topics.TOKEN_TOTALS)).map(total -> total.getCounts().getClean()).containsExactly(14L));
+      eventually(
+          () ->
+              assertThat(pipeline.latest(Topics.TOKEN_TOTALS))
+                  .map(total -> total.getCounts().getClean())
+                  .containsExactly(14L));
       assertThat(pipeline.all(Topics.VIOLATIONS)).isEmpty();
-      // The run and its activity come from stored facts, and its cost is averaged with a stored trial's.
-      eventually(() -> assertThat(pipeline.latest(Topics.TRIALS)).filteredOn(t -> t.getRunId().equals("run-2")).map(Trial::getDecisionLagSeconds).containsExactly(77.0));
-      eventually(() -> {
-        double own = pipeline.latest(Topics.TRIALS).stream().filter(t -> t.getRunId().equals("run-2")).findFirst().orElseThrow().getCost();
-        assertThat(pipeline.latest(Topics.RANKINGS)).singleElement().satisfies(ranking -> assertThat(ranking.getConfigs().get(0).getCost()).isGreaterThan(own));
-      });
+      // The run and its activity come from stored facts, and its cost is averaged with a stored
+      // trial's.
+      eventually(
+          () ->
+              assertThat(pipeline.latest(Topics.TRIALS))
+                  .filteredOn(t -> t.getRunId().equals("run-2"))
+                  .map(Trial::getDecisionLagSeconds)
+                  .containsExactly(77.0));
+      eventually(
+          () -> {
+            double own =
+                pipeline.latest(Topics.TRIALS).stream()
+                    .filter(t -> t.getRunId().equals("run-2"))
+                    .findFirst()
+                    .orElseThrow()
+                    .getCost();
+            assertThat(pipeline.latest(Topics.RANKINGS))
+                .singleElement()
+                .satisfies(
+                    ranking ->
+                        assertThat(ranking.getConfigs().get(0).getCost()).isGreaterThan(own));
+          });
     }
   }
 
   @Test
-  @EnabledIfSystemProperty(named = "sample", matches = ".+", disabledReason = "writes a new sample; run it with -Dsample=VERSION")
+  @EnabledIfSystemProperty(
+      named = "sample",
+      matches = ".+",
+      disabledReason = "writes a new sample; run it with -Dsample=VERSION")
   void writesASample() throws IOException {
     Path folder = Files.createDirectory(RELEASED.resolve(System.getProperty("sample")));
     Cluster cluster;
-    try (Pipeline pipeline = Pipeline.configured(installation("sample", folder.resolve("registry.json")), Role.STREAMS)) {
+    try (Pipeline pipeline =
+        Pipeline.configured(
+            installation("sample", folder.resolve("registry.json")), Role.STREAMS)) {
       cluster = pipeline.cluster();
-      unfinishedRun().stream().filter(report -> !(report instanceof CapacityReport)).forEach(report -> Sample.send(pipeline.services().sink(), report).join());
+      unfinishedRun().stream()
+          .filter(report -> !(report instanceof CapacityReport))
+          .forEach(report -> Sample.send(pipeline.services().sink(), report).join());
       Sample.runThrough(cluster);
     }
     List<String> topics = new ArrayList<>(RawTopics.changelogs(cluster));
@@ -126,9 +164,15 @@ class UpgradeTest {
     List<String> lines = new ArrayList<>();
     for (String topic : topics) {
       for (var record : RawTopics.live(cluster, topic)) {
-        Stored raw = new Stored(topic.substring("sample".length()), record.key(), record.value(), null);
-        boolean readable = !topic.endsWith("-changelog") && !Arrays.equals(record.value(), Sample.garbage());
-        lines.add(JSON.writeValueAsString(readable ? new Stored(raw.topic(), raw.key(), raw.value(), read(cluster, raw)) : raw));
+        Stored raw =
+            new Stored(topic.substring("sample".length()), record.key(), record.value(), null);
+        boolean readable =
+            !topic.endsWith("-changelog") && !Arrays.equals(record.value(), Sample.garbage());
+        lines.add(
+            JSON.writeValueAsString(
+                readable
+                    ? new Stored(raw.topic(), raw.key(), raw.value(), read(cluster, raw))
+                    : raw));
       }
     }
     assertThat(Files.write(folder.resolve("records.jsonl"), lines)).isNotEmptyFile();
@@ -140,12 +184,22 @@ class UpgradeTest {
 
   private String installation(String prefix, Path registryFile) {
     return "kafka: {bootstrap.servers: '%s'}\nschema_registry: {schema.registry.url: '%s'}\n"
-        .formatted(TestCluster.endpoints().bootstrapServers(), new Registry(vertx, registryFile, 0).url()) + SETTINGS.formatted(prefix);
+            .formatted(
+                TestCluster.endpoints().bootstrapServers(),
+                new Registry(vertx, registryFile, 0).url())
+        + SETTINGS.formatted(prefix);
   }
 
   private static JsonNode read(Cluster cluster, Stored record) {
     Topic<?> topic = Topics.DEFAULT.find(record.topic().substring(1)).orElseThrow();
-    return Http.parse(RecordJson.of(cluster.wire().serde(topic).deserializer().deserialize(topic.name(), record.value())).toString());
+    return Http.parse(
+        RecordJson.of(
+                cluster
+                    .wire()
+                    .serde(topic)
+                    .deserializer()
+                    .deserialize(topic.name(), record.value()))
+            .toString());
   }
 
   /** Fields may have been added since. */
@@ -164,13 +218,28 @@ class UpgradeTest {
 
   private static void restoreState(Cluster cluster, List<Stored> stored) {
     String prefix = cluster.config().topics().prefix();
-    List<Stored> state = stored.stream().filter(record -> record.topic().endsWith("-changelog")).toList();
+    List<Stored> state =
+        stored.stream().filter(record -> record.topic().endsWith("-changelog")).toList();
     try (Admin admin = cluster.admin();
-        var producer = new KafkaProducer<>(new HashMap<>(cluster.endpoints().kafka()), new ByteArraySerializer(), new ByteArraySerializer())) {
-      await(admin.createTopics(state.stream().map(record -> new NewTopic(prefix + record.topic(), 1, (short) 1)).collect(toSet())).all(), "Can't create changelogs");
-      state.forEach(record -> {
-        var unused = producer.send(new ProducerRecord<>(prefix + record.topic(), record.key(), record.value()));
-      });
+        var producer =
+            new KafkaProducer<>(
+                new HashMap<>(cluster.endpoints().kafka()),
+                new ByteArraySerializer(),
+                new ByteArraySerializer())) {
+      await(
+          admin
+              .createTopics(
+                  state.stream()
+                      .map(record -> new NewTopic(prefix + record.topic(), 1, (short) 1))
+                      .collect(toSet()))
+              .all(),
+          "Can't create changelogs");
+      state.forEach(
+          record -> {
+            var unused =
+                producer.send(
+                    new ProducerRecord<>(prefix + record.topic(), record.key(), record.value()));
+          });
     }
   }
 }

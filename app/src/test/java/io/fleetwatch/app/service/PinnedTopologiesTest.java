@@ -19,7 +19,9 @@ import org.junit.jupiter.api.Test;
 
 /** Stores, internal topics and task numbers are where users' state lives. */
 class PinnedTopologiesTest {
-  private final Wire wire = Wire.of(Topics.DEFAULT, new RegistryClient(Map.of("schema.registry.url", "http://127.0.0.1:9")));
+  private final Wire wire =
+      Wire.of(
+          Topics.DEFAULT, new RegistryClient(Map.of("schema.registry.url", "http://127.0.0.1:9")));
   private final Config config = ConfigFile.parse("");
 
   @Test
@@ -36,7 +38,9 @@ class PinnedTopologiesTest {
     Path current = Files.createDirectories(Path.of("target")).resolve(name + "-topology.txt");
     Files.writeString(current, topology.describe().toString().strip() + "\n");
 
-    assertThat(current).hasSameTextualContentAs(Path.of("src/test/resources/released").resolve(current.getFileName()));
+    assertThat(current)
+        .hasSameTextualContentAs(
+            Path.of("src/test/resources/released").resolve(current.getFileName()));
   }
 
   private static StreamsConfig streams() {

@@ -95,7 +95,8 @@ public final class Child implements AutoCloseable {
     return Files.readAllLines(Path.of("/proc/" + pid() + "/status")).stream()
         .filter(line -> line.startsWith(name + ":"))
         .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) >> 10)
-        .findFirst().orElseThrow();
+        .findFirst()
+        .orElseThrow();
   }
 
   public boolean isAlive() {

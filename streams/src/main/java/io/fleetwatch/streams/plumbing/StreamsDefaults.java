@@ -26,6 +26,10 @@ public final class StreamsDefaults {
     properties.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1_000);
     properties.put(ProducerConfig.LINGER_MS_CONFIG, 5);
     properties.put(ProducerConfig.BATCH_SIZE_CONFIG, 64 * 1024);
+    // A transaction's first batch is often refused while the last one closes, and any batches
+    // behind it would then be out of sequence and wait out a retry.
+    properties.put(
+        StreamsConfig.producerPrefix(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION), 1);
     // A commit waits for the poll in progress, so a long one delays every finding.
     properties.put(StreamsConfig.POLL_MS_CONFIG, 50);
     // Changelogs are compacted only in closed segments, and restoring reads whatever is left.

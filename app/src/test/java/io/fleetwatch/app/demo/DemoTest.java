@@ -1,0 +1,27 @@
+package io.fleetwatch.app.demo;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fleetwatch.app.testing.Child;
+import org.junit.jupiter.api.Test;
+
+class DemoTest {
+  @Test
+  void tellsBothStoriesAndTheStudy() {
+    try (Child demo = Child.fleetwatch("demo", "--once")) {
+      assertThat(demo.awaitExit()).as(demo.log()).isZero();
+
+      assertThat(demo.log())
+          .contains(
+              "All data is simulated",
+              FleetStory.FAST + ": decided in 5 s (capacity came at 66 s)",
+              FleetStory.SLOW + ": decided in 167 s (capacity came at 451 s)",
+              FleetStory.STUCK + ": no decision",
+              "critical: " + FleetStory.STUCK,
+              "Winner: tokens")
+          .containsPattern("critical: .*" + LeakStory.LEAKING)
+          .containsPattern(LeakStory.HEALTHY + " +0 of ")
+          .doesNotContainPattern("(alert|violation) .*" + LeakStory.HEALTHY);
+    }
+  }
+}
