@@ -6,6 +6,7 @@ import io.fleetwatch.schemas.tokens.TokenColumns;
 import io.fleetwatch.streams.plumbing.Rejection;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +70,15 @@ final class TokenCheck {
 
   /** Odd settings are a client's right, but a negative share would accuse every token. */
   private static @Nullable String settings(Sampling sampling) {
+    // Settings stay in memory for as long as their request is in flight.
+    int characters = Objects.requireNonNullElse(sampling.getExcuse(), "").length();
+    for (String penalty : sampling.getPenalties().keySet()) {
+      characters += penalty.length();
+    }
+    if (characters > MAX_NAME) {
+      return "sampling has %d characters of excuse and penalty names, over the limit of %d"
+          .formatted(characters, MAX_NAME);
+    }
     Double topP = sampling.getTopP();
     if (!sampling.getGreedy() && topP != null && topP < 0) {
       return "top_p is " + topP + ", which is negative";

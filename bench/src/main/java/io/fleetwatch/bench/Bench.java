@@ -1,0 +1,66 @@
+package io.fleetwatch.bench;
+
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command behind {@code bench/run}. */
+@Command(
+    name = "bench/run",
+    mixinStandardHelpOptions = true,
+    description =
+        "Measures Fleetwatch beside its alternatives. Fails if any finds other violations.")
+public final class Bench implements Callable<Integer> {
+  enum Part {
+    TOKENS,
+    LATENCY,
+    TAP,
+    WEBHOOK,
+    CHECK,
+    FLEETS
+  }
+
+  @Option(names = "--quick", description = "Fewer and shorter rounds.")
+  boolean quick;
+
+  @Option(names = "--smoke", description = "Only see that it all works. The figures mean nothing.")
+  boolean smoke;
+
+  @Option(names = "--json", description = "Print one JSON object rather than a table.")
+  boolean json;
+
+  @Option(
+      names = "--only",
+      split = ",",
+      paramLabel = "PART",
+      description = "Run some of: tokens, latency, tap, webhook, check, fleets.")
+  Set<Part> parts = EnumSet.allOf(Part.class);
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Scale scale = smoke ? Scale.SMOKE : quick ? Scale.QUICK : Scale.FULL;
+    Report report = new Report(scale.name());
+    try (Lab lab = new Lab()) {
+      for (Part part : EnumSet.copyOf(parts)) {
+        switch (part) {
+          case TOKENS -> Throughput.measure(lab, scale, report);
+          case LATENCY -> Latency.measure(lab, scale, report);
+          case TAP -> TapRace.measure(lab, scale, report);
+          case WEBHOOK -> WebhookDelay.measure(lab, scale, report);
+          case CHECK -> CheckSpeed.measure(lab, scale, report);
+          case FLEETS -> FleetScaling.measure(lab, scale, report);
+        }
+      }
+    }
+    System.out.println(json ? report.json() : report.table());
+    return 0;
+  }
+}

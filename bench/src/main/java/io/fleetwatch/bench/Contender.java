@@ -1,0 +1,52 @@
+package io.fleetwatch.bench;
+
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.Wire;
+import io.fleetwatch.streams.audit.AuditSettings;
+import io.fleetwatch.streams.audit.TokenTopology;
+import io.fleetwatch.streams.plumbing.Intake;
+import java.util.Locale;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.Produced;
+
+/** The applications that read tokens. All but Flink run on Streams with the same settings. */
+enum Contender {
+  FLEETWATCH,
+  NOOP_STREAMS,
+  PASSTHROUGH,
+  RECORD_PER_TOKEN,
+  FLINK;
+
+  static final String COPIES = "copies";
+
+  String input(Site site) {
+    return this == RECORD_PER_TOKEN
+        ? site.extra(RecordPerToken.TOKENS)
+        : new Topics(site.prefix()).name(Topics.TOKENS);
+  }
+
+  Topology topology(Site site, StreamsConfig config) {
+    Wire wire = site.wire();
+    StreamsBuilder builder = new StreamsBuilder();
+    switch (this) {
+      case FLEETWATCH -> {
+        return TokenTopology.build(wire, AuditSettings.DEFAULTS, config);
+      }
+      case NOOP_STREAMS -> Intake.source(builder, wire, Topics.TOKENS).foreach((key, value) -> {});
+      case PASSTHROUGH ->
+          Intake.source(builder, wire, Topics.TOKENS)
+              .to(site.extra(COPIES), Produced.with(Serdes.String(), Serdes.ByteArray()));
+      case RECORD_PER_TOKEN -> RecordPerToken.addTo(builder, site);
+      case FLINK -> throw new IllegalStateException("Flink has no Streams topology");
+    }
+    return builder.build();
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

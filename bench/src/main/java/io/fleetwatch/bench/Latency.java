@@ -1,0 +1,135 @@
+package io.fleetwatch.bench;
+
+import io.fleetwatch.bench.TokenTraffic.Scenario;
+import io.fleetwatch.producers.KafkaSink;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.Wire;
+import io.fleetwatch.schemas.audit.Violation;
+import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.streams.tokens.Judge;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/** From producing a bad token to reading it committed, under a steady load. */
+final class Latency implements AutoCloseable {
+  private static final int TOKENS_PER_SECOND = 200_000;
+
+  /** Ten times the usual rate, since a 99th percentile takes hundreds of samples. */
+  private static final Scenario SCENARIO = new Scenario("latency", 5, 1e-3);
+
+  private static final Duration WARM_UP = Duration.ofSeconds(5);
+
+  private final Contender contender;
+  private final Site site;
+  private final Wire wire;
+  private final Worker worker;
+  private final KafkaSink sink;
+  private final TokenTraffic traffic =
+      new TokenTraffic(SCENARIO, Instant.now().minus(Duration.ofMinutes(1)));
+  private final Map<String, Long> sent = new ConcurrentHashMap<>();
+  private final Findings found = new Findings();
+  private final Samples medians = new Samples();
+  private final Samples tails = new Samples();
+
+  private Latency(Lab lab, Contender contender) throws Exception {
+    this.contender = contender;
+    site = lab.site("latency-" + contender, Throughput.TOPICS);
+    Lab.create(site, site.extra(Contender.COPIES), Topics.VIOLATIONS);
+    wire = site.wire();
+    sink = new KafkaSink(site.kafka(), wire);
+    worker = new Worker(contender, lab.folder());
+    worker.start(site);
+  }
+
+  static void measure(Lab lab, Scale scale, Report report) throws Exception {
+    try (Latency ours = new Latency(lab, Contender.FLEETWATCH);
+        Latency baseline = new Latency(lab, Contender.PASSTHROUGH)) {
+      List<Latency> both = List.of(ours, baseline);
+      for (Latency side : both) {
+        side.round(WARM_UP);
+      }
+      for (int round = 0; round < scale.rounds(); round++) {
+        for (Latency side : both) {
+          Samples millis = side.round(scale.spell());
+          side.medians.add(millis.median());
+          side.tails.add(millis.quantile(0.99));
+        }
+      }
+      for (Latency side : both) {
+        side.found.mustEqual(side.traffic.planted(), side.contender);
+        report.figure("latency_ms.p50." + side.contender, side.medians);
+        report.figure("latency_ms.p99." + side.contender, side.tails);
+      }
+      report.ratio(Report.Ratio.LATENCY_VS_PASSTHROUGH, "p99", ours.tails.over(baseline.tails));
+    }
+  }
+
+  private Samples round(Duration length) throws Exception {
+    if (contender == Contender.FLEETWATCH) {
+      try (var violations = Reader.of(site, wire, Topics.VIOLATIONS)) {
+        return round(
+            length, m -> violations.poll(v -> arrived(v.getExchangeId(), v.getViolations(), m)));
+      }
+    }
+    try (var copies =
+        new Reader<>(
+            site, site.extra(Contender.COPIES), wire.serde(Topics.TOKENS).deserializer())) {
+      return round(
+          length,
+          m -> copies.poll(b -> arrived(b.getExchangeId(), Judge.judge(b).violations(), m)));
+    }
+  }
+
+  private Samples round(Duration length, Consumer<Samples> poll) throws Exception {
+    Samples millis = new Samples();
+    CompletableFuture<Void> producing = CompletableFuture.runAsync(() -> produce(length));
+    Lab.await(
+        "the violations of " + contender,
+        Duration.ZERO,
+        () -> {
+          poll.accept(millis);
+          return producing.isDone() && sent.isEmpty();
+        });
+    producing.get();
+    return millis;
+  }
+
+  /** Times run from when a record was due, so a stall that holds the producer up is counted. */
+  private void produce(Duration length) {
+    long start = System.nanoTime();
+    long before = traffic.tokens();
+    for (long due = start; due - start < length.toNanos(); ) {
+      TokenBatch batch = traffic.next();
+      while (System.nanoTime() < due) {
+        LockSupport.parkNanos(due - System.nanoTime());
+      }
+      if (!batch.getTexts().isEmpty()) {
+        int position = batch.getFirstPosition() + batch.getTexts().get(0).getIndex();
+        sent.put(batch.getExchangeId() + position, due);
+      }
+      var unused = sink.send(Topics.TOKENS, batch);
+      due = start + (traffic.tokens() - before) * 1_000_000_000L / TOKENS_PER_SECOND;
+    }
+  }
+
+  private void arrived(String exchangeId, List<Violation> violations, Samples millis) {
+    found.add(exchangeId, violations);
+    Long due =
+        violations.isEmpty() ? null : sent.remove(exchangeId + violations.get(0).getPosition());
+    if (due != null) {
+      millis.add((System.nanoTime() - due) / 1e6);
+    }
+  }
+
+  @Override
+  public void close() {
+    sink.close();
+    worker.close();
+  }
+}

@@ -1,0 +1,33 @@
+package io.fleetwatch.bench;
+
+import java.time.Duration;
+
+/**
+ * How much work a run does.
+ *
+ * @param warmUps rounds before the first scenario of tokens, while the compilers are at work
+ * @param rounds measured rounds of each comparison
+ * @param tokens tokens in each scenario's topic
+ * @param spell the length of a round that is bounded by time
+ * @param fleetEvents events in a round of the lag topology
+ * @param historyMinutes how much history its fleets have, in the base case
+ * @param leaks leaks whose way to the webhook is timed
+ * @param fileMegabytes the size of the smaller input to {@code check}
+ */
+record Scale(
+    String name,
+    int warmUps,
+    int rounds,
+    int tokens,
+    Duration spell,
+    int fleetEvents,
+    int historyMinutes,
+    int leaks,
+    int fileMegabytes) {
+  static final Scale SMOKE =
+      new Scale("smoke", 0, 1, 1_200_000, Duration.ofSeconds(1), 3_000, 4, 1, 2);
+  static final Scale QUICK =
+      new Scale("quick", 2, 3, 12_000_000, Duration.ofSeconds(2), 9_000, 20, 7, 20);
+  static final Scale FULL =
+      new Scale("full", 2, 5, 36_000_000, Duration.ofSeconds(5), 30_000, 60, 21, 100);
+}

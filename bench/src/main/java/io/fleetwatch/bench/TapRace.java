@@ -1,0 +1,163 @@
+package io.fleetwatch.bench;
+
+import io.fleetwatch.app.embedded.Broker;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.schemas.tokens.TokenColumns;
+import io.fleetwatch.streams.tokens.Judge;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** Streamed chunks through a tap that publishes to Kafka, and through unbuffered nginx. */
+final class TapRace {
+  private static final int STREAMS = 256;
+  private static final int BAD_EVERY = 10_000;
+  private static final Duration WARM_UP = Duration.ofSeconds(8);
+  private static final Duration SINGLE_STREAM = Duration.ofMillis(300);
+
+  private static final class Proxy {
+    final String name;
+    final Child child;
+    final int port;
+    final Samples perSecond = new Samples();
+    final Samples cpuMicros = new Samples();
+    final Samples addedMillis = new Samples();
+    long chunks;
+    long bad;
+
+    Proxy(String name, Child child, int port) {
+      this.name = name;
+      this.child = child;
+      this.port = port;
+    }
+
+    StreamLoad.Result carry(StreamLoad load, int streams, Duration length) throws IOException {
+      StreamLoad.Result result = load.run(port, streams, length);
+      chunks += result.chunks();
+      bad += result.bad();
+      return result;
+    }
+
+    void round(StreamLoad load, Duration length) throws IOException {
+      double cpu = child.cpuSeconds();
+      StreamLoad.Result full = carry(load, STREAMS, length);
+      perSecond.add(full.chunks() / full.seconds());
+      cpuMicros.add((child.cpuSeconds() - cpu) * 1e6 / full.chunks());
+      double direct = load.run(load.port(), 1, SINGLE_STREAM).millis().median();
+      addedMillis.add(carry(load, 1, SINGLE_STREAM).millis().median() - direct);
+    }
+  }
+
+  private long published;
+  private long found;
+
+  private TapRace() {}
+
+  static void measure(Lab lab, Scale scale, Report report) throws Exception {
+    Site site = lab.site("tap", List.of(Topics.TOKENS));
+    int tapPort = Broker.freePort();
+    int nginxPort = Broker.freePort();
+    try (StreamLoad load = new StreamLoad();
+        Reader<TokenBatch> records = Reader.of(site, site.wire(), Topics.TOKENS);
+        Child tapChild = lab.serve(site, "tap", deployment(tapPort, load.port()));
+        Child nginxChild = nginx(lab.folder(), nginxPort, load.port())) {
+      Proxy tap = new Proxy("tap", tapChild, tapPort);
+      Proxy nginx = new Proxy("nginx", nginxChild, nginxPort);
+      load.serve("llama", BAD_EVERY);
+      tap.carry(load, STREAMS, WARM_UP);
+      nginx.carry(load, STREAMS, Duration.ofSeconds(1));
+      for (int round = 0; round < scale.rounds(); round++) {
+        tap.round(load, scale.spell());
+        nginx.round(load, scale.spell());
+      }
+      new TapRace().verify(records, tap);
+      for (Proxy proxy : List.of(tap, nginx)) {
+        report.figure("chunks_per_second." + proxy.name, proxy.perSecond);
+        report.figure("cpu_us_per_chunk." + proxy.name, proxy.cpuMicros);
+        report.figure("added_delay_ms.p50." + proxy.name, proxy.addedMillis);
+      }
+      report.figure("peak_resident_mb.tap", Samples.of(tapChild.peakMegabytes()));
+      report.ratio(Report.Ratio.TAP_VS_NGINX, "256_streams", tap.perSecond.over(nginx.perSecond));
+    }
+  }
+
+  /** The configuration of a tap between two ports. */
+  static String deployment(int listen, int upstream) {
+    return """
+    deployments:
+      - name: chat
+        engine: vllm
+        defaults: {}
+        tap: {listen: "127.0.0.1:%d", upstream: "http://127.0.0.1:%d"}
+    """
+        .formatted(listen, upstream);
+  }
+
+  /** A tap that kept up by dropping records would have done less than the job. */
+  private void verify(Reader<TokenBatch> records, Proxy tap) throws Exception {
+    Lab.await(
+        "the tap to publish every token",
+        Duration.ofMillis(100),
+        () -> {
+          records.readToEnd(
+              batch -> {
+                published += TokenColumns.size(batch);
+                found += Judge.judge(batch).violations().size();
+              });
+          return published >= tap.chunks;
+        });
+    if (published != tap.chunks || found != tap.bad) {
+      throw new IllegalStateException(
+          "The tap published %d tokens with %d violations, of %d with %d"
+              .formatted(published, found, tap.chunks, tap.bad));
+    }
+  }
+
+  private static Child nginx(Path folder, int listen, int upstream) throws Exception {
+    Path config = folder.resolve("nginx.conf");
+    Files.writeString(
+        config,
+        """
+        daemon off;
+        worker_processes auto;
+        pid nginx.pid;
+        events { worker_connections 2048; }
+        http {
+          access_log off;
+          client_body_temp_path nginx; proxy_temp_path nginx; fastcgi_temp_path nginx;
+          uwsgi_temp_path nginx; scgi_temp_path nginx;
+          keepalive_requests 1000000;
+          upstream model { server 127.0.0.1:%d; keepalive 512; keepalive_requests 1000000; }
+          server {
+            listen 127.0.0.1:%d reuseport;
+            location / {
+              proxy_pass http://model;
+              proxy_http_version 1.1;
+              proxy_set_header Connection "";
+              proxy_buffering off;
+            }
+          }
+        }
+        """
+            .formatted(upstream, listen));
+    Child child =
+        new Child(
+            new ProcessBuilder(
+                "nginx", "-e", "stderr", "-p", folder.toString(), "-c", config.toString()));
+    Lab.await("nginx to listen", Duration.ofMillis(50), () -> accepts(listen));
+    return child;
+  }
+
+  private static boolean accepts(int port) {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      return socket.isConnected();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}
