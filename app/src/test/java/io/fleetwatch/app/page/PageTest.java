@@ -93,14 +93,14 @@ class PageTest {
     browser.open(filled.url("/#/deployments/chat"), DESK);
     browser.find("canvas");
 
-    // Only the first replica's line is orange.
-    String orangePixels =
+    // Only the replicas' lines are this blue.
+    String bluePixels =
         """
         const canvas = document.querySelector('canvas');
         const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
-        return data.filter((red, i) => i % 4 === 0 && red > data[i + 2] + 100).length
+        return data.filter((red, i) => i % 4 === 0 && data[i + 2] > red + 100).length
         """;
-    eventually(() -> assertThat((Long) browser.run(orangePixels)).isGreaterThan(10));
+    eventually(() -> assertThat((Long) browser.run(bluePixels)).isGreaterThan(10));
   }
 
   @ParameterizedTest

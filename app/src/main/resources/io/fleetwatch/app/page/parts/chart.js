@@ -92,7 +92,7 @@ customElements.define('time-chart', class extends HTMLElement {
       cursor: { y: false, points: { show: false }, drag: { setScale: false, dist: 8 }, bind: { dblclick: () => null } },
       scales: {
         x: { range: () => [this.#spec.from, this.#spec.to] },
-        y: { range: (_, low, high) => [low, this.#spec.max ?? (high > 0 ? 1.12 * high : 1)] },
+        y: { range: (_, low, high) => [low, this.#spec.max ?? (high > 0 ? 1.2 * high : 1)] },
       },
       axes: [
         { ...axis, values: TICKS, space: 80, size: 42, gap: 8 },

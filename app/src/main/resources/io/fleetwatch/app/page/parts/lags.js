@@ -26,12 +26,13 @@ export function decisionText({ decision_lag_seconds: lag, uncertainty_seconds: u
   return uncertainty ? `${seconds(Math.max(0, lag - uncertainty)).replace(/\ss$/, '')}–${seconds(lag)}` : seconds(lag);
 }
 
-const whyNone = ({ outcome }) => ({ 'no-data': 'unknown', open: 'not yet' })[outcome] ?? 'none';
+// A missing lag is never called "none", which would read as no delay.
+const whyMissing = ({ outcome }, otherwise) => ({ 'no-data': 'unknown', open: 'not yet' })[outcome] ?? otherwise;
 
-export const decisionLag = (item) => known(item.decision_lag_seconds, () => decisionText(item), whyNone(item));
+export const decisionLag = (item) => known(item.decision_lag_seconds, () => decisionText(item), whyMissing(item, 'no decision'));
 
 export const availabilityLag = (item) => known(item.availability_lag_seconds, seconds,
-  item.outcome === 'decided' ? (item.settled ? 'not seen' : 'not yet') : whyNone(item));
+  whyMissing(item, item.outcome === 'decided' && !item.settled ? 'not yet' : 'not seen'));
 
 /**
  * A bar for a lag, with the limit as a mark at its middle, so that rows compare at a glance. With

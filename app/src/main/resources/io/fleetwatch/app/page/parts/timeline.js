@@ -16,16 +16,16 @@ export function fleetTimeline(timeline, episodes, policy) {
   }
   const inOrder = episodes.filter((e) => e.onset_source !== 'none').toSorted((a, b) => onsetOf(a) - onsetOf(b));
   const marks = (x, width) => [runBands(timeline.runs, x, width), onsetLines(inOrder, x, width)];
-  const signal = (title, label, colour, format, limitLabel, limit) => timeline[label].length > 0 && chart({
+  const signal = (title, label, format, limitLabel, limit) => timeline[label].length > 0 && chart({
     title, from, to, format, overlay: marks,
     series: [
-      { label, colour, filled: true, points: pointsOf(timeline[label]) },
+      { label, colour: label, filled: true, points: pointsOf(timeline[label]) },
       ...(limit.length ? [{ label: limitLabel, colour: 'bad', dashed: true, points: pointsOf(limit) }] : []),
     ],
   });
   return [
-    signal(policy?.load_metric ? `Load (${policy.load_metric})` : 'Load', 'load', 'load', number, 'threshold', limitOf(timeline, 'load_threshold')),
-    signal('Latency', 'latency', 'series-4', (s) => `${number(s)} s`, 'SLO', limitOf(timeline, 'slo_seconds')),
+    signal(policy?.load_metric ? `Load: ${policy.load_metric}` : 'Load', 'load', number, 'threshold', limitOf(timeline, 'load_threshold')),
+    signal('Latency', 'latency', (s) => `${number(s)} s`, 'SLO', limitOf(timeline, 'slo_seconds')),
     chart({
       title: 'Instances', from, to, format: count, wholeNumbers: true, headroom: inOrder.length ? LANES_PX : 0,
       series: [

@@ -58,7 +58,7 @@ function figures({ last_poll: poll, last_episode: episode, policy, limit_seconds
       label: 'Latest decision lag',
       value: episode ? decisionLag(episode) : unknown('no episode'),
       tone: episode?.over_limit && 'bad',
-      about: [h('span', `limit ${seconds(limit)}`), episode && provisional(episode)],
+      about: [h('span', `${episode?.over_limit ? 'over the ' : ''}${seconds(episode?.limit_seconds ?? limit)} limit`), episode && provisional(episode)],
     },
     { label: 'Latest availability lag', value: episode ? availabilityLag(episode) : unknown('no episode'), about: 'never ranked or gated' },
     {
@@ -116,8 +116,8 @@ function lagWindows(list, query) {
   const lengths = [...new Set(list.items.map((w) => w.window_seconds))].sort((a, b) => a - b);
   const length = Number(query.window ?? lengths[0]);
   const windows = list.items.filter((w) => w.window_seconds === length);
-  const spread = (lag) => known(lag, () =>
-    [seconds(lag.max_seconds), detail(`p50 ${seconds(lag.p50_seconds)}, p95 ${seconds(lag.p95_seconds)}`)], 'none');
+  const spread = (lag, otherwise) => known(lag, () =>
+    [seconds(lag.max_seconds), detail(`p50 ${seconds(lag.p50_seconds)}, p95 ${seconds(lag.p95_seconds)}`)], otherwise);
   // Episodes over the limit that the longest decision does not account for never decided.
   const undecided = (w) => w.over_limit > 0 && !(w.decision_lag?.max_seconds > w.limit_seconds);
   return panel('Lag windows',
@@ -128,10 +128,10 @@ function lagWindows(list, query) {
     windows.length ? table([
       { label: 'Window', cell: (w) => [at(w.start), ' ', provisional(w), detail([w.policy, w.run_id && `run ${w.run_id}`].filter(Boolean).join(', '))] },
       { label: 'Episodes', cell: (w) => Object.entries(w.outcomes).filter(([, n]) => n).map(([outcome, n]) => `${count(n)} ${words(outcome)}`).join(', ') },
-      { label: 'Longest decision', class: 'num', cell: (w) => spread(w.decision_lag) },
+      { label: 'Longest decision', class: 'num', cell: (w) => spread(w.decision_lag, 'no decision') },
       { label: 'Against the limit', cell: (w) => againstLimit(w.decision_lag?.max_seconds ?? null, w.limit_seconds, undecided(w)) },
       { label: 'Over the limit', class: 'num', cell: (w) => h('span', { class: w.over_limit > 0 && 'bad' }, `${count(w.over_limit)} of ${count(w.episodes)}`) },
-      { label: 'Longest availability', class: 'num', cell: (w) => spread(w.availability_lag) },
+      { label: 'Longest availability', class: 'num', cell: (w) => spread(w.availability_lag, 'not seen') },
     ], windows.slice(0, rowLimit('windows'))) : nothingInRange('lag windows'),
     listEnd('windows', { ...list, next: list.next || windows.length > rowLimit('windows') }));
 }
