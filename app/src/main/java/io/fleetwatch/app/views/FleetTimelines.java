@@ -110,8 +110,7 @@ final class FleetTimelines {
                 track.add(
                     Keys.of(report.getFleet()),
                     report.getPoints().stream()
-                        .filter(
-                            point -> point.getSignal() == signal && point.getPeriodSeconds() > 0)
+                        .filter(point -> point.getSignal() == signal)
                         .map(point -> Bucket.of(point, report.getObservedAt()))
                         .toList(),
                     received));

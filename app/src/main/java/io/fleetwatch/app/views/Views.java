@@ -17,6 +17,7 @@ import io.fleetwatch.schemas.lag.FleetStatus;
 import io.fleetwatch.schemas.lag.LagWindow;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
+import io.fleetwatch.streams.lag.ReportCheck;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;
@@ -91,10 +92,10 @@ public final class Views {
     recent(Topics.DEAD_LETTERS, List.of(deadLetters), this::addDeadLetter);
 
     timelines = new FleetTimelines(config, clock);
-    recent(Topics.METRICS, timelines.views(), timelines::add);
-    recent(Topics.CAPACITY, timelines.views(), timelines::add);
-    recent(Topics.ACTIVITIES, timelines.views(), timelines::add);
-    recent(Topics.RUNS, timelines.views(), timelines::add);
+    reports(Topics.METRICS, timelines::add);
+    reports(Topics.CAPACITY, timelines::add);
+    reports(Topics.ACTIVITIES, timelines::add);
+    reports(Topics.RUNS, timelines::add);
   }
 
   /** Whether the views can be read. From then on, they also know what was too old to read in. */
@@ -149,6 +150,18 @@ public final class Views {
           T value = entry.value();
           if (value != null) {
             handler.accept(value, entry.received());
+          }
+        });
+  }
+
+  /** These are inputs, so what the topology refuses must be left out here too. */
+  private <T extends SpecificRecord> void reports(Topic<T> topic, BiConsumer<T, Instant> handler) {
+    recent(
+        topic,
+        timelines.views(),
+        (report, received) -> {
+          if (ReportCheck.of(report, received).isEmpty()) {
+            handler.accept(report, received);
           }
         });
   }

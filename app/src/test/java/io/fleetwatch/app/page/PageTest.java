@@ -9,6 +9,7 @@ import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.app.views.Findings;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -31,7 +32,9 @@ class PageTest {
   static void start() {
     browser = new Browser();
     filled = Pipeline.start("", Role.WEB);
-    Findings.publishOneOfEach(filled, Instant.now().minusSeconds(1200));
+    // On a whole minute, as token windows are.
+    Findings.publishOneOfEach(
+        filled, Instant.now().truncatedTo(ChronoUnit.MINUTES).minusSeconds(1200));
   }
 
   @AfterAll

@@ -9,6 +9,8 @@ import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Outcome;
@@ -164,6 +166,24 @@ class ListsTest {
 
     assertThat(values("deployments", "violation_rate")).containsExactly("0.01");
     assertThat(values("deployments", "coverage")).containsExactly("0.8");
+  }
+
+  @Test
+  void aReportThatTheTopologyRefusesIsNotOnTheTimeline() {
+    FleetId fleet = FleetId.newBuilder().setResource("skewed").build();
+    for (Instant time : List.of(Instant.parse("2286-01-01T00:00:00Z"), START)) {
+      List<CapacityPoll> polls = List.of(Findings.poll(time, 1, 1));
+      pipeline.send(
+          Topics.CAPACITY, CapacityReport.newBuilder().setFleet(fleet).setPolls(polls).build());
+    }
+
+    eventually(
+        () ->
+            assertThat(
+                    get("fleet-timeline?fleet=live%7C%7C%7Cskewed")
+                        .get("desired")
+                        .findValuesAsText("time"))
+                .containsExactly("2020-03-01T12:00:00Z", "2020-03-01T12:00:10Z"));
   }
 
   @Test
