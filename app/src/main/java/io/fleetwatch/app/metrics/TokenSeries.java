@@ -54,6 +54,9 @@ final class TokenSeries {
             (kind, n) ->
                 series.add(
                     VIOLATIONS, replica.add("kind", KINDS.contains(kind) ? kind : "other"), n));
+    for (Reason reason : Reason.values()) {
+      series.add(UNVERIFIABLE, replica.add("reason", reason.word()), 0);
+    }
     // A reason can name a request's field, which is the client's to choose.
     counts
         .getUnverifiable()
