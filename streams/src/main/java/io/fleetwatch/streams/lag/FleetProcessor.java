@@ -47,6 +47,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outlet.I
   private static final int READS_PER_TURN = 50_000;
   private static final Duration TICK = Duration.ofMillis(250);
   private static final Duration LONGEST_DEFERRAL = Duration.ofSeconds(10);
+  private static final Duration ROUTINE_WAIT_PER_READ = Duration.ofMillis(50);
   private static final Duration SWEEP = Duration.ofSeconds(10);
 
   /** A record that waited this long to be read shows that there is a backlog. */
@@ -112,9 +113,15 @@ final class FleetProcessor implements Processor<String, byte[], String, Outlet.I
     }
     FleetState state = visit.fleet.state();
     state.setLastSeen(now);
+    boolean routine = state.getLastCost() > FREE_READS && Routine.is(report, visit.fleet, now);
     visit.fleet.accept(report, event instanceof CapacityReport polls ? polls : null, received);
     if (state.getLastCost() <= FREE_READS + (long) READS_PER_ARRIVAL * state.getArrivals()) {
       visit.revise();
+    }
+    if (state.getStaleFrom() != null) {
+      Duration wait =
+          routine ? ROUTINE_WAIT_PER_READ.multipliedBy(state.getLastCost()) : usualWait(state);
+      deferred.merge(record.key(), now.plus(wait), Times::min);
     }
     visit.finish(known == null);
     fleets.put(record.key(), state);
@@ -186,6 +193,10 @@ final class FleetProcessor implements Processor<String, byte[], String, Outlet.I
         state.getFiring());
   }
 
+  private static Duration usualWait(FleetState state) {
+    return Times.shorter(Duration.ofMillis(state.getLastCost()), LONGEST_DEFERRAL);
+  }
+
   private void publish(List<Alert> alerts) {
     alerts.forEach(alert -> outlet.put(Topics.ALERTS, alert));
   }
@@ -231,8 +242,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outlet.I
     void finish(boolean isNew) {
       FleetState state = fleet.state();
       if (state.getStaleFrom() != null) {
-        Duration wait = Times.shorter(Duration.ofMillis(state.getLastCost()), LONGEST_DEFERRAL);
-        deferred.putIfAbsent(key, now().plus(wait));
+        deferred.putIfAbsent(key, now().plus(usualWait(state)));
       }
       if (isNew || !status.equals(fleet.statusFields())) {
         outlet.put(Topics.FLEET_STATUS, state.getStatus());

@@ -120,6 +120,25 @@ class FleetAlertsTest {
   }
 
   @Test
+  void anEpisodeThatDragsOnStillResolvesPromptly() {
+    Story story =
+        new Story()
+            .polled()
+            .load(60, 7500, HIGH)
+            .polls(0, 7200, 1, 1)
+            .asks(7195, 2)
+            .polls(7200, 7300, 2, 1)
+            .polls(7300, 7400, 2, 2);
+
+    assertThat(live(story, 7400))
+        .extracting(Alert::getState, Alert::getSeverity, Alert::getUpdatedAt)
+        .containsExactly(
+            tuple(AlertState.FIRING, Severity.CRITICAL, at(240)),
+            tuple(AlertState.FIRING, Severity.WARNING, at(7200)),
+            tuple(AlertState.RESOLVED, Severity.WARNING, at(7310)));
+  }
+
+  @Test
   void historyThatIsLongOverAlertsNobody() {
     try (LagDriver lag = new LagDriver(86_400)) {
       lag.send(new Story().polled().polls(0, 900, 1, 1).load(60, 900, HIGH).reports());
