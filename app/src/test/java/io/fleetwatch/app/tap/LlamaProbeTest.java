@@ -46,6 +46,17 @@ class LlamaProbeTest {
     }
   }
 
+  @Test
+  void namesAHiddenDryPenalty() {
+    try (LlamaServer server =
+        new LlamaServer("--dry-multiplier", "0.8", "--dry-allowed-length", "1")) {
+      Cli run = probe(server.uri(), "--prompt-tokens", 100);
+
+      assertThat(run.code()).as(run.out()).isZero();
+      assertThat(run.out()).contains("defaults: {dry_multiplier: 0.8}");
+    }
+  }
+
   private static Cli probe(URI server, Object... more) {
     Stream<Object> common = Stream.of("probe", "--url", server, "--requests", 16, "--seed", 1);
     return Cli.run(Stream.concat(common, Stream.of(more)).toArray());

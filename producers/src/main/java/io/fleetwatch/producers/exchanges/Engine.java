@@ -44,6 +44,7 @@ public enum Engine {
       "repeat_penalty",
       Trait.TOP_K_ONE_IS_GREEDY,
       Trait.ZERO_IS_A_PLACEHOLDER,
+      Trait.DRY_PENALTY,
       Trait.NO_LOGPROBS_WITH_STREAMED_TOOLS,
       Trait.NO_RESPONSES_LOGPROBS,
       Trait.OMITS_ABSENT_LOGPROBS),
@@ -55,8 +56,8 @@ public enum Engine {
       Trait.DROPS_EXTRA_SETTINGS,
       Trait.NO_COMPLETIONS_LOGPROBS,
       Trait.OMITS_ABSENT_LOGPROBS),
-  /** OpenAI, or any compatible server that has no profile of its own. */
-  OPENAI(RAW, t -> t == 0, "repetition_penalty");
+  /** OpenAI, or any compatible server that has no profile of its own, and so may be SGLang. */
+  OPENAI(RAW, t -> t == 0, "repetition_penalty", Trait.CHUNKS_REPEAT_FIRST_LIST);
 
   /** The ways in which a server departs from the plain reading of OpenAI's API. */
   public enum Trait {
@@ -71,6 +72,8 @@ public enum Engine {
     DROPS_EXTRA_SETTINGS,
     /** A repetition penalty applies unless something turns it off. */
     PENALISES_BY_DEFAULT,
+    /** It has the DRY repetition penalty, which its command line can turn on. */
+    DRY_PENALTY,
     /** Raw logprobs are taken after the grammar's mask. */
     GRAMMAR_IS_IN_LOGPROBS,
     /** {@code ignore_eos} generates past the end token instead of forbidding it. */
@@ -145,14 +148,6 @@ public enum Engine {
     return repetitionPenalty;
   }
 
-  /** The shortest list to ask for that can reveal a better token. */
-  public int leastTopLogprobs(Api api) {
-    // A server that is only known to be compatible may well be vLLM.
-    return (this == OPENAI || has(Trait.CHAT_LISTS_EMITTED_FIRST)) && api != Api.COMPLETIONS
-        ? 2
-        : 1;
-  }
-
   /** Whether asking for logprobs on this request is known to fail or to give none. */
   public boolean refusesLogprobs(ExchangeRequest request) {
     return (has(Trait.NO_COMPLETIONS_LOGPROBS) && request.api() == Api.COMPLETIONS)
@@ -176,7 +171,14 @@ public enum Engine {
       case TGI_NATIVE -> TGI;
       case LLAMACPP_NATIVE -> LLAMACPP;
       case OLLAMA_NATIVE -> OLLAMA;
-      case CHAT, COMPLETIONS, RESPONSES -> "fp_ollama".equals(fingerprint) ? OLLAMA : OPENAI;
+      case CHAT, COMPLETIONS, RESPONSES -> byFingerprint(fingerprint);
     };
+  }
+
+  private static Engine byFingerprint(@Nullable String fingerprint) {
+    if (fingerprint != null && fingerprint.startsWith("vllm-")) {
+      return VLLM;
+    }
+    return "fp_ollama".equals(fingerprint) ? OLLAMA : OPENAI;
   }
 }

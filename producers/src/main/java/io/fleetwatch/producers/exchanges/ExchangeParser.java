@@ -32,6 +32,7 @@ final class ExchangeParser {
   private @Nullable Engine engine;
   private @Nullable Map<String, Object> defaults;
   private boolean failed;
+  private boolean capturedOutput;
 
   private ExchangeParser(JsonParser parser, byte[] bytes, int offset) {
     this.parser = parser;
@@ -42,7 +43,10 @@ final class ExchangeParser {
   static Exchange parse(Slice slice) throws UnreadableException {
     ExchangeParser read = object(slice, (p, b, o) -> new ExchangeParser(p, b, o).members());
     if (read.request == null) {
-      throw new UnreadableException("there is no \"request\" member holding the request body");
+      throw new UnreadableException(
+          read.capturedOutput
+              ? "there is no endpointInput, so the settings are unknown; capture Input as well as Output"
+              : "there is no \"request\" member holding the request body");
     }
     return new Exchange(
         new Exchange.Labels(
@@ -67,7 +71,7 @@ final class ExchangeParser {
         continue;
       }
       switch (name) {
-        case "request" -> request = request();
+        case "request" -> request = request().asSentBySdk();
         case "response" -> response = response();
         case "id" -> id = label(name);
         case "deployment" -> deployment = label(name);
@@ -137,7 +141,10 @@ final class ExchangeParser {
     for (String name; (name = Json.member(parser)) != null; ) {
       switch (name) {
         case "endpointInput" -> request = request(captured(name));
-        case "endpointOutput" -> response = captured(name);
+        case "endpointOutput" -> {
+          response = captured(name);
+          capturedOutput = true;
+        }
         case "eventId" -> id = label(name);
         case "inferenceTime" -> time = time(name);
         default -> parser.skipChildren();

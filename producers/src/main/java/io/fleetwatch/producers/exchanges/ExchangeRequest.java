@@ -34,6 +34,7 @@ public final class ExchangeRequest {
     this.api = apiOf(fields);
   }
 
+  /** Reads a body as it went to the server. */
   public static ExchangeRequest parse(byte[] body) throws UnreadableException {
     return parse(body, 0, body.length);
   }
@@ -61,12 +62,20 @@ public final class ExchangeRequest {
         fields.set(name, trees.read(parser));
       }
     }
-    // An SDK's own record of a call keeps apart what it merges into the body when sending.
-    if (fields.get("extra_body") instanceof ObjectNode extra) {
-      fields.remove("extra_body");
-      fields.setAll(extra);
-    }
     return new ExchangeRequest(fields);
+  }
+
+  /**
+   * The body that an SDK sends for this record of a call: it merges {@code extra_body} in. One that
+   * reaches a server unmerged is ignored by most and honoured by some, so it stays an unknown field.
+   */
+  ExchangeRequest asSentBySdk() {
+    if (!(fields.get("extra_body") instanceof ObjectNode extra)) {
+      return this;
+    }
+    ObjectNode merged = fields.objectNode().setAll(fields);
+    merged.remove("extra_body");
+    return new ExchangeRequest(merged.setAll(extra));
   }
 
   /** The shape that the request suggests. Some native requests are only told by their response. */
@@ -97,11 +106,6 @@ public final class ExchangeRequest {
         || listLength() > 0;
   }
 
-  /** Whether the request sets a top-level field to something other than null. */
-  public boolean has(String field) {
-    return fields.hasNonNull(field);
-  }
-
   /** The settings that a deployment will serve it with, as far as they are known beforehand. */
   public Sampling sampling(DeploymentProfile profile) {
     return new Settings(profile, this, Settings.Evidence.none(api)).sampling();
@@ -121,7 +125,7 @@ public final class ExchangeRequest {
     return fields.path("parameters").path("top_n_tokens").asInt(-1);
   }
 
-  boolean echoesPrompt() {
+  public boolean echoesPrompt() {
     return fields.path("echo").asBoolean();
   }
 

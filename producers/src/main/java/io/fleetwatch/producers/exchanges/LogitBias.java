@@ -59,10 +59,11 @@ record LogitBias(Map<Integer, Double> byId, List<Integer> lifted, boolean comple
 
   /**
    * Adds the biases to a token's values, as the server did before it chose. The list turns blind if
-   * it shows nothing better while a token outside it could have been lifted above the emitted one.
+   * it shows nothing better while a token outside it could have been lifted above the emitted one,
+   * or if the emitted token's own value was too low to report.
    */
   void replay(TokenEntry token) {
-    if (token.listed == 0 || !token.hasIds()) {
+    if (token.listed == 0 || !token.hasIds() || token.logprob <= TokenColumns.FLOOR) {
       token.blind = true;
       return;
     }

@@ -87,8 +87,9 @@ final class Recorder {
   void dropCopiedLists(List<TokenEntry> chunk) {
     if (settings.engine().has(Trait.CHUNKS_REPEAT_FIRST_LIST) && evidence.api() == Api.CHAT) {
       for (int i = 1; i < chunk.size(); i++) {
-        if (chunk.get(i).hasSameList(chunk.get(0))) {
+        if (chunk.get(i).listed > 0 && chunk.get(i).hasSameList(chunk.get(0))) {
           chunk.get(i).listed = 0;
+          chunk.get(i).listDropped = true;
         }
       }
     }
@@ -113,7 +114,8 @@ final class Recorder {
       flush(choice);
     }
     boolean suspect = isSuspect(token, choice.position());
-    TextPolicy policy = profile.tokenText();
+    // Where an echoed prompt can't be told from the reply, any token's text may be the prompt's.
+    TextPolicy policy = excuse == Reason.ECHO ? TextPolicy.NONE : profile.tokenText();
     choice.add(token, policy == TextPolicy.ALL || (suspect && policy == TextPolicy.DISPUTED));
     if (isLive() && (choice.unpacked() == MAX_TOKENS || (suspect && !choice.suspected))) {
       flush(choice);
@@ -171,11 +173,17 @@ final class Recorder {
     }
   }
 
-  /** A true zero has an empty list only if nobody asked for one. */
+  /**
+   * A true zero has an empty list only if nobody asked for one. A value at the floor means
+   * something only beside a listed one that is above it.
+   */
   private boolean isPlaceholder(TokenEntry token) {
+    if (token.logprob <= FLOOR) {
+      return token.listed == 0 || token.values[token.best()] <= FLOOR;
+    }
     boolean zeroIsFalse = asked > 0 || settings.engine().has(Trait.ZERO_IS_A_PLACEHOLDER);
     return token.logprob == Float.POSITIVE_INFINITY
-        || (token.listed == 0 && (token.logprob <= FLOOR || (token.logprob == 0 && zeroIsFalse)));
+        || (token.logprob == 0 && token.listed == 0 && !token.listDropped && zeroIsFalse);
   }
 
   private boolean mayHideBetter(TokenEntry token, boolean keyedBySpelling) {

@@ -16,8 +16,19 @@ import org.jspecify.annotations.Nullable;
 final class RequestFields {
   static final Set<String> REPETITION_PENALTIES = words("repetition_penalty repeat_penalty");
   static final Set<String> PENALTIES =
-      words("repetition_penalty repeat_penalty presence_penalty frequency_penalty");
+      words("repetition_penalty repeat_penalty presence_penalty frequency_penalty dry_multiplier");
   static final Set<String> MIN_TOKENS = words("min_tokens min_new_tokens");
+
+  /**
+   * Fields that change how a token is picked from the final numbers, or hold settings that we can't
+   * follow. Whatever else excuses a token changes the numbers, so processed logprobs contain it.
+   */
+  static final Set<String> CHOOSERS =
+      words(
+          """
+          use_beam_search num_beams beam_width samplers dynatemp_range mirostat adaptive_target
+          extra_body sampling_params
+          """);
 
   /** Settings that the rules take into account, so that they excuse nothing by being there. */
   private static final Set<String> JUDGED =

@@ -65,7 +65,7 @@ public final class ServedExchange {
     String name = id != null ? id : ContentHash.of(request, response);
     return new Exchange(
         new Exchange.Labels(name, deployment, time, replica, runId, null, null),
-        ExchangeRequest.parse(request),
+        ExchangeRequest.parse(request).asSentBySdk(),
         response);
   }
 

@@ -26,15 +26,6 @@ final class Settings {
   private static final Set<String> SAMPLERS =
       RequestFields.words("temperature top_k top_p min_p do_sample");
 
-  /** What processed logprobs already contain, so that it excuses nothing. */
-  private static final Set<Reason> IN_PROCESSED_LOGPROBS =
-      Set.of(
-          Reason.PENALTY,
-          Reason.LOGIT_BIAS,
-          Reason.GRAMMAR,
-          Reason.BANNED_TOKENS,
-          Reason.THINKING_BUDGET);
-
   /**
    * What the response has shown so far.
    *
@@ -233,11 +224,14 @@ final class Settings {
     for (Map.Entry<String, JsonNode> field : values.entrySet()) {
       String name = field.getKey();
       Reason reason = harmless.contains(name) ? null : RequestFields.excuse(name, field.getValue());
-      if (reason == Reason.UNKNOWN_FIELD) {
-        unknown =
-            unknown != null ? unknown : reason.word() + ":" + Json.shortened(name, MAX_FIELD_NAME);
-      } else if (reason != null && !isInLogprobs(name, reason)) {
+      if (reason == null || isInLogprobs(name, reason)) {
+        continue;
+      }
+      if (reason != Reason.UNKNOWN_FIELD) {
         return reason.word();
+      }
+      if (unknown == null) {
+        unknown = reason.word() + ":" + Json.shortened(name, MAX_FIELD_NAME);
       }
     }
     boolean assumesPenalty =
@@ -248,7 +242,7 @@ final class Settings {
   }
 
   private boolean isInLogprobs(String name, Reason reason) {
-    return (logprobs == LogprobKind.PROCESSED && IN_PROCESSED_LOGPROBS.contains(reason))
+    return (logprobs == LogprobKind.PROCESSED && !RequestFields.CHOOSERS.contains(name))
         || (reason == Reason.GRAMMAR && engine.has(Trait.GRAMMAR_IS_IN_LOGPROBS))
         || (name.equals("ignore_eos") && engine.has(Trait.IGNORE_EOS_BANS_NOTHING));
   }

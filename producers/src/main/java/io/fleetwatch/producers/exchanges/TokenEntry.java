@@ -18,6 +18,9 @@ final class TokenEntry {
   /** Whether the values came as probabilities, which llama.cpp gives only after sampling. */
   boolean linear;
 
+  /** Whether its list is empty because it was another token's, not because none came. */
+  boolean listDropped;
+
   boolean blind;
   int listed;
   float[] values = new float[5];
@@ -75,7 +78,8 @@ final class TokenEntry {
   }
 
   boolean hasSameList(TokenEntry other) {
-    return Arrays.equals(values, 0, listed, other.values, 0, other.listed);
+    return Arrays.equals(values, 0, listed, other.values, 0, other.listed)
+        && Arrays.equals(texts, 0, listed, other.texts, 0, other.listed);
   }
 
   boolean hasIds() {

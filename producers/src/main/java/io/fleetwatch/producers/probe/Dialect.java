@@ -21,6 +21,9 @@ final class Dialect {
     }
     Map<String, Double> own = new LinkedHashMap<>(standard);
     own.put(engine.repetitionPenalty(), 1.0);
+    if (engine.has(Engine.Trait.DRY_PENALTY)) {
+      own.put("dry_multiplier", 0.0);
+    }
     if (engine != Engine.OPENAI) {
       return List.of(own, standard);
     }

@@ -39,12 +39,16 @@ final class Injection {
     boolean known =
         switch (original.api()) {
           case CHAT -> path.endsWith("/chat/completions");
-          case COMPLETIONS -> path.endsWith("/v1/completions") && !original.has("echo");
+          case COMPLETIONS -> path.endsWith("/v1/completions");
           case OLLAMA_NATIVE -> path.endsWith("/api/chat") || path.endsWith("/api/generate");
           default -> false;
         };
+    // With echo, vLLM also lists alternatives for the prompt, in chat as in completions.
+    if (!known || original.echoesPrompt()) {
+      return null;
+    }
     try {
-      return known ? new Injection(injector, engine, original, asking(original.api(), body)) : null;
+      return new Injection(injector, engine, original, asking(original.api(), body));
     } catch (UnreadableException e) {
       return null;
     }

@@ -195,6 +195,15 @@ class ExchangeFileTest {
     assertThat(TokenColumns.size(record)).isEqualTo(1);
   }
 
+  @Test
+  void aCaptureOfOutputAloneSaysWhatToTurnOn() throws IOException {
+    byte[] line = json("{'captureData':{'endpointOutput':{'data':''}}}");
+
+    try (ExchangeFile file = ExchangeFile.open(new ByteArrayInputStream(line))) {
+      assertThat(file.next()).asString().contains("capture Input as well");
+    }
+  }
+
   private static int tokens(String members) throws IOException {
     return TokenColumns.size(record(exchange("{'request':{}," + members + "}")));
   }

@@ -6,6 +6,7 @@ import static io.fleetwatch.producers.exchanges.Bodies.json;
 import static io.fleetwatch.producers.exchanges.Bodies.request;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.fleetwatch.schemas.tokens.LogprobKind;
 import io.fleetwatch.schemas.tokens.Origin;
@@ -148,6 +149,53 @@ class ExchangeReaderTest {
 
     assertThat(rows).extracting(Row::logprob).containsExactly(null, -1f, null);
     assertThat(rows.get(1).alternatives()).containsExactly(-9999f);
+  }
+
+  @Test
+  void aListWithNothingAboveTheFloorClearsNothing() {
+    String entries = entry(-9999, -9999) + "," + entry(Double.NEGATIVE_INFINITY, -3.4e38);
+
+    assertThat(read(GREEDY, chatEvent(entries))).extracting(Row::logprob).containsExactly(null, null);
+  }
+
+  @Test
+  void aListCopiedWithinAChunkIsDroppedEvenIfTheEngineIsNotNamed() {
+    String first = entry(-0.1, -3);
+    String own = "{'token':'a','logprob':-0.1,'top";
+    String copies =
+        first.replace(own, own.replace("-0.1", "-0.9"))
+            + ","
+            + first.replace(own, own.replace("-0.1", "0.0"));
+
+    assertThat(read("{'messages':[],'top_logprobs':2}", chatEvent(first + "," + copies)))
+        .extracting(Row::logprob, Row::blind)
+        .containsExactly(tuple(-0.1f, false), tuple(-0.9f, true), tuple(0f, true));
+  }
+
+  @Test
+  void anEchoedPromptOfUnknownLengthIsNeverSpelledOut() {
+    profile = profile.withTokenText(TextPolicy.ALL);
+
+    read("{'echo':true}", legacy("[null,-5]", "[null,{'secret':-5}]"));
+
+    assertThat(TokenColumns.size(records.get(0))).isEqualTo(2);
+    assertThat(records.get(0).getTexts()).isEmpty();
+  }
+
+  @Test
+  void aBiasIsNotReplayedOnAValueTooLowToReport() {
+    String token = "{'id':2,'logprob':-9999,'top_logprobs':[{'id':1,'logprob':-1}]}";
+
+    assertThat(read("{'logit_bias':{'2':1000}}", chatEvent(token)).get(0).blind()).isTrue();
+  }
+
+  @Test
+  void vllmIsRecognisedByItsFingerprint() {
+    String event = chatEvent("{'logprob':-2,'top_logprobs':[{'logprob':-2}]}");
+    String stamped = event.replace("{'choices'", "{'system_fingerprint':'vllm-0.30.0','choices'");
+
+    assertThat(read(GREEDY, event).get(0).blind()).isFalse();
+    assertThat(read(GREEDY, stamped).get(0).blind()).isTrue();
   }
 
   @Test

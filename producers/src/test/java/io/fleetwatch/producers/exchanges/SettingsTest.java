@@ -20,7 +20,7 @@ class SettingsTest {
           """
           vllm     | true  | 'temperature':0
           vllm     | false | 'temperature':1e-7
-          vllm     | true  | 'extra_body':{'top_k':1}
+          vllm     | true  | 'top_k':1
           vllm     | true  | 'temperature':'0'
           llamacpp | false | 'temperature':'0'
           vllm     | false | 'temperature':null
@@ -68,7 +68,11 @@ class SettingsTest {
           llamacpp |                 | 'typical_p':1,'xtc_probability':0,'dry_base':1.75
           llamacpp | sampler         | 'samplers':['temperature','top_k','top_p','min_p']
           sglang   |                 | 'regex':'a+','repetition_penalty':2
-          sglang   | unknown_field:x | 'x':1
+          sglang   |                 | 'x':1,'custom_logit_processor':'p'
+          sglang   | search          | 'use_beam_search':true
+          sglang   | unknown_field:extra_body | 'extra_body':{'temperature':1}
+          tgi      |                 | 'inputs':'x','parameters':{'typical_p':0.5,'best_of':2}
+          tgi      | sampler         | 'dynatemp_range':1
           ollama   | penalty         | 'options':{}
           ollama   |                 | 'options':{'repeat_penalty':1,'num_thread':4}
           ollama   | grammar         | 'options':{'repeat_penalty':1},'format':'json'
@@ -76,6 +80,18 @@ class SettingsTest {
           """)
   void excuses(String engine, String excuse, String fields) {
     assertThat(sampling(profile(engine), fields).getExcuse()).isEqualTo(excuse);
+  }
+
+  @Test
+  void extraBodyCountsInARecordOfACallButNotOnTheWire() {
+    ExchangeRequest request = request("{'temperature':1,'extra_body':{'top_k':1}}");
+
+    assertThat(request.asSentBySdk().sampling(profile("vllm")))
+        .extracting(Sampling::getGreedy, Sampling::getExcuse)
+        .containsExactly(true, null);
+    assertThat(request.sampling(profile("vllm")))
+        .extracting(Sampling::getGreedy, Sampling::getExcuse)
+        .containsExactly(false, "unknown_field:extra_body");
   }
 
   @Test
@@ -117,14 +133,12 @@ class SettingsTest {
   }
 
   @Test
-  void enginesKnowWhatToAskFor() {
+  void enginesKnowWhatNotToAskFor() {
     ExchangeRequest streamedTools = request("{'messages':[],'stream':true,'tools':[{}]}");
 
     assertThat(Engine.LLAMACPP.refusesLogprobs(streamedTools)).isTrue();
     assertThat(Engine.VLLM.refusesLogprobs(streamedTools)).isFalse();
     assertThat(Engine.TGI.refusesLogprobs(request("{'prompt':'x'}"))).isTrue();
-    assertThat(Engine.VLLM.leastTopLogprobs(Api.CHAT)).isEqualTo(2);
-    assertThat(Engine.VLLM.leastTopLogprobs(Api.COMPLETIONS)).isEqualTo(1);
   }
 
   private static double biasRange(String bias) {

@@ -90,6 +90,7 @@ class InjectionTest {
         new String[] {
           GREEDY,
           "{\"messages\":[],\"temperature\":1}",
+          "{\"messages\":[],\"temperature\":0,\"echo\":true}",
           "{\"messages\":[],\"temperature\":0,\"presence_penalty\":1}",
           "{\"messages\":[],\"temperature\":0,\"stream\":true,\"tools\":[{}]}",
           "{\"messages\":[],\"temperature\":0"
