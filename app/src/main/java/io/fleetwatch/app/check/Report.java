@@ -5,6 +5,7 @@ import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.Reason;
+import io.fleetwatch.schemas.tokens.TokenColumns;
 import java.io.PrintWriter;
 import java.util.Comparator;
 import java.util.Locale;
@@ -75,26 +76,29 @@ public final class Report {
         count(verdicts.tokens(), "token"));
     for (Verdicts.Finding finding : verdicts.findings()) {
       Violation violation = finding.violation();
-      String what =
-          violation.getKind() == ViolationKind.COLLAPSED
-              ? "ends a run of best tokens too long to be chance"
-              : String.format(
-                  Locale.ROOT,
-                  "is %.3g below %s",
-                  violation.getGap(),
-                  quoted(violation.getBestToken()));
       print(
           out,
-          "  %s at choice %d, position %d: %s%s (%.3g) %s",
+          "  %s at choice %d, position %d: %s%s %s",
           Records.word(violation.getKind()),
           finding.choice(),
           violation.getPosition(),
           finding.before().isEmpty() ? "" : "after " + quoted(finding.before()) + ", ",
           quoted(violation.getToken()),
-          violation.getLogprob(),
-          what);
+          standing(violation));
     }
     out.println();
+  }
+
+  private static String standing(Violation violation) {
+    String best = quoted(violation.getBestToken());
+    if (violation.getLogprob() <= TokenColumns.FLOOR) {
+      return "(too unlikely to be given a value) is below " + best;
+    }
+    String what =
+        violation.getKind() == ViolationKind.COLLAPSED
+            ? "ends a run of best tokens too long to be chance"
+            : String.format(Locale.ROOT, "is %.3g below %s", violation.getGap(), best);
+    return String.format(Locale.ROOT, "(%.3g) %s", violation.getLogprob(), what);
   }
 
   public void printSummary(PrintWriter out) {

@@ -52,6 +52,13 @@ class CheckCommandTest {
   }
 
   @Test
+  void theReportDoesNotPassAPlaceholderOffAsAGap() {
+    assertThat(Cli.run("check", "../testdata/exchanges/synthetic.jsonl").out())
+        .contains("(too unlikely to be given a value) is below")
+        .doesNotContain("e+04");
+  }
+
+  @Test
   void theReportShowsEachViolationInContext() {
     assertThat(check(CLEAN + LEAK).out())
         .containsSubsequence(

@@ -67,7 +67,8 @@ public final class ExchangeRequest {
 
   /**
    * The body that an SDK sends for this record of a call: it merges {@code extra_body} in. One that
-   * reaches a server unmerged is ignored by most and honoured by some, so it stays an unknown field.
+   * reaches a server unmerged is ignored by most and honoured by some, so it stays an unknown
+   * field.
    */
   ExchangeRequest asSentBySdk() {
     if (!(fields.get("extra_body") instanceof ObjectNode extra)) {

@@ -192,7 +192,9 @@ final class Recorder {
       // A short map has lost an entry to another token with the same spelling.
       return token.listed < asked || (asked == 0 && onlyItself);
     }
-    return onlyItself && settings.engine().has(Trait.CHAT_LISTS_EMITTED_FIRST);
+    // A server that was asked for several and lists just the emitted token isn't ranking at all.
+    boolean cutShort = token.offered == 1 && asked > 1;
+    return onlyItself && (cutShort || settings.engine().has(Trait.CHAT_LISTS_EMITTED_FIRST));
   }
 
   private boolean isSuspect(TokenEntry token, int position) {

@@ -23,6 +23,10 @@ final class TokenEntry {
 
   boolean blind;
   int listed;
+
+  /** The alternatives that came, counting those without a value. */
+  int offered;
+
   float[] values = new float[5];
   int[] ids = new int[5];
   @Nullable String[] texts = new String[5];
@@ -34,6 +38,7 @@ final class TokenEntry {
 
   /** Adds an alternative, unless it has no value. */
   void list(double value, int id, @Nullable String text) {
+    offered++;
     if (Double.isNaN(value) || listed == MAX_LISTED) {
       return;
     }
@@ -50,6 +55,7 @@ final class TokenEntry {
   /** Takes over another entry's list, for shapes that keep lists apart from their tokens. */
   void listFrom(TokenEntry other) {
     listed = other.listed;
+    offered = other.offered;
     values = other.values;
     ids = other.ids;
     texts = other.texts;

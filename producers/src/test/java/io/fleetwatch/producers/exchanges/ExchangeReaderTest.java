@@ -155,7 +155,9 @@ class ExchangeReaderTest {
   void aListWithNothingAboveTheFloorClearsNothing() {
     String entries = entry(-9999, -9999) + "," + entry(Double.NEGATIVE_INFINITY, -3.4e38);
 
-    assertThat(read(GREEDY, chatEvent(entries))).extracting(Row::logprob).containsExactly(null, null);
+    assertThat(read(GREEDY, chatEvent(entries)))
+        .extracting(Row::logprob)
+        .containsExactly(null, null);
   }
 
   @Test
@@ -187,6 +189,17 @@ class ExchangeReaderTest {
     String token = "{'id':2,'logprob':-9999,'top_logprobs':[{'id':1,'logprob':-1}]}";
 
     assertThat(read("{'logit_bias':{'2':1000}}", chatEvent(token)).get(0).blind()).isTrue();
+  }
+
+  @Test
+  void aListOfOnlyTheEmittedTokenIsBlindIfMoreWereAskedFor() {
+    String alone = chatEvent("{'logprob':-2,'top_logprobs':[{'logprob':-2}]}");
+    String masked = chatEvent("{'logprob':-2,'top_logprobs':[{'logprob':-2},{'logprob':null}]}");
+
+    assertThat(read("{'top_logprobs':2}", alone + masked))
+        .extracting(Row::blind)
+        .containsExactly(true, false);
+    assertThat(read("{'top_logprobs':1}", alone).get(0).blind()).isFalse();
   }
 
   @Test
