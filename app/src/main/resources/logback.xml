@@ -14,6 +14,9 @@
   <!-- On a busy machine it reports each slow heartbeat of the embedded broker, which then recovers. -->
   <logger name="org.apache.kafka.controller.ReplicationControlManager" level="OFF"/>
 
+  <!-- It reports a topic that was created a moment ago as unknown, and then retries. -->
+  <logger name="org.apache.kafka.clients.admin.internals.PartitionLeaderStrategy" level="OFF"/>
+
   <!-- Kafka warns of every reconnect and rebalance. Fleetwatch reports what comes of them. -->
   <root level="${FLEETWATCH_KAFKA_LOG:-ERROR}">
     <appender-ref ref="stderr"/>

@@ -15,6 +15,7 @@ import io.fleetwatch.app.testing.Committed;
 import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.app.testing.Programs;
+import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.app.testing.TestCluster;
 import io.fleetwatch.schemas.Topics;
 import java.nio.file.Path;
@@ -58,6 +59,7 @@ class InteropTest {
   @Test
   void apicuriosSerdeWorksAsAPlugIn() {
     String installation = onApicurio();
+    assertThat(Cli.run("setup", "--config", Scratch.file("f.yaml", installation)).code()).isZero();
     String serde =
         """
         serde:
@@ -65,7 +67,7 @@ class InteropTest {
           path: %s
           properties:
             apicurio.registry.url: %s/apis/registry/v2
-            apicurio.registry.auto-register: true
+            apicurio.registry.find-latest: true
             apicurio.registry.use-specific-avro-reader: true
         """
             .formatted(Programs.requireTool("apicurio-serde"), apicurioUrl);
