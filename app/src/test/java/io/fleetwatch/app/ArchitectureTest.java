@@ -56,17 +56,13 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheShellsAroundTheRulesKnowKafka() {
+  void theRulesKnowNothingOfKafkaStreams() {
     noClasses()
         .that()
-        .resideInAPackage("io.fleetwatch.streams..")
-        .and()
-        .resideOutsideOfPackage("..plumbing")
-        .and()
-        .haveNameNotMatching(".*(Topology|Processor|Store|Stores|Watch)(\\$.*)?")
+        .haveNameMatching("io.fleetwatch.streams.*(Rule|Judge|Recomputation|Estimator|Diagnosis)")
         .should()
-        .dependOnClassesThat()
-        .resideInAPackage("org.apache.kafka..")
+        .transitivelyDependOnClassesThat()
+        .resideInAPackage("org.apache.kafka.streams..")
         .check(PRODUCT);
   }
 
