@@ -50,6 +50,9 @@ final class FleetProcessor implements Processor<String, byte[], String, Outlet.I
   private static final Duration ROUTINE_WAIT_PER_READ = Duration.ofMillis(50);
   private static final Duration SWEEP = Duration.ofSeconds(10);
 
+  /** A sweep takes the fleets a page at a time, so that it never crowds out the records. */
+  private static final int FLEETS_PER_SWEEP = 500;
+
   /** A record that waited this long to be read shows that there is a backlog. */
   private static final Duration BACKLOG = Duration.ofSeconds(30);
 
@@ -63,6 +66,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outlet.I
   private KeyValueStore<String, FleetState> fleets;
   private KeyValueStore<Bytes, Fact> facts;
   private Outlet outlet;
+  private String sweepFrom = "";
   private Instant listeningSince = Times.BEGINNING;
 
   @SuppressWarnings("NullAway.Init")
@@ -157,8 +161,8 @@ final class FleetProcessor implements Processor<String, byte[], String, Outlet.I
         listeningSince.plus(Times.shorter(BACKLOG, settings.settleAfter())).isBefore(now);
     Expiry expiry = new Expiry();
     List<KeyValue<String, FleetState>> changed = new ArrayList<>();
-    try (KeyValueIterator<String, FleetState> all = fleets.all()) {
-      while (all.hasNext()) {
+    try (KeyValueIterator<String, FleetState> all = fleets.range(sweepFrom, null)) {
+      for (int i = 0; i < FLEETS_PER_SWEEP && all.hasNext(); i++) {
         KeyValue<String, FleetState> entry = all.next();
         Visit visit = new Visit(entry.key, entry.value);
         List<?> before = sweptFields(entry.value);
@@ -180,6 +184,7 @@ final class FleetProcessor implements Processor<String, byte[], String, Outlet.I
           changed.add(entry);
         }
       }
+      sweepFrom = all.hasNext() ? all.next().key : "";
     }
     changed.forEach(entry -> fleets.put(entry.key, entry.value));
   }

@@ -178,6 +178,19 @@ class FleetAlertsTest {
   }
 
   @Test
+  void everyOneOfManyFleetsIsCheckedForSilence() {
+    try (LagDriver lag = new LagDriver(0)) {
+      for (int i = 0; i < 600; i++) {
+        lag.play(new Story("live", "fleet-" + i).polled().polls(0, 10, 1, 1), 0, 10);
+      }
+      lag.advanceTo(310);
+      lag.advanceTo(320);
+
+      assertThat(lag.all(Topics.ALERTS)).hasSize(600);
+    }
+  }
+
+  @Test
   void workingOffABacklogIsNotSilence() {
     try (LagDriver lag = new LagDriver(3600)) {
       for (Story.Told told : new Story().polled().polls(0, 600, 1, 1).told()) {
