@@ -107,8 +107,15 @@ final class EpisodeRule {
     }
 
     Counts counts = new Counts(timeline, isTrial ? start() : onset.time(), to);
-    Reaction reaction = Reaction.to(counts, onset.time(), tracked.getUntil());
-    if (reaction == null) {
+    // Its baseline would be the previous experiment's, against which a scale-in can look a rise.
+    boolean neverPolled =
+        runHasEnded()
+            && counts.polls(start(), to).stream()
+                .allMatch(poll -> poll.getDesired() == null && poll.getCurrent() == null);
+    Reaction reaction = neverPolled ? null : Reaction.to(counts, onset.time(), tracked.getUntil());
+    if (neverPolled) {
+      episode.setOutcome(Outcome.NO_DATA);
+    } else if (reaction == null) {
       withoutCounts(tracked, counts);
     } else if (reaction.decision() == null) {
       episode.setBaseline(reaction.baseline());
@@ -183,21 +190,21 @@ final class EpisodeRule {
     Instant unwatched = until.plus(LONGEST_POLL_GAP);
     boolean limitPassed =
         !deadline.isAfter(until) && timeline.next(deadline, Kind.POLL).isBefore(unwatched);
-    boolean runEnded = isTrial && window != null && window.hasEnded(progress);
     episode.setOverLimit(limitPassed);
     Integer maximum = policy.maxCapacity();
-    if (runEnded && counts.polls(start(), until).isEmpty()) {
-      episode.setOverLimit(false);
-      episode.setOutcome(Outcome.NO_DATA);
-    } else if (maximum != null
+    if (maximum != null
         ? reaction.baseline() >= maximum
         : counts.reportsMaximum(onset.time(), until)) {
       episode.setOutcome(Outcome.AT_MAX);
-    } else if (limitPassed || runEnded) {
+    } else if (limitPassed || runHasEnded()) {
       episode.setOutcome(Outcome.NO_DECISION);
     } else {
       episode.setOutcome(progress.complete().isBefore(unwatched) ? Outcome.OPEN : Outcome.NO_DATA);
     }
+  }
+
+  private boolean runHasEnded() {
+    return isTrial && window != null && window.hasEnded(progress);
   }
 
   private @Nullable Double alarmLag(Instant to) {

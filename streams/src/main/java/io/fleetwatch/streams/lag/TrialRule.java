@@ -13,6 +13,7 @@ import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.schemas.state.TrialMeasurement;
 import io.fleetwatch.streams.lag.Counts.Cause;
 import io.fleetwatch.streams.lag.Counts.Step;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Measures a run that has ended: its first episode, how its requests fared and what it cost. */
 final class TrialRule {
   private static final String UNNAMED = "default";
+  private static final int TALLIES_FOR_A_PACE = 3;
 
   private final Timeline timeline;
   private final RunWindow window;
@@ -121,7 +123,8 @@ final class TrialRule {
     double total = 0;
     double breached = 0;
     for (int i = 0; i < tallies.size(); i++) {
-      if (i + 1 == tallies.size() || tallies.get(i + 1).getTime().isAfter(onset)) {
+      Instant end = i + 1 < tallies.size() ? tallies.get(i + 1).getTime() : endOfLast(tallies);
+      if (end.isAfter(onset)) {
         total += (double) tallies.get(i).getTotal();
         breached += (double) tallies.get(i).getBreached();
       }
@@ -133,6 +136,22 @@ final class TrialRule {
     } else {
       breachFromLatency(onset);
     }
+  }
+
+  /**
+   * The last tally runs to the run's end, unless the others show a pace. A load generator that died
+   * before the spike would otherwise have its last calm minute taken for the whole trial.
+   */
+  private Instant endOfLast(List<RequestTally> tallies) {
+    if (tallies.size() < TALLIES_FOR_A_PACE) {
+      return window.end();
+    }
+    Duration longest = Duration.ZERO;
+    for (int i = 1; i < tallies.size(); i++) {
+      Duration interval = Duration.between(tallies.get(i - 1).getTime(), tallies.get(i).getTime());
+      longest = Times.longer(longest, interval);
+    }
+    return tallies.get(tallies.size() - 1).getTime().plus(longest);
   }
 
   private void breachFromLatency(Instant onset) {

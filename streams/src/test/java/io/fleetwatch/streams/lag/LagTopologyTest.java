@@ -7,6 +7,7 @@ import static io.fleetwatch.streams.lag.Story.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
@@ -18,6 +19,7 @@ import io.fleetwatch.schemas.lag.Trial;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import net.jqwik.api.Arbitraries;
 import org.junit.jupiter.api.Test;
 
 class LagTopologyTest {
@@ -101,6 +103,39 @@ class LagTopologyTest {
       lag.advance(Duration.ofSeconds(10));
 
       assertThat(lag.latest(Topics.RANKINGS)).containsExactly(story.ranking());
+    }
+  }
+
+  @Test
+  void aRunPostedMonthsLaterGivesItsTrialWhicheverTableComesFirst() {
+    List<List<Topic<?>>> orders =
+        Arbitraries.<Topic<?>>of(Topics.RUNS, Topics.CAPACITY, Topics.REQUESTS, Topics.METRICS)
+            .list()
+            .ofSize(4)
+            .uniqueElements()
+            .allValues()
+            .orElseThrow()
+            .toList();
+    try (LagDriver lag = new LagDriver(Duration.ofDays(200).toSeconds())) {
+      for (List<Topic<?>> order : orders) {
+        Story story =
+            new Story("live", "fleet-" + orders.indexOf(order))
+                .mark(0, run("a", "mid", 0).setSpike(null).setEnd(at(240)).setLoadThreshold(10.0))
+                .polls(0, 100, 1, 1)
+                .polls(100, 240, 2, 2)
+                .load(0, 60, LOW)
+                .load(60, 240, HIGH)
+                .tally(60, 200, 10);
+        for (Topic<?> topic : order) {
+          lag.send(story.reports().stream().filter(topic.type()::isInstance).toList());
+        }
+      }
+
+      assertThat(lag.all(Topics.DEAD_LETTERS)).isEmpty();
+      assertThat(lag.latest(Topics.TRIALS))
+          .hasSize(24)
+          .extracting(Trial::getDecisionLagSeconds, Trial::getBreachPercent, Trial::getFeasible)
+          .containsOnly(tuple(40.0, 5.0, true));
     }
   }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.fleetwatch.schemas.fleets.ActivityStatus;
 import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.fleets.Trigger;
+import io.fleetwatch.schemas.lag.Outcome;
 import io.fleetwatch.schemas.lag.StudyWarning;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.streams.study.StudyLimits;
@@ -46,6 +47,25 @@ class StudyRulesTest {
         idle().tally(100, 100, 100).tally(270, 100, 10).tally(330, 100, 20).tally(1200, 100, 100);
 
     assertThat(story.trials().get(0).getBreachPercent()).isEqualTo(15.0);
+  }
+
+  @Test
+  void talliesThatStopBeforeTheOnsetSayNothingOfIt() {
+    Story stopped = idle().tally(120, 200, 0).tally(180, 200, 0).tally(240, 200, 0);
+
+    assertThat(stopped.trials().get(0).getBreachPercent()).isNull();
+    assertThat(stopped.ranking().getWinner()).isNull();
+    assertThat(stopped.tally(290, 200, 20).trials().get(0).getBreachPercent()).isEqualTo(10.0);
+    assertThat(idle().tally(0, 200, 20).trials().get(0).getBreachPercent()).isEqualTo(10.0);
+  }
+
+  @Test
+  void aRunWithoutPollsIsNotMeasuredAgainstTheOneBefore() {
+    Story story = idle().mark(3600, run("unpolled", "light", 3600)).asks(3915, 2);
+
+    assertThat(story.trials().get(1))
+        .extracting(Trial::getOutcome, Trial::getDecisionLagSeconds)
+        .containsExactly(Outcome.NO_DATA, null);
   }
 
   @Test
