@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -95,6 +96,8 @@ public final class Recorder implements AutoCloseable {
               }
               reports.addAll(Reports.runs(fleet, List.of(mark), now.plusMillis(reports.size())));
             });
+    // Lateness goes by the newest so far, so a later run that went first would shut out the rest.
+    reports.sort(Comparator.comparing(Recorder::latestTime));
     new Shipment(sink).add(Topics.RUNS, reports).await();
     reports.forEach(book::add);
     return receipt;
@@ -167,6 +170,14 @@ public final class Recorder implements AutoCloseable {
       }
     }
     return new Receipt(rows.size() - rejected.size(), rejected);
+  }
+
+  private static Instant latestTime(RunReport report) {
+    return report.getRuns().stream()
+        .flatMap(mark -> Stream.of(mark.getStart(), mark.getSpike(), mark.getEnd()))
+        .filter(Objects::nonNull)
+        .max(Comparator.naturalOrder())
+        .orElse(report.getObservedAt());
   }
 
   private static FleetId resolve(FleetId named, List<FleetId> known) {

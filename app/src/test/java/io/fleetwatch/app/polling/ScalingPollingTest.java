@@ -12,6 +12,7 @@ import io.fleetwatch.app.demo.SimulatedFleet;
 import io.fleetwatch.app.demo.SimulatedFleet.Change;
 import io.fleetwatch.app.demo.SimulatedFleet.Policy;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.producers.fleets.FleetPollers;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.Activity;
@@ -19,12 +20,17 @@ import io.fleetwatch.schemas.fleets.ActivityStatus;
 import io.fleetwatch.schemas.fleets.AlarmTransition;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
+import io.fleetwatch.schemas.lag.Episode;
+import io.fleetwatch.streams.lag.Recomputation;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.apache.avro.specific.SpecificRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -61,6 +67,43 @@ class ScalingPollingTest {
                 .flatMap(r -> r.getAlarmTransitions().stream()))
         .extracting(AlarmTransition::getTime, AlarmTransition::getFiring)
         .containsExactly(tuple(T0.plusSeconds(4), true), tuple(T0.plus(ofMinutes(50)), false));
+  }
+
+  @Test
+  void twoPollersOutOfStepGiveOneEpisodeWithItsExactLag() {
+    Instant onset = T0.plusSeconds(60);
+    Instant served = onset.plusSeconds(180);
+    stage.fleets.add(
+        new SimulatedFleet(
+            "chat",
+            new Policy("track", "Load", 60, 3, 100),
+            Map.of("Load", SimulatedFleet.Curve.bump(10, 400, onset, served)),
+            List.of(new Change(onset.plusSeconds(47), 3, served))));
+    stage.start(CHAT);
+
+    try (FleetPollers other =
+        new FleetPollers(
+            stage.config(CHAT).fleets().polled(),
+            stage.sink,
+            stage.clock,
+            new SimpleMeterRegistry())) {
+      while (stage.clock.instant().isBefore(served.plus(ofMinutes(3)))) {
+        stage.pollAfter(ofSeconds(15));
+        stage.clock.advance(ofSeconds(15));
+        other.pollDue();
+      }
+    }
+
+    List<SpecificRecord> reports = new ArrayList<>(stage.sink.all(Topics.CAPACITY));
+    reports.addAll(stage.sink.all(Topics.METRICS));
+    reports.addAll(stage.sink.all(Topics.ACTIVITIES));
+    assertThat(stage.sink.activities())
+        .filteredOn(activity -> activity.getStatus() == ActivityStatus.SUCCESSFUL)
+        .hasSize(2);
+    assertThat(Recomputation.of(reports).episodes())
+        .extracting(
+            Episode::getOnset, Episode::getDecisionLagSeconds, Episode::getAvailabilityLagSeconds)
+        .containsExactly(tuple(onset, 47.0, 180.0));
   }
 
   @Test

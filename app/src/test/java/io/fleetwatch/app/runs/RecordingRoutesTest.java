@@ -160,6 +160,24 @@ class RecordingRoutesTest {
   }
 
   @Test
+  void publishesRunsOldestFirstAndLosesOnlyABrokenLastLine() {
+    Http.Response reply =
+        pipeline.post(
+            "/api/v1/runs",
+            """
+            {"run_id": "june", "resource": "weeks", "start": 1749500000, "end": 1749501200}
+            {"run_id": "may", "resource": "weeks", "start": 1747000000, "end": 1747001200}
+            {"run_id": "july", "resou\
+            """);
+
+    assertThat(reply.json().get("rejected").findValuesAsText("line")).containsExactly("3");
+    assertThat(pipeline.all(Topics.RUNS))
+        .filteredOn(report -> report.getFleet().getResource().equals("weeks"))
+        .extracting(report -> report.getRuns().get(0).getRunId())
+        .containsExactly("may", "june");
+  }
+
+  @Test
   void aScriptMarksARunThatRecordsItsFleetsPolicy() {
     Cli started =
         runs(
