@@ -18,7 +18,7 @@ record DeploymentTotal(String deployment, List<TokenTotal> replicas) {
   /** Made afresh for each request, since totals change far more often than they are asked for. */
   static View<DeploymentTotal> viewOf(Views views) {
     View<DeploymentTotal> view =
-        views.view(total -> View.Traits.standing(Span.ALL, total.deployment()));
+        views.derived(total -> View.Traits.standing(Span.ALL, total.deployment()));
     views
         .replicas
         .items(Span.ALL, Optional.empty())

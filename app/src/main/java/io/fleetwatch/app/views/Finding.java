@@ -7,7 +7,6 @@ import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.audit.ViolationBatch;
 import java.util.List;
-import java.util.Objects;
 
 /** One violation, with what its batch says of the exchange. */
 record Finding(ViolationBatch exchange, Violation violation) {
@@ -32,14 +31,9 @@ record Finding(ViolationBatch exchange, Violation violation) {
         Records.word(violation.getKind()));
   }
 
-  /** A token's text is as long as a server makes it, and the view's memory must not be. */
   View.Traits traits() {
-    int characters =
-        Objects.toString(violation.getToken(), "").length()
-            + Objects.toString(violation.getBestToken(), "").length()
-            + exchange.getExchangeId().length();
-    return new View.Traits(
-        Span.at(exchange.getTime()), exchange.getDeployment(), 1 + characters / 512, true);
+    return View.Traits.event(Span.at(exchange.getTime()), exchange.getDeployment())
+        .weighing(exchange, violation);
   }
 
   ObjectNode json() {

@@ -91,15 +91,15 @@ final class FleetTimelines {
     polls = new Track<>(config, clock);
     activities =
         new View<>(
-            seen -> Traits.event(Span.at(seen.value().getTime()), seen.fleet()),
+            seen -> Traits.event(Span.at(seen.value().getTime()), seen.fleet()).weighing(seen.value()),
             config.retention(),
-            config.maxItems(),
+            config.maxOtherItems(),
             clock);
     runs =
         new View<>(
-            seen -> Traits.event(spanOf(seen), seen.fleet()),
+            seen -> Traits.event(spanOf(seen), seen.fleet()).weighing(seen.value()),
             config.retention(),
-            config.maxItems(),
+            config.maxOtherItems(),
             clock);
   }
 

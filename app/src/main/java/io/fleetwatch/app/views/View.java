@@ -14,6 +14,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.avro.generic.IndexedRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,10 @@ final class View<T> {
 
     static Traits standing(Span span, String group) {
       return new Traits(span, group, 1, false);
+    }
+
+    Traits weighing(IndexedRecord... records) {
+      return new Traits(span, group, Weight.of(records), ages);
     }
   }
 

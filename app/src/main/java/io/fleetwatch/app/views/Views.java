@@ -63,11 +63,13 @@ public final class Views {
     tokenWindows =
         history(
             Topics.TOKEN_WINDOWS,
+            config.maxItems(),
             w -> Traits.event(Span.lasting(w.getStart(), w.getWindowSeconds()), w.getDeployment()));
-    episodes = history(Topics.EPISODES, e -> Traits.event(spanOf(e), Keys.of(e.getFleet())));
+    episodes = history(Topics.EPISODES, config.maxOtherItems(), e -> Traits.event(spanOf(e), Keys.of(e.getFleet())));
     lagWindows =
         history(
             Topics.LAG_WINDOWS,
+ config.maxOtherItems(),
             w ->
                 Traits.event(
                     Span.lasting(w.getStart(), w.getWindowSeconds()), Keys.of(w.getFleet())));
@@ -82,13 +84,13 @@ public final class Views {
     rankings = table(Topics.RANKINGS, r -> Traits.standing(Span.at(r.getTime()), r.getStudy()));
     alerts = table(Topics.ALERTS, Views::traitsOf);
 
-    violations = view(Finding::traits);
+    violations = view(config.maxItems(), Finding::traits);
     recent(
         Topics.VIOLATIONS,
         List.of(violations),
         (batch, received) ->
             Finding.takeFrom(batch).forEach(f -> violations.put(f.key(), f, received)));
-    deadLetters = view(d -> Traits.event(Span.at(d.getTime()), d.getTopic()));
+    deadLetters = view(config.maxOtherItems(), d -> Traits.event(Span.at(d.getTime()), d.getTopic()).weighing(d));
     recent(Topics.DEAD_LETTERS, List.of(deadLetters), this::addDeadLetter);
 
     timelines = new FleetTimelines(config, clock);
@@ -117,25 +119,30 @@ public final class Views {
     return follower.silence().compareTo(STALE_AFTER) > 0;
   }
 
-  <T> View<T> view(Function<T, Traits> traits) {
-    return new View<>(traits, config.retention(), config.maxItems(), clock);
+  /** For items made from another view's, which bounds them already. */
+  <T> View<T> derived(Function<T, Traits> traits) {
+    return view(Integer.MAX_VALUE, traits);
+  }
+
+  private <T> View<T> view(int capacity, Function<T, Traits> traits) {
+    return new View<>(traits, config.retention(), capacity, clock);
   }
 
   /** For a topic whose records older than the retention need not even be read. */
-  private <T extends SpecificRecord> View<T> history(Topic<T> topic, Function<T, Traits> traits) {
-    View<T> view = upserts(topic, horizon, traits);
+  private <T extends SpecificRecord> View<T> history(Topic<T> topic, int capacity, Function<T, Traits> traits) {
+    View<T> view = upserts(topic, horizon, capacity, traits);
     fedSinceHorizon.put(topic, List.of(view));
     return view;
   }
 
   /** For a topic in which an old record may still be the current one. */
   private <T extends SpecificRecord> View<T> table(Topic<T> topic, Function<T, Traits> traits) {
-    return upserts(topic, Instant.EPOCH, traits);
+    return upserts(topic, Instant.EPOCH, config.maxOtherItems(), traits);
   }
 
   private <T extends SpecificRecord> View<T> upserts(
-      Topic<T> topic, Instant since, Function<T, Traits> traits) {
-    View<T> view = view(traits);
+      Topic<T> topic, Instant since, int capacity, Function<T, Traits> traits) {
+    View<T> view = view(capacity, value -> traits.apply(value).weighing(value));
     follower.on(topic, since, entry -> view.put(entry.key(), entry.value(), entry.received()));
     return view;
   }
@@ -169,6 +176,7 @@ public final class Views {
   /** The bytes could be anything, a prompt included, so they stay in Kafka. */
   private void addDeadLetter(DeadLetter letter, Instant received) {
     letter.setValue(ByteBuffer.allocate(0));
+    letter.setSchemaHeader(null);
     deadLetters.put(
         Keys.join(letter.getTopic(), letter.getPartition(), letter.getOffset()), letter, received);
   }

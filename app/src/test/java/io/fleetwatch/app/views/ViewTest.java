@@ -2,7 +2,10 @@ package io.fleetwatch.app.views;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fleetwatch.app.config.ViewsConfig;
 import io.fleetwatch.app.views.View.Traits;
+import io.fleetwatch.schemas.audit.TokenTotal;
+import io.fleetwatch.streams.audit.Counts;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -64,6 +67,29 @@ class ViewTest {
     view.put("heavy", new Traits(new Span(3, 4), "g", 3, true), NOW);
 
     assertThat(keys()).containsExactly("heavy", "b");
+  }
+
+  @Test
+  void aRecordWeighsByItsTextAndListsHoweverDeepTheyLie() {
+    TokenTotal total = new TokenTotal();
+    total.setDeployment("chat");
+    total.setCounts(Counts.none());
+    assertThat(Weight.of(total)).isEqualTo(1);
+
+    total.setModel("m".repeat(512));
+    assertThat(Weight.of(total)).isEqualTo(2);
+
+    for (int i = 0; i < 20; i++) {
+      total.getCounts().getUnverifiable().put("r".repeat(80) + i, 1L);
+    }
+    assertThat(Weight.of(total)).isEqualTo(7);
+  }
+
+  @Test
+  void theOtherListsGetAFifthUnlessThatIsTooFewToUse() {
+    assertThat(List.of(100_000, 2000, 100))
+        .map(items -> new ViewsConfig(RETENTION, items, 1000).maxOtherItems())
+        .containsExactly(20_000, 1000, 100);
   }
 
   @Test
