@@ -9,6 +9,7 @@ import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.Reason;
 import io.prometheus.metrics.model.snapshots.Labels;
+import io.fleetwatch.streams.audit.Counts;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -43,8 +44,8 @@ final class TokenSeries {
             "replica", requireNonNullElse(total.getReplica(), ""));
     TokenCounts counts = live(total);
     series.add(TOKENS, replica.add("verdict", "clean"), counts.getClean());
-    series.add(TOKENS, replica.add("verdict", "violation"), sum(counts.getViolations()));
-    series.add(TOKENS, replica.add("verdict", "unverifiable"), sum(counts.getUnverifiable()));
+    series.add(TOKENS, replica.add("verdict", "violation"), Counts.sum(counts.getViolations()));
+    series.add(TOKENS, replica.add("verdict", "unverifiable"), Counts.sum(counts.getUnverifiable()));
     series.add(TOKENS, replica.add("verdict", "sampled"), counts.getSampled());
     series.add(TOKENS, replica.add("verdict", "unreported"), counts.getUnreported());
     KINDS.forEach(kind -> series.add(VIOLATIONS, replica.add("kind", kind), 0));
@@ -83,9 +84,5 @@ final class TokenSeries {
     Map<String, Long> rest = new HashMap<>(all);
     part.forEach((key, n) -> rest.merge(key, -n, Long::sum));
     return rest;
-  }
-
-  private static long sum(Map<String, Long> counts) {
-    return counts.values().stream().mapToLong(Long::longValue).sum();
   }
 }

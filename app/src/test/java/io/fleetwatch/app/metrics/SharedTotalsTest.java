@@ -43,7 +43,7 @@ class SharedTotalsTest {
         "deployments: [{name: chat, tap: {listen: '%s', upstream: '%s'}}]"
             .formatted(tap.getAuthority(), server.uri());
     try (Pipeline first = Pipeline.start(yaml, ROLES)) {
-      // The panels count from a series' first sample, so that must be a known one.
+      // A Prometheus younger than the range counts from its first sample, so that must be known.
       TRAFFIC.sendTo(tap);
       first.send(Topics.FLEET_STATUS, fleet(5, 1));
       eventually(() -> assertThat(exported(first, "fleetwatch_tokens_total")).isEqualTo(TOKENS));

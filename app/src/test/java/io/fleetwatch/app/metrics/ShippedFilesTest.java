@@ -15,6 +15,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ShippedFilesTest {
   private final List<JsonNode> alerts =
@@ -65,6 +66,36 @@ class ShippedFilesTest {
             query ->
                 assertThat(query.expression().replaceAll(merged, ""))
                     .doesNotContainPattern(finding));
+  }
+
+  /** A replica that leaks from its first token is never scraped at zero. */
+  @Test
+  void aRangeCountsAllOfASeriesThatBeganInIt(@TempDir Path folder) throws IOException {
+    String violations =
+        Shipped.panelQueries().stream()
+            .filter(query -> query.title().equals("Violations"))
+            .findFirst()
+            .orElseThrow()
+            .expression();
+    Path file = folder.resolve("range.test.yml");
+    Files.writeString(
+        file,
+        """
+        tests:
+          - interval: 1m
+            input_series:
+              - {series: 'fleetwatch_findings_caught_up{job="f", instance="a"}', values: 1x90}
+              - {series: 'fleetwatch_violations_total{job="f", instance="a", replica="old"}', values: 100x44 103x45}
+              - {series: 'fleetwatch_violations_total{job="f", instance="b", replica="old"}', values: _x50 103x40}
+              - {series: 'fleetwatch_violations_total{job="f", instance="a", replica="new"}', values: _x80 40x10}
+            promql_expr_test:
+              - {expr: '%1$s', eval_time: 90m, exp_samples: [{labels: '{}', value: 43}]}
+              # Nothing was scraped at this range's start, so the first 100 may be from before it.
+              - {expr: '%1$s', eval_time: 55m, exp_samples: [{labels: '{}', value: 3}]}
+        """
+            .formatted(violations));
+
+    promtool("test", "rules", file);
   }
 
   @Test
