@@ -49,6 +49,7 @@ receivers:
       # Alertmanager escapes nothing, and an alert can quote a model or a client.
       - api_url_file: /etc/alertmanager/secrets/slack-url
         send_resolved: true
+        mrkdwn_in: [pretext] # Not the text, which it would be by default.
         title: >-
           [{{ if eq .Status "firing" }}{{ .CommonLabels.severity | toUpper }}{{ else }}RESOLVED{{ end }}]
           {{ .CommonAnnotations.summary | reReplaceAll "&" "&amp;" | reReplaceAll "<" "&lt;" | reReplaceAll ">" "&gt;" }}

@@ -8,8 +8,8 @@ import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.Reason;
-import io.prometheus.metrics.model.snapshots.Labels;
 import io.fleetwatch.streams.audit.Counts;
+import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -45,7 +45,8 @@ final class TokenSeries {
     TokenCounts counts = live(total);
     series.add(TOKENS, replica.add("verdict", "clean"), counts.getClean());
     series.add(TOKENS, replica.add("verdict", "violation"), Counts.sum(counts.getViolations()));
-    series.add(TOKENS, replica.add("verdict", "unverifiable"), Counts.sum(counts.getUnverifiable()));
+    series.add(
+        TOKENS, replica.add("verdict", "unverifiable"), Counts.sum(counts.getUnverifiable()));
     series.add(TOKENS, replica.add("verdict", "sampled"), counts.getSampled());
     series.add(TOKENS, replica.add("verdict", "unreported"), counts.getUnreported());
     KINDS.forEach(kind -> series.add(VIOLATIONS, replica.add("kind", kind), 0));

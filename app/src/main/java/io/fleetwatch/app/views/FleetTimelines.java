@@ -91,7 +91,8 @@ final class FleetTimelines {
     polls = new Track<>(config, clock);
     activities =
         new View<>(
-            seen -> Traits.event(Span.at(seen.value().getTime()), seen.fleet()).weighing(seen.value()),
+            seen ->
+                Traits.event(Span.at(seen.value().getTime()), seen.fleet()).weighing(seen.value()),
             config.retention(),
             config.maxOtherItems(),
             clock);

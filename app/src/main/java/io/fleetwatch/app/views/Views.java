@@ -65,11 +65,15 @@ public final class Views {
             Topics.TOKEN_WINDOWS,
             config.maxItems(),
             w -> Traits.event(Span.lasting(w.getStart(), w.getWindowSeconds()), w.getDeployment()));
-    episodes = history(Topics.EPISODES, config.maxOtherItems(), e -> Traits.event(spanOf(e), Keys.of(e.getFleet())));
+    episodes =
+        history(
+            Topics.EPISODES,
+            config.maxOtherItems(),
+            e -> Traits.event(spanOf(e), Keys.of(e.getFleet())));
     lagWindows =
         history(
             Topics.LAG_WINDOWS,
- config.maxOtherItems(),
+            config.maxOtherItems(),
             w ->
                 Traits.event(
                     Span.lasting(w.getStart(), w.getWindowSeconds()), Keys.of(w.getFleet())));
@@ -90,7 +94,10 @@ public final class Views {
         List.of(violations),
         (batch, received) ->
             Finding.takeFrom(batch).forEach(f -> violations.put(f.key(), f, received)));
-    deadLetters = view(config.maxOtherItems(), d -> Traits.event(Span.at(d.getTime()), d.getTopic()).weighing(d));
+    deadLetters =
+        view(
+            config.maxOtherItems(),
+            d -> Traits.event(Span.at(d.getTime()), d.getTopic()).weighing(d));
     recent(Topics.DEAD_LETTERS, List.of(deadLetters), this::addDeadLetter);
 
     timelines = new FleetTimelines(config, clock);
@@ -129,7 +136,8 @@ public final class Views {
   }
 
   /** For a topic whose records older than the retention need not even be read. */
-  private <T extends SpecificRecord> View<T> history(Topic<T> topic, int capacity, Function<T, Traits> traits) {
+  private <T extends SpecificRecord> View<T> history(
+      Topic<T> topic, int capacity, Function<T, Traits> traits) {
     View<T> view = upserts(topic, horizon, capacity, traits);
     fedSinceHorizon.put(topic, List.of(view));
     return view;

@@ -71,7 +71,8 @@ async function violations(alert) {
   const kind = VIOLATION_KINDS[alert.kind];
   const link = (time) => open(href('deployments', deployment, { ...incident(alert, time), model }), 'Open the deployment');
   if (!kind) return h('p', link());
-  const list = await get('violations', { deployment, model, kind, until: alert.resolved_at, limit: SHOWN });
+  // An alert without a model is about the unknown one, which the API finds by an empty value.
+  const list = await get('violations', { deployment, model: model ?? '', kind, until: alert.resolved_at, limit: SHOWN });
   return panel('Latest violations', { actions: link(list.items[0]?.time) },
     list.items.length ? violationTable(list.items) : [note('None is kept in this view.'), truncation(list)]);
 }
