@@ -53,6 +53,10 @@ final class Assembly {
     resolveFleets();
     warnOfStrays();
     warnOfMissingPrices();
+    warnOfSpellings(Columns.STUDY, Run::getStudy);
+    warnOfSpellings(Columns.FAMILY, Run::getFamily);
+    warnOfSpellings(Columns.CONFIG, Run::getConfig);
+    warnOfSpellings(Columns.MIX, Run::getMix);
     return meanings.values().stream()
         .distinct()
         .sorted(comparing(Keys::of))
@@ -123,6 +127,22 @@ final class Assembly {
             Problem.warning(
                 entry.place(),
                 "other runs have a price_per_hour and this one has none, so its price is 1"));
+      }
+    }
+  }
+
+  /** A slip of the shift key would otherwise part a configuration from its worst trial unseen. */
+  private void warnOfSpellings(Column column, Function<Run, String> nameOf) {
+    Map<String, String> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (Entry<Run> entry : runs) {
+      String name = nameOf.apply(entry.fact());
+      String first = name == null ? null : spellings.putIfAbsent(name, name);
+      if (name != null && first != null && !first.equals(name)) {
+        problems.add(
+            Problem.warning(
+                entry.place(),
+                "%s %s counts apart from %s; if they are one, spell them alike"
+                    .formatted(column, BadInput.quote(name), BadInput.quote(first))));
       }
     }
   }

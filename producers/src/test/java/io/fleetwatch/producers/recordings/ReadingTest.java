@@ -108,6 +108,14 @@ class ReadingTest {
   }
 
   @Test
+  void warnsOfNamesThatDifferOnlyInCase() throws IOException {
+    Path file = write("runs.csv", RUNS + "b,chat,Fast,heavy,1773140000,1773140100");
+    write("more-polls.csv", "time,resource,desired,current\n1773140000,chat,1,1");
+
+    assertOnly(Severity.WARNING, file, 3, "config \"Fast\" counts apart from \"fast\"");
+  }
+
+  @Test
   void namesWhereActivitiesAreCutShort() throws IOException {
     Path file = write("activities.json", "{\n \"ScalingActivities\": [\n  {\"ActivityId\": \"1\",");
 
