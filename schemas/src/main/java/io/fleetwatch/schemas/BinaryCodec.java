@@ -30,7 +30,15 @@ public final class BinaryCodec<T extends SpecificRecord> {
   public BinaryCodec(Class<T> type) {
     this.schema = Records.schemaOf(type);
     this.model = SpecificData.getForClass(type);
-    this.writer = new SpecificDatumWriter<>(schema, model);
+    this.writer = new SpecificDatumWriter<>(schema, withGeneratedEncoders(model));
+  }
+
+  /** They write the same bytes faster. It is a copy, since the model is shared with readers. */
+  private static SpecificData withGeneratedEncoders(SpecificData model) {
+    SpecificData copy = new SpecificData(model.getClassLoader());
+    model.getConversions().forEach(copy::addLogicalTypeConversion);
+    copy.setCustomCoders(true);
+    return copy;
   }
 
   public Schema schema() {

@@ -127,11 +127,10 @@ public final class TokenColumns {
     if (batch.getAlternatives().remaining() != listed * Float.BYTES) {
       return wrongLength("alternatives", batch.getAlternatives(), listed);
     }
-    while (token.next()) {
-      if (Float.isInfinite(token.logprob()) || !token.isRanked()) {
-        return Optional.of(
-            "token " + token.index + " has an infinite value, or a list that is not best first");
-      }
+    int unsound = firstUnsound(token.logprobs, token.lists, token.alternatives);
+    if (unsound >= 0) {
+      return Optional.of(
+          "token " + unsound + " has an infinite value, or a list that is not best first");
     }
     int previous = -1;
     for (TokenText text : batch.getTexts()) {
@@ -144,16 +143,24 @@ public final class TokenColumns {
     return Optional.empty();
   }
 
-  private boolean isRanked() {
-    float previous = Float.MAX_VALUE;
-    for (int rank = 0; rank < listed(); rank++) {
-      float value = alternative(rank);
-      if (!(value <= previous)) {
-        return false;
+  /** This reads every value of every record, so it keeps its place in locals, not in a cursor. */
+  private static int firstUnsound(byte[] logprobs, byte[] lists, byte[] alternatives) {
+    int at = 0;
+    for (int token = 0; token < lists.length; token++) {
+      float previous = Float.MAX_VALUE;
+      for (int left = lists[token] & MAX_ALTERNATIVES; left > 0; left--, at += Float.BYTES) {
+        float value = (float) FLOATS.get(alternatives, at);
+        if (!(value <= previous)) {
+          return token;
+        }
+        previous = value;
       }
-      previous = value;
+      float emitted = (float) FLOATS.get(logprobs, token * Float.BYTES);
+      if (previous < -Float.MAX_VALUE || Math.abs(emitted) > Float.MAX_VALUE) {
+        return token;
+      }
     }
-    return Float.isFinite(previous);
+    return -1;
   }
 
   private static Optional<String> wrongLength(String column, ByteBuffer bytes, int values) {

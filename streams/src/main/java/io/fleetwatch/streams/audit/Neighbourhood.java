@@ -6,10 +6,14 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -106,12 +110,15 @@ final class Neighbourhood {
 
   /** Describes each request beside this one that had a setting to leak. */
   void describeNeighbours(Consumer<String> descriptions) {
+    // Most neighbours are alike, and wording a number is slow.
+    Set<List<?>> described = new HashSet<>();
     Stream.concat(
             open.values().stream().filter(other -> !other.id.equals(current.id)),
             ended.stream().filter(other -> other.overlaps(current, LINGER)))
         .map(Request::settings)
         .filter(Objects::nonNull)
         .limit(MAX_DESCRIBED)
+        .filter(sampling -> described.add(describedParts(sampling)))
         .map(Neighbourhood::describe)
         .forEach(descriptions);
   }
@@ -151,6 +158,16 @@ final class Neighbourhood {
         sampling.getGreedy() && sampling.getPenalties().isEmpty() ? null : sampling,
         Math.min(batch.getStartedAt().toEpochMilli(), time),
         time);
+  }
+
+  private static List<?> describedParts(Sampling sampling) {
+    return Arrays.asList(
+        sampling.getGreedy(),
+        sampling.getTemperature(),
+        sampling.getTopK(),
+        sampling.getTopP(),
+        sampling.getMinP(),
+        sampling.getPenalties());
   }
 
   private static String describe(Sampling sampling) {
