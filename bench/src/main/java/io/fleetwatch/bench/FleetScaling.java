@@ -25,6 +25,9 @@ import org.apache.kafka.common.serialization.StringSerializer;
 final class FleetScaling implements AutoCloseable {
   private static final int FLEETS = 1000;
 
+  /** The base case has a tenth of the backfill to warm up on, which would flatter the others. */
+  private static final int WARM_UPS = 3;
+
   private final String name;
   private final Wire wire;
   private final FleetTraffic traffic;
@@ -50,9 +53,12 @@ final class FleetScaling implements AutoCloseable {
     properties.put("batch.size", 256 * 1024);
     producer = new KafkaProducer<>(properties, new StringSerializer(), new ByteArraySerializer());
     producer.initTransactions();
-    int polls = (scale.rounds() + 1) * scale.fleetEvents() / FleetTraffic.EVENTS_PER_POLL / fleets;
-    traffic = new FleetTraffic(fleets, history + polls / 2 + 1, this::send);
-    process(() -> traffic.backfill(history - polls / 2));
+    double minutesPerRound = (double) scale.fleetEvents() / FleetTraffic.EVENTS_PER_POLL / fleets;
+    int backfill = history - (int) ((WARM_UPS + scale.rounds() / 2.0) * minutesPerRound);
+    int polled = (int) Math.ceil((WARM_UPS + scale.rounds()) * minutesPerRound);
+    traffic = new FleetTraffic(fleets, backfill + polled, this::send);
+    double seconds = process(() -> traffic.backfill(backfill));
+    System.err.printf("%s, backfill: %.2f s%n", name, seconds);
   }
 
   static void measure(Lab lab, Scale scale, Report report) throws Exception {
@@ -61,9 +67,10 @@ final class FleetScaling implements AutoCloseable {
         var wide = new FleetScaling(lab, scale, "10000_fleets", 10 * FLEETS, history);
         var deep = new FleetScaling(lab, scale, "10x_history", FLEETS, 10 * history)) {
       List<FleetScaling> all = List.of(base, wide, deep);
-      for (int round = -1; round < scale.rounds(); round++) {
+      for (int round = -WARM_UPS; round < scale.rounds(); round++) {
         for (FleetScaling side : all) {
           double seconds = side.process(() -> side.traffic.poll(scale.fleetEvents()));
+          System.err.printf("%s, %s: %.2f s%n", side.name, Scale.nameOf(round), seconds);
           if (round >= 0) {
             side.micros.add(seconds * 1e6 / scale.fleetEvents());
           }

@@ -57,6 +57,8 @@ final class Lab implements AutoCloseable {
     try (Admin admin = site.admin()) {
       NewTopic topic = new NewTopic(name, like.partitions(), (short) 1).configs(like.settings());
       admin.createTopics(List.of(topic)).all().get();
+      // This waits for leaders. A first batch that one refused would stay out of sequence.
+      Offsets.ends(admin, name, like.partitions());
     }
   }
 

@@ -3,10 +3,12 @@ package io.fleetwatch.bench;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
 
 /** Tells from outside when an application has committed its input. */
 final class Offsets {
@@ -19,7 +21,20 @@ final class Offsets {
       asked.put(new TopicPartition(topic, i), OffsetSpec.latest());
     }
     Map<TopicPartition, Long> ends = new HashMap<>();
-    admin.listOffsets(asked).all().get().forEach((at, end) -> ends.put(at, end.offset()));
+    Lab.await(
+        "the leaders of " + topic,
+        Duration.ofMillis(20),
+        () -> {
+          try {
+            admin.listOffsets(asked).all().get().forEach((at, end) -> ends.put(at, end.offset()));
+            return true;
+          } catch (ExecutionException e) {
+            if (e.getCause() instanceof RetriableException) {
+              return false;
+            }
+            throw e;
+          }
+        });
     return ends;
   }
 

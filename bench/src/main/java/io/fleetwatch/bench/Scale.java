@@ -25,9 +25,14 @@ record Scale(
     int leaks,
     int fileMegabytes) {
   static final Scale SMOKE =
-      new Scale("smoke", 0, 1, 1_200_000, Duration.ofSeconds(1), 3_000, 4, 1, 2);
+      new Scale("smoke", 0, 1, 1_200_000, Duration.ofSeconds(1), 3_000, 6, 1, 2);
   static final Scale QUICK =
       new Scale("quick", 2, 3, 12_000_000, Duration.ofSeconds(2), 9_000, 20, 7, 20);
   static final Scale FULL =
-      new Scale("full", 2, 5, 36_000_000, Duration.ofSeconds(5), 30_000, 60, 21, 100);
+      new Scale("full", 2, 5, 36_000_000, Duration.ofSeconds(5), 18_000, 45, 21, 100);
+
+  /** Warm-ups have negative numbers. */
+  static String nameOf(int round) {
+    return round < 0 ? "warm-up" : "round " + (round + 1);
+  }
 }

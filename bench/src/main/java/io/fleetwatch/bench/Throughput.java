@@ -11,6 +11,7 @@ import io.fleetwatch.producers.KafkaSink;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
+import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.audit.ViolationBatch;
@@ -18,6 +19,7 @@ import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.streams.audit.Counts;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -52,7 +54,7 @@ final class Throughput {
               FLINK, Ratio.VS_FLINK));
 
   /** A record per token is so much slower that it gets the first part of the traffic only. */
-  private static final int ROWS_SHARE = 24;
+  private static final int ROWS_SHARE = 40;
 
   private final Site site;
   private final Wire wire;
@@ -121,7 +123,7 @@ final class Throughput {
         System.err.printf(
             "%s, %s, %s: %.2f s, %.2f s of processor, %.1f s with start and checks%n",
             site.prefix(),
-            round < 0 ? "warm-up" : "round " + (round + 1),
+            Scale.nameOf(round),
             contender,
             lap.seconds(),
             lap.cpuSeconds(),
@@ -149,12 +151,26 @@ final class Throughput {
   private Stopwatch.Lap run(Contender contender, Worker worker) throws Exception {
     Stopwatch.Lap lap =
         switch (contender) {
-          case FLEETWATCH, FLINK -> runOnBatches(contender, worker);
+          case FLEETWATCH -> runWithAlerts(worker);
+          case FLINK -> runOnBatches(contender, worker);
           case RECORD_PER_TOKEN -> runOnRows(worker);
           case NOOP_STREAMS, PASSTHROUGH -> worker.start(site);
         };
     worker.stop();
     return lap;
+  }
+
+  /** Traffic that passed for history would skip the alert rules, and flatter the figure. */
+  private Stopwatch.Lap runWithAlerts(Worker worker) throws Exception {
+    try (Reader<Alert> alerts = Reader.of(site, wire, Topics.ALERTS)) {
+      Stopwatch.Lap lap = runOnBatches(FLEETWATCH, worker);
+      List<Alert> raised = new ArrayList<>();
+      alerts.readToEnd(alert -> raised.add(alert));
+      if (raised.isEmpty()) {
+        throw new IllegalStateException("The planted violations raised no alert");
+      }
+      return lap;
+    }
   }
 
   private Stopwatch.Lap runOnBatches(Contender contender, Worker worker) throws Exception {
