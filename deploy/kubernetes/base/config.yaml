@@ -6,3 +6,5 @@ schema_registry:
 http:
   listen: 0.0.0.0:8080
   token: ${FLEETWATCH_TOKEN}
+  # Alerts link to the page here, so set it to the address that people use.
+  public_url: ${FLEETWATCH_PUBLIC_URL:-http://fleetwatch:8080}

@@ -30,9 +30,13 @@ spec:
             - name: TAP_UPSTREAM
               valueFrom:
                 fieldRef: {fieldPath: "metadata.annotations['fleetwatch/upstream']"}
-          envFrom:
-            - secretRef:
-                name: fleetwatch
+            # Not the whole Secret: a model's pod has no use for the API's token.
+            - name: KAFKA_BOOTSTRAP_SERVERS
+              valueFrom:
+                secretKeyRef: {name: fleetwatch, key: KAFKA_BOOTSTRAP_SERVERS}
+            - name: SCHEMA_REGISTRY_URL
+              valueFrom:
+                secretKeyRef: {name: fleetwatch, key: SCHEMA_REGISTRY_URL}
           ports:
             - {name: tap, containerPort: 8001}
             - {name: tap-metrics, containerPort: 9464}

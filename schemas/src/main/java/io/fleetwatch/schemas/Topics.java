@@ -144,6 +144,10 @@ public record Topics(String prefix) {
     Map<String, String> settings = new HashMap<>(own);
     // Retention goes by record timestamps, which would delete backfilled history at once.
     settings.put("message.timestamp.type", "LogAppendTime");
+    // The open segment is never compacted, and every instance reads these topics whole at start.
+    if (settings.getOrDefault("cleanup.policy", "").contains("compact")) {
+      settings.put("segment.bytes", Long.toString(16L << 20));
+    }
     return new Topic<>(name, type, Records.schemaOf(type), key, partitions, Map.copyOf(settings));
   }
 
