@@ -18,7 +18,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DocsTest {
   static List<Path> pages() throws IOException {
     try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
-      return Stream.concat(Stream.of(Path.of("../README.md")), docs.filter(Files::isRegularFile)).sorted().toList();
+      return Stream.concat(Stream.of(Path.of("../README.md")), docs.filter(Files::isRegularFile))
+          .sorted()
+          .toList();
     }
   }
 
@@ -40,13 +42,27 @@ class DocsTest {
   @ValueSource(strings = {"../README.md", "../docs/configuration.md", "../docs/operations.md"})
   void everyConfigurationIsValid(Path page) throws IOException {
     Map<String, String> environment =
-        Map.of("REGISTRY_LOGIN", "a:b", "REGISTRY_TOKEN", "t", "KAFKA_PASSWORD", "p", "SLACK_WEBHOOK", "https://slack.example/x");
+        Map.of(
+            "REGISTRY_LOGIN",
+            "a:b",
+            "REGISTRY_TOKEN",
+            "t",
+            "KAFKA_PASSWORD",
+            "p",
+            "SLACK_WEBHOOK",
+            "https://slack.example/x");
 
-    assertThat(all("(?s)```yaml\n(.*?)```", page)).isNotEmpty().allSatisfy(yaml -> ConfigFile.parse(yaml, environment));
+    assertThat(all("(?s)```yaml\n(.*?)```", page))
+        .isNotEmpty()
+        .allSatisfy(yaml -> ConfigFile.parse(yaml, environment));
   }
 
   private static List<String> all(String regex, Path page) throws IOException {
-    return Pattern.compile(regex).matcher(Files.readString(page)).results().map(match -> match.group(1)).toList();
+    return Pattern.compile(regex)
+        .matcher(Files.readString(page))
+        .results()
+        .map(match -> match.group(1))
+        .toList();
   }
 
   private static String anchor(String heading) {

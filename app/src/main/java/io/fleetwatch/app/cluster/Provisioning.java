@@ -3,17 +3,25 @@ package io.fleetwatch.app.cluster;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.registry.AvroSerde;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Puts the catalogue's topics and schemas in place. It never changes a topic that exists. */
 public final class Provisioning {
@@ -51,6 +59,7 @@ public final class Provisioning {
                   }
                 }
               });
+      awaitLeaders(admin, missing);
       return created.stream().sorted().toList();
     }
   }
@@ -80,6 +89,31 @@ public final class Provisioning {
       throw new KafkaException(otherwise, e.getCause());
     } catch (InterruptedException e) {
       throw new InterruptException(e);
+    }
+  }
+
+  /**
+   * A producer whose first batch is refused for want of a leader, while its next is accepted, can
+   * never deliver the first.
+   */
+  private static void awaitLeaders(Admin admin, List<NewTopic> topics) {
+    Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
+    topics.forEach(
+        topic ->
+            IntStream.range(0, topic.numPartitions())
+                .forEach(
+                    p -> partitions.put(new TopicPartition(topic.name(), p), OffsetSpec.latest())));
+    for (int attempt = 1; !partitions.isEmpty(); attempt++) {
+      try {
+        await(admin.listOffsets(partitions).all(), "The new topics have no leaders yet");
+        return;
+      } catch (KafkaException e) {
+        // Brokers hear of a topic a moment after the controller has created it.
+        if (!(e.getCause() instanceof UnknownTopicOrPartitionException) || attempt == 200) {
+          throw e;
+        }
+        LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+      }
     }
   }
 

@@ -36,7 +36,8 @@ public final class RecordingRoutes implements Part {
             services.cluster(),
             services.sink(),
             services.clock(),
-            services.config().fleets().ids());
+            services.config().fleets().ids(),
+            services.config().views().maxOtherItems());
     RecordingRoutes routes = new RecordingRoutes(recorder);
     Api api = services.api();
     routes.post(api, "runs", rows -> recorder.marks(rows.runMarks()));

@@ -24,7 +24,7 @@ final class LiveFleets implements AutoCloseable {
 
   private final String runsTopic;
   private final Map<String, FleetStatus> statuses = new ConcurrentHashMap<>();
-  private final RunBook book = new RunBook();
+  private final RunBook book;
 
   /** By partition of the runs topic, the offset before which the book has everything. */
   private final Map<Integer, Long> read = new ConcurrentHashMap<>();
@@ -33,7 +33,8 @@ final class LiveFleets implements AutoCloseable {
   private final Follower background;
   private final Follower onDemand;
 
-  LiveFleets(Cluster cluster) {
+  LiveFleets(Cluster cluster, int maxRuns) {
+    this.book = new RunBook(maxRuns);
     this.runsTopic = cluster.wire().name(Topics.RUNS);
     this.offsets = cluster.consumer("run-offsets", Map.of());
     this.onDemand = new Follower(cluster, "run-marks").on(Topics.RUNS, this::note);

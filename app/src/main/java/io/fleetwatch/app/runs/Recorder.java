@@ -54,11 +54,12 @@ public final class Recorder implements AutoCloseable {
   private final List<FleetId> configured;
   private final LiveFleets live;
 
-  public Recorder(Cluster cluster, EventSink sink, Clock clock, List<FleetId> configured) {
+  public Recorder(
+      Cluster cluster, EventSink sink, Clock clock, List<FleetId> configured, int maxRuns) {
     this.sink = sink;
     this.clock = clock;
     this.configured = configured;
-    this.live = new LiveFleets(cluster);
+    this.live = new LiveFleets(cluster, maxRuns);
   }
 
   public boolean knowsFleets() {

@@ -10,15 +10,19 @@ import java.util.Map;
 
 /** The runs that a series of run reports adds up to. Adding a report twice changes nothing. */
 public final class RunBook {
-  private static final int MAX_RUNS = 20_000;
-
   /** A run with its fleet. */
   public record Listed(FleetId fleet, Run run) {}
 
   private record Key(FleetId fleet, String runId) {}
 
   private final Map<Key, Marks> runs = new LinkedHashMap<>();
+  private final int capacity;
   private Instant latestMark = Instant.EPOCH;
+
+  /** Beyond this many runs, the one first heard of is forgotten. */
+  public RunBook(int capacity) {
+    this.capacity = capacity;
+  }
 
   public synchronized void add(RunReport report) {
     for (Run mark : report.getRuns()) {
@@ -27,7 +31,7 @@ public final class RunBook {
       if (report.getObservedAt().isAfter(latestMark)) {
         latestMark = report.getObservedAt();
       }
-      if (runs.size() > MAX_RUNS) {
+      if (runs.size() > capacity) {
         runs.remove(runs.keySet().iterator().next());
       }
     }

@@ -42,7 +42,7 @@ public record StudyExport(
   /** The study and the namespace may be left out if that leaves one choice. */
   public static StudyExport read(
       Cluster cluster, @Nullable String namespace, @Nullable String study) {
-    RunBook book = new RunBook();
+    RunBook book = new RunBook(Integer.MAX_VALUE);
     try (Follower follower = new Follower(cluster, "export")) {
       follower
           .on(

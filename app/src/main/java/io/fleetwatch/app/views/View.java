@@ -150,7 +150,7 @@ final class View<T> {
     unindex(item);
     inOrder.remove(item.position());
     lostUntil.merge(item.traits().group(), item.traits().span().end(), Math::max);
-    if (lostUntil.size() > MAX_GROUPS_WITH_LOSSES) {
+    if (lostUntil.size() > Math.min(capacity, MAX_GROUPS_WITH_LOSSES)) {
       lostUntil.values().forEach(this::lostBefore);
       lostUntil.clear();
     }

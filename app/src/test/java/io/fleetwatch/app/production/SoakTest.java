@@ -1,8 +1,8 @@
 package io.fleetwatch.app.production;
 
 import static io.fleetwatch.app.testing.Pipeline.eventually;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.Main;
@@ -49,12 +49,12 @@ class SoakTest {
       """
       audit: {window: 10s, window_retention: 3m, idle_retention: 3m, repeat_retention: 3m}
       lag: {retention: 3m, study_retention: 3m}
-      views: {retention: 3m}
+      views: {retention: 3m, max_items: 400}
       streams: {rocksdb_memory_mb: 16}
       """;
 
   private record Reading(
-      int minute, long liveHeapMib, long residentMib, long stateKib, long storeKeys) {}
+      int minute, long liveHeapKib, long residentMib, long stateKib, long storeKeys) {}
 
   private final String yaml = TestCluster.newInstallation() + RETENTIONS;
   private final Cluster cluster =
@@ -80,7 +80,7 @@ class SoakTest {
                     "127.0.0.1:0")
                 .untilLogged("Fleetwatch is ready");
         KafkaSink sink = cluster.sink()) {
-      Future<?> feeding = timer.scheduleAtFixedRate(() -> tick(sink), 0, 500, MILLISECONDS);
+      Future<?> feeding = timer.scheduleAtFixedRate(() -> tick(sink), 0, 1, SECONDS);
       List<Future<Reading>> planned = new ArrayList<>();
       for (int minute = 1; minute <= MINUTES_IN_ALL; minute++) {
         int at = minute;
@@ -102,13 +102,16 @@ class SoakTest {
       timer.shutdownNow();
     }
     assertFlat(readings, Reading::storeKeys, 1.1);
-    assertFlat(readings, Reading::liveHeapMib, 1.1);
+    assertFlat(readings, Reading::liveHeapKib, 1.03);
     assertFlat(readings, Reading::residentMib, 1.1);
     // Compaction makes the size on disk a sawtooth.
     assertFlat(readings, Reading::stateKib, 1.3);
   }
 
-  /** The last three expiry cycles against the three before. Steady growth would give 1.43. */
+  /**
+   * The last three expiry cycles against the three before. State that never expired would give
+   * 1.43.
+   */
   private static void assertFlat(
       List<Reading> readings, ToLongFunction<Reading> measure, double slack) {
     long before = readings.subList(12, 21).stream().mapToLong(measure).max().orElseThrow();
@@ -136,7 +139,7 @@ class SoakTest {
             30));
     events.stream()
         .filter(RunReport.class::isInstance)
-        .forEach(report -> ((RunReport) report).getRuns().get(0).setStudy("study-" + n / 10));
+        .forEach(report -> ((RunReport) report).getRuns().get(0).setStudy("study-" + n / 2));
     Instant now = Instant.now();
     events.add(
         CapacityReport.newBuilder()
@@ -156,7 +159,11 @@ class SoakTest {
       assertThat(histogram.awaitExit()).as(serve.log()).isZero();
       long heap = Long.parseLong(histogram.log().strip().replaceFirst("(?s).*\\s", ""));
       return new Reading(
-          minute, heap >> 20, serve.memoryMib("VmRSS"), size(data.toFile()) >> 10, storeKeys());
+          minute,
+          heap >> 10,
+          serve.memoryMib("VmRSS"),
+          size(data.toFile()) >> 10,
+          minute % 3 == 0 ? storeKeys() : 0);
     }
   }
 
@@ -166,8 +173,8 @@ class SoakTest {
   }
 
   /**
-   * Live keys in the key-value stores, from their changelogs. A window store drops whole files
-   * instead.
+   * Read once per expiry cycle. Live keys in the key-value stores, from their changelogs. A window
+   * store drops whole files instead.
    */
   private long storeKeys() {
     return RawTopics.changelogs(cluster).stream()

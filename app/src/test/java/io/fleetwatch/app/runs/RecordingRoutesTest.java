@@ -118,7 +118,7 @@ class RecordingRoutesTest {
             "runs", "run_id,resource,start\nlost,lost,1773133200".getBytes(StandardCharsets.UTF_8));
 
     try (Recorder recorder =
-        new Recorder(pipeline.cluster(), closed, Clock.systemUTC(), List.of())) {
+        new Recorder(pipeline.cluster(), closed, Clock.systemUTC(), List.of(), 100)) {
       assertThatThrownBy(() -> recorder.marks(rows.runMarks())).isInstanceOf(KafkaException.class);
       assertThat(recorder.runs()).noneMatch(listed -> listed.fleet().getResource().equals("lost"));
     }

@@ -45,7 +45,10 @@ public final class Child implements AutoCloseable {
     command.add(Path.of(System.getProperty("java.home"), "bin", "java"));
     command.addAll(
         List.of(
-            "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Djava.io.tmpdir=" + Scratch.root()));
+            "-XX:TieredStopAtLevel=1",
+            "-XX:ReservedCodeCacheSize=128m",
+            "-XX:+UseSerialGC",
+            "-Djava.io.tmpdir=" + Scratch.root()));
     command.addAll(options);
     command.add(main.getName());
     command.addAll(Arrays.asList(args));
