@@ -105,7 +105,7 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
       if (fitted < FIT_BUDGET) {
         fitted += tally.fit(batch);
       }
-      if (neighbourhood.hurry(context.currentSystemTimeMs())) {
+      if (neighbourhood.hurry(key.model(), context.currentSystemTimeMs())) {
         pending.pass(key);
       }
     }

@@ -54,6 +54,7 @@ final class Neighbourhood {
   private Request current;
   private @Nullable Request takenAsAlone;
   private long hurriedUntil;
+  private long hurriedModels;
 
   Neighbourhood(TokenBatch first) {
     current = request(first);
@@ -123,13 +124,19 @@ final class Neighbourhood {
         .forEach(descriptions);
   }
 
-  /** True for the replica's first violation, and then at most once a minute by the wall clock. */
-  boolean hurry(long now) {
-    if (now < hurriedUntil) {
-      return false;
+  /**
+   * True for a model's first violation on this replica, and then at most once a minute by the wall
+   * clock. Models share 64 bits, and one that finds its bit taken waits for the next pass.
+   */
+  boolean hurry(@Nullable String model, long now) {
+    if (now >= hurriedUntil) {
+      hurriedUntil = now + Duration.ofMinutes(1).toMillis();
+      hurriedModels = 0;
     }
-    hurriedUntil = now + Duration.ofMinutes(1).toMillis();
-    return true;
+    long bit = 1L << Math.floorMod(Objects.hashCode(model), Long.SIZE);
+    boolean first = (hurriedModels & bit) == 0;
+    hurriedModels |= bit;
+    return first;
   }
 
   /** Forgets requests last heard of before a time, and tells whether that was all of them. */

@@ -30,6 +30,8 @@ public final class StreamsDefaults {
     // behind it would then be out of sequence and wait out a retry.
     properties.put(
         StreamsConfig.producerPrefix(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION), 1);
+    // The system sizes socket buffers. Kafka's 64 KiB would cut a fetch into many small reads.
+    properties.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
     // A commit waits for the poll in progress, so a long one delays every finding.
     properties.put(StreamsConfig.POLL_MS_CONFIG, 50);
     // Changelogs are compacted only in closed segments, and restoring reads whatever is left.
