@@ -26,7 +26,7 @@ final class CheckSpeed {
       Findings planted = write(input, megabytes * 1_000_000L);
       Samples speed = new Samples();
       Samples peak = new Samples();
-      for (int round = 0; round < (scale.rounds() + 1) / 2; round++) {
+      for (int round = 0; round < scale.longRounds(); round++) {
         ProcessBuilder command =
             Child.java(Lab.HEAP_MEGABYTES, Main.class, "check", "--json", input.toString());
         long start = System.nanoTime();

@@ -86,6 +86,7 @@ final class FlinkJob {
             .setGroupId(id)
             .setProperty("isolation.level", "read_committed")
             .setProperty("max.poll.records", "1000")
+            .setProperty("receive.buffer.bytes", "-1")
             .setBounded(OffsetsInitializer.latest())
             .setValueOnlyDeserializer(new Decode(new Codec<>(site, TokenBatch.class)))
             .build();

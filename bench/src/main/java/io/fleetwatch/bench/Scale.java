@@ -6,7 +6,8 @@ import java.time.Duration;
  * How much work a run does.
  *
  * @param warmUps rounds before the first scenario of tokens, while the compilers are at work
- * @param rounds measured rounds of each comparison
+ * @param longRounds measured rounds of tokens and of {@code check}, which take the most time
+ * @param rounds measured rounds of each other comparison
  * @param tokens tokens in each scenario's topic
  * @param spell the length of a round that is bounded by time
  * @param fleetEvents events in a round of the lag topology
@@ -17,6 +18,7 @@ import java.time.Duration;
 record Scale(
     String name,
     int warmUps,
+    int longRounds,
     int rounds,
     int tokens,
     Duration spell,
@@ -25,11 +27,11 @@ record Scale(
     int leaks,
     int fileMegabytes) {
   static final Scale SMOKE =
-      new Scale("smoke", 0, 1, 1_200_000, Duration.ofSeconds(1), 3_000, 6, 1, 2);
+      new Scale("smoke", 0, 1, 1, 1_200_000, Duration.ofSeconds(1), 3_000, 6, 1, 2);
   static final Scale QUICK =
-      new Scale("quick", 2, 3, 12_000_000, Duration.ofSeconds(2), 9_000, 20, 7, 20);
+      new Scale("quick", 2, 3, 3, 12_000_000, Duration.ofSeconds(2), 9_000, 20, 7, 20);
   static final Scale FULL =
-      new Scale("full", 2, 5, 36_000_000, Duration.ofSeconds(5), 18_000, 45, 21, 100);
+      new Scale("full", 4, 3, 5, 24_000_000, Duration.ofSeconds(4), 18_000, 45, 21, 100);
 
   /** Warm-ups have negative numbers. */
   static String nameOf(int round) {

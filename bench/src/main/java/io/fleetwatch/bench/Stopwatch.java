@@ -2,6 +2,7 @@ package io.fleetwatch.bench;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -9,7 +10,8 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * Times a round inside a worker. The first quarter of the records is left out, since a new
- * application spends it on connections, metadata and its first transaction. It is static because
+ * application spends it on connections, metadata and its first transaction. That quarter is paced,
+ * so that it lasts until every output topic has had its first write. The class is static because
  * Kafka and Flink make their own instances of what they are given.
  */
 public final class Stopwatch implements ConsumerInterceptor<byte[], byte[]> {
@@ -21,7 +23,10 @@ public final class Stopwatch implements ConsumerInterceptor<byte[], byte[]> {
    */
   record Lap(double seconds, double cpuSeconds, double share) {}
 
+  private static final Duration LEAD_IN = Duration.ofMillis(1500);
+
   private static String input = "";
+  private static long firstRead;
   private static long total;
   private static long left;
   private static Lap started = new Lap(0, 0, 0);
@@ -35,7 +40,18 @@ public final class Stopwatch implements ConsumerInterceptor<byte[], byte[]> {
   }
 
   /** Notes records that are about to be processed. */
-  static synchronized void count(int records) {
+  static void count(int records) {
+    long early = note(records);
+    if (early > Duration.ofMillis(1).toNanos()) {
+      LockSupport.parkNanos(early);
+    }
+  }
+
+  /** Gives the nanoseconds by which the lead-in is ahead of its pace. */
+  private static synchronized long note(int records) {
+    if (left == total) {
+      firstRead = System.nanoTime();
+    }
     if (started.share == 0 && left > 0 && left <= total - total / 4) {
       started = now((double) left / total);
     }
@@ -43,6 +59,10 @@ public final class Stopwatch implements ConsumerInterceptor<byte[], byte[]> {
     if (left == 0) {
       readAll = elapsed();
     }
+    if (started.share > 0 || left <= 0) {
+      return 0;
+    }
+    return firstRead + LEAD_IN.toNanos() * 4 * (total - left) / total - System.nanoTime();
   }
 
   static synchronized boolean hasReadAll() {

@@ -17,7 +17,7 @@ import java.util.List;
 final class TapRace {
   private static final int STREAMS = 256;
   private static final int BAD_EVERY = 10_000;
-  private static final Duration WARM_UP = Duration.ofSeconds(8);
+  private static final Duration WARM_UP = Duration.ofSeconds(20);
   private static final Duration SINGLE_STREAM = Duration.ofMillis(300);
 
   private static final class Proxy {

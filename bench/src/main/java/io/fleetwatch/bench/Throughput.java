@@ -99,7 +99,7 @@ final class Throughput {
       int warmUps = scale.warmUps();
       for (Scenario scenario : SCENARIOS) {
         new Throughput(lab, scenario, scale.tokens())
-            .race(workers, warmUps, scale.rounds(), report);
+            .race(workers, warmUps, scale.longRounds(), report);
         warmUps = Math.min(warmUps, 1);
       }
       for (Map.Entry<Contender, Worker> worker : workers.entrySet()) {
