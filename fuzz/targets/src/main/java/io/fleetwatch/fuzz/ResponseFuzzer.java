@@ -40,7 +40,7 @@ public final class ResponseFuzzer {
 
   private static List<TokenBatch> read(
       ExchangeRequest request, byte[] bytes, int start, int piece) {
-    Engine engine = Engine.values()[bytes.length % Engine.values().length];
+    Engine engine = List.of(Engine.values()).get(bytes.length % Engine.values().length);
     List<TokenBatch> records = new ArrayList<>();
     ExchangeReader reader =
         new ExchangeReader(
