@@ -1,5 +1,9 @@
 package io.fleetwatch.schemas;
 
+import static org.apache.avro.SchemaNormalization.toParsingForm;
+
+import io.fleetwatch.schemas.audit.ViolationBatch;
+import io.fleetwatch.schemas.tokens.TokenBatch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -22,12 +26,18 @@ import org.apache.kafka.common.errors.SerializationException;
 public final class BinaryCodec<T extends SpecificRecord> {
   private static final EncoderFactory ENCODERS = new EncoderFactory().configureBufferSize(512);
 
+  private final Class<T> type;
   private final Schema schema;
   private final SpecificData model;
   private final DatumWriter<T> writer;
-  private final Map<Schema, DatumReader<T>> readers = new ConcurrentHashMap<>();
+  private final Map<Schema, Reader<T>> readers = new ConcurrentHashMap<>();
+
+  private interface Reader<T> {
+    T read(byte[] bytes, int offset);
+  }
 
   public BinaryCodec(Class<T> type) {
+    this.type = type;
     this.schema = Records.schemaOf(type);
     this.model = SpecificData.getForClass(type);
     this.writer = new SpecificDatumWriter<>(schema, withGeneratedEncoders(model));
@@ -46,6 +56,9 @@ public final class BinaryCodec<T extends SpecificRecord> {
   }
 
   public byte[] encode(byte[] header, T value) {
+    if (value instanceof ViolationBatch violations) {
+      return ViolationBatchWriter.write(header, violations);
+    }
     ByteArrayOutputStream out = new ByteArrayOutputStream(256);
     out.writeBytes(header);
     try {
@@ -58,15 +71,30 @@ public final class BinaryCodec<T extends SpecificRecord> {
     return out.toByteArray();
   }
 
-  /** Reads the body that starts at {@code offset}, which must fill the rest of {@code bytes}. */
+  /**
+   * Reads the body that starts at {@code offset}, which must fill the rest of {@code bytes}. A
+   * token record's columns may be views of {@code bytes}.
+   */
   public T decode(Schema writtenWith, byte[] bytes, int offset) {
+    return readers.computeIfAbsent(writtenWith, this::reader).read(bytes, offset);
+  }
+
+  private Reader<T> reader(Schema writtenWith) {
+    DatumReader<T> general = new SpecificDatumReader<>(writtenWith, schema, model);
+    if (type != TokenBatch.class || !toParsingForm(writtenWith).equals(toParsingForm(schema))) {
+      return (bytes, offset) -> read(general, bytes, offset);
+    }
+    return (bytes, offset) -> {
+      TokenBatch usual = TokenBatchReader.read(bytes, offset);
+      return usual != null ? type.cast(usual) : read(general, bytes, offset);
+    };
+  }
+
+  private T read(DatumReader<T> reader, byte[] bytes, int offset) {
     BinaryDecoder in =
         DecoderFactory.get().binaryDecoder(bytes, offset, bytes.length - offset, null);
     try {
-      T value =
-          readers
-              .computeIfAbsent(writtenWith, w -> new SpecificDatumReader<>(w, schema, model))
-              .read(null, in);
+      T value = reader.read(null, in);
       if (!in.isEnd()) {
         throw new IOException("bytes are left after its end");
       }

@@ -36,28 +36,39 @@ public final class TokenColumns {
   private static final VarHandle FLOATS =
       MethodHandles.byteArrayViewVarHandle(float[].class, ByteOrder.LITTLE_ENDIAN);
 
+  // Arrays are quicker to read than buffers. Each column has its array, and its start in that.
   private final byte[] logprobs;
   private final byte[] lists;
   private final byte[] alternatives;
+  private final int logprobsAt;
+  private final int listsAt;
+  private final int size;
+  private int alternativesAt;
   private int index = -1;
   private int list;
-  private int offset;
 
   private TokenColumns(TokenBatch batch) {
     logprobs = array(batch.getLogprobs());
     lists = array(batch.getLists());
     alternatives = array(batch.getAlternatives());
+    logprobsAt = start(batch.getLogprobs());
+    listsAt = start(batch.getLists());
+    alternativesAt = start(batch.getAlternatives());
+    size = size(batch);
   }
 
-  /** Arrays are quicker to read than buffers, and a decoded column is a whole array already. */
-  @SuppressWarnings("ByteBufferBackingArray") // The buffer is seen to span it.
+  @SuppressWarnings("ByteBufferBackingArray") // Its offset is taken in start.
   private static byte[] array(ByteBuffer column) {
-    if (column.hasArray() && column.array().length == column.remaining()) {
+    if (column.hasArray()) {
       return column.array();
     }
     byte[] copy = new byte[column.remaining()];
     column.get(column.position(), copy);
     return copy;
+  }
+
+  private static int start(ByteBuffer column) {
+    return column.hasArray() ? column.arrayOffset() + column.position() : 0;
   }
 
   /** A cursor before the record's first token. */
@@ -72,11 +83,12 @@ public final class TokenColumns {
 
   /** Moves to the next token, if there is one. */
   public boolean next() {
-    if (index + 1 == lists.length) {
+    if (index + 1 == size) {
       return false;
     }
-    offset += listed();
-    list = lists[++index];
+    alternativesAt += listed() * Float.BYTES;
+    index++;
+    list = lists[listsAt + index];
     return true;
   }
 
@@ -87,7 +99,7 @@ public final class TokenColumns {
 
   /** The emitted token's logprob, or NaN if the server gave none. */
   public float logprob() {
-    return (float) FLOATS.get(logprobs, index * Float.BYTES);
+    return (float) FLOATS.get(logprobs, logprobsAt + index * Float.BYTES);
   }
 
   /** Whether the token's list could not reveal a better token. An empty list never can. */
@@ -102,7 +114,7 @@ public final class TokenColumns {
 
   /** A listed logprob, by rank from 0. */
   public float alternative(int rank) {
-    return (float) FLOATS.get(alternatives, (offset + rank) * Float.BYTES);
+    return (float) FLOATS.get(alternatives, alternativesAt + rank * Float.BYTES);
   }
 
   /** The best listed logprob, or NaN if none is listed. */
@@ -122,12 +134,12 @@ public final class TokenColumns {
     TokenColumns token = of(batch);
     int listed = 0;
     for (int i = 0; i < size; i++) {
-      listed += token.lists[i] & MAX_ALTERNATIVES;
+      listed += token.lists[token.listsAt + i] & MAX_ALTERNATIVES;
     }
     if (batch.getAlternatives().remaining() != listed * Float.BYTES) {
       return wrongLength("alternatives", batch.getAlternatives(), listed);
     }
-    int unsound = firstUnsound(token.logprobs, token.lists, token.alternatives);
+    int unsound = token.firstUnsound();
     if (unsound >= 0) {
       return Optional.of(
           "token " + unsound + " has an infinite value, or a list that is not best first");
@@ -144,18 +156,20 @@ public final class TokenColumns {
   }
 
   /** This reads every value of every record, so it keeps its place in locals, not in a cursor. */
-  private static int firstUnsound(byte[] logprobs, byte[] lists, byte[] alternatives) {
-    int at = 0;
-    for (int token = 0; token < lists.length; token++) {
+  private int firstUnsound() {
+    int at = alternativesAt;
+    for (int token = 0; token < size; token++) {
       float previous = Float.MAX_VALUE;
-      for (int left = lists[token] & MAX_ALTERNATIVES; left > 0; left--, at += Float.BYTES) {
+      for (int left = lists[listsAt + token] & MAX_ALTERNATIVES;
+          left > 0;
+          left--, at += Float.BYTES) {
         float value = (float) FLOATS.get(alternatives, at);
         if (!(value <= previous)) {
           return token;
         }
         previous = value;
       }
-      float emitted = (float) FLOATS.get(logprobs, token * Float.BYTES);
+      float emitted = (float) FLOATS.get(logprobs, logprobsAt + token * Float.BYTES);
       if (previous < -Float.MAX_VALUE || Math.abs(emitted) > Float.MAX_VALUE) {
         return token;
       }
