@@ -92,6 +92,33 @@ public final class TokenColumns {
     return true;
   }
 
+  /**
+   * Moves past the coming tokens that are plainly best: nothing in a list that is not blind beats
+   * them. Most tokens are, and this is several times quicker than visiting each.
+   *
+   * @return how many it passed
+   */
+  public int skipBest() {
+    int from = index + 1;
+    int token = from;
+    int at = alternativesAt + listed() * Float.BYTES;
+    for (; token < size; token++) {
+      // The blind bit is the sign.
+      int listed = lists[listsAt + token];
+      if (listed <= 0
+          || !(value(logprobs, logprobsAt + token * Float.BYTES) >= value(alternatives, at))) {
+        break;
+      }
+      at += listed * Float.BYTES;
+    }
+    if (token > from) {
+      index = token - 1;
+      list = lists[listsAt + index];
+      alternativesAt = at - listed() * Float.BYTES;
+    }
+    return token - from;
+  }
+
   /** The token's index in the record. */
   public int index() {
     return index;
@@ -99,7 +126,7 @@ public final class TokenColumns {
 
   /** The emitted token's logprob, or NaN if the server gave none. */
   public float logprob() {
-    return (float) FLOATS.get(logprobs, logprobsAt + index * Float.BYTES);
+    return value(logprobs, logprobsAt + index * Float.BYTES);
   }
 
   /** Whether the token's list could not reveal a better token. An empty list never can. */
@@ -114,7 +141,7 @@ public final class TokenColumns {
 
   /** A listed logprob, by rank from 0. */
   public float alternative(int rank) {
-    return (float) FLOATS.get(alternatives, alternativesAt + rank * Float.BYTES);
+    return value(alternatives, alternativesAt + rank * Float.BYTES);
   }
 
   /** The best listed logprob, or NaN if none is listed. */
@@ -160,21 +187,24 @@ public final class TokenColumns {
     int at = alternativesAt;
     for (int token = 0; token < size; token++) {
       float previous = Float.MAX_VALUE;
-      for (int left = lists[listsAt + token] & MAX_ALTERNATIVES;
-          left > 0;
-          left--, at += Float.BYTES) {
-        float value = (float) FLOATS.get(alternatives, at);
+      int listed = lists[listsAt + token] & MAX_ALTERNATIVES;
+      for (int rank = 0; rank < listed; rank++, at += Float.BYTES) {
+        float value = value(alternatives, at);
         if (!(value <= previous)) {
           return token;
         }
         previous = value;
       }
-      float emitted = (float) FLOATS.get(logprobs, logprobsAt + token * Float.BYTES);
+      float emitted = value(logprobs, logprobsAt + token * Float.BYTES);
       if (previous < -Float.MAX_VALUE || Math.abs(emitted) > Float.MAX_VALUE) {
         return token;
       }
     }
     return -1;
+  }
+
+  private static float value(byte[] column, int at) {
+    return (float) FLOATS.get(column, at);
   }
 
   private static Optional<String> wrongLength(String column, ByteBuffer bytes, int values) {

@@ -29,13 +29,15 @@ public final class Judge {
   private final TokenBatch batch;
   private final Sampling sampling;
   private final TokenColumns token;
-  private final List<Violation> violations = new ArrayList<>();
+  private final List<Violation> violations;
   private int nextText;
 
   private Judge(TokenBatch batch) {
     this.batch = batch;
     this.sampling = batch.getSampling();
     this.token = TokenColumns.of(batch);
+    // Only suspect tokens have texts.
+    this.violations = new ArrayList<>(batch.getTexts().size());
   }
 
   /** Judges a record whose columns have no {@link TokenColumns#fault}. */
@@ -68,7 +70,12 @@ public final class Judge {
     int clean = 0;
     int[] doubts = new int[REASONS.size()];
     int judgedFrom = sampling.getJudgedFrom() - batch.getFirstPosition();
-    while (token.next()) {
+    boolean bestIsClean = judgedFrom <= 0 && sampling.getBiasRange() == 0;
+    while (true) {
+      clean += bestIsClean ? token.skipBest() : 0;
+      if (!token.next()) {
+        break;
+      }
       Reason doubt = token.index() < judgedFrom ? Reason.MIN_TOKENS : doubt();
       if (doubt != null) {
         doubts[REASONS.indexOf(doubt)]++;
@@ -102,7 +109,13 @@ public final class Judge {
   private Judgement sampled() {
     SampledRules rules = new SampledRules(sampling);
     int judgedFrom = sampling.getJudgedFrom() - batch.getFirstPosition();
-    while (rules.anyApplies() && token.next()) {
+    while (rules.anyApplies()) {
+      if (!rules.followsBestTokens()) {
+        token.skipBest();
+      }
+      if (!token.next()) {
+        break;
+      }
       ViolationKind broken = token.index() < judgedFrom ? null : rules.brokenBy(token);
       if (broken != null) {
         accuse(broken);

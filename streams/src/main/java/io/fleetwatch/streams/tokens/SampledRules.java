@@ -22,6 +22,7 @@ final class SampledRules {
   private final double temperature;
   private final int topK;
   private final double topP;
+  private final double logTopP;
   private final double minP;
   private final boolean checksTopK;
   private final boolean checksTopP;
@@ -50,6 +51,7 @@ final class SampledRules {
             && sampling.getTopK() != null
             && sampling.getTopP() != null
             && sampling.getMinP() != null;
+    logTopP = checksTopP ? Math.log(topP) : 0;
     widestLawfulGap = checksMinP ? -Math.log(minP - MARGIN) * Math.max(temperature, 1) : 0;
     widestSureGap =
         minP > 0 ? -Math.log(minP + MARGIN) * Math.min(temperature, 1) : Double.POSITIVE_INFINITY;
@@ -57,6 +59,11 @@ final class SampledRules {
 
   boolean anyApplies() {
     return checksTopK || checksTopP || checksMinP || checksCollapse;
+  }
+
+  /** Only a collapse shows in best tokens. Without that rule, they need not be shown here. */
+  boolean followsBestTokens() {
+    return checksCollapse;
   }
 
   /** The first rule that the next token breaks, if any. */
@@ -78,18 +85,23 @@ final class SampledRules {
     if (checksTopK && better >= topK) {
       return ViolationKind.TOP_K;
     }
-    if (checksTopP && mass(token, better) >= topP + MARGIN) {
+    if (checksTopP && fillTopP(token, better)) {
       return ViolationKind.TOP_P;
     }
     return checksMinP && Judge.sureGap(token) > widestLawfulGap ? ViolationKind.MIN_P : null;
   }
 
-  private static double mass(TokenColumns token, int count) {
+  /** Whether the first {@code count} listed tokens leave no room in {@code top_p} for another. */
+  private boolean fillTopP(TokenColumns token, int count) {
+    // The usual case needs no exponential.
+    if (count == 1 && token.best() < logTopP) {
+      return false;
+    }
     double mass = 0;
     for (int rank = 0; rank < count; rank++) {
       mass += Math.exp(token.alternative(rank));
     }
-    return mass;
+    return mass >= topP + MARGIN;
   }
 
   private boolean collapses(TokenColumns token) {
