@@ -11,18 +11,24 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.avro.specific.SpecificRecord;
 
-/** Keeps what is published, and can be made to refuse it. */
+/** Keeps what is published, and can be made to refuse it or to keep its senders waiting. */
 final class RecordingSink implements EventSink {
   private final List<SpecificRecord> events = new CopyOnWriteArrayList<>();
   volatile boolean down;
+
+  /** Nothing is acknowledged before this completes. */
+  volatile CompletableFuture<Void> reachable = CompletableFuture.completedFuture(null);
+
+  /** Sending blocks until this completes, as a producer's does while it lacks metadata. */
+  volatile CompletableFuture<Void> accepting = CompletableFuture.completedFuture(null);
 
   @Override
   public <T extends SpecificRecord> CompletableFuture<Void> send(Topic<T> topic, T event) {
     if (down) {
       return CompletableFuture.failedFuture(new IllegalStateException("The broker is down"));
     }
-    events.add(event);
-    return CompletableFuture.completedFuture(null);
+    accepting.join();
+    return reachable.thenRun(() -> events.add(event));
   }
 
   <T extends SpecificRecord> List<T> all(Topic<T> topic) {

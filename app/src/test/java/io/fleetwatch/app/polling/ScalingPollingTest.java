@@ -23,6 +23,7 @@ import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.streams.lag.Recomputation;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +40,9 @@ class ScalingPollingTest {
   private static final Instant T0 = Instant.parse("2026-03-02T12:00:00Z");
   private static final String RESOURCE = "endpoint/chat/variant/AllTraffic";
   private static final String CHAT = "fleets: [{resource: " + RESOURCE + "}]";
+
+  /** More fleets than a region has threads for one feed. */
+  private static final int MANY = 20;
 
   private final Stage stage = new Stage(T0);
 
@@ -268,6 +272,38 @@ class ScalingPollingTest {
   }
 
   @Test
+  void manyFleetsAreCountedOnTimeWhileKafkaAcknowledgesNothing() {
+    startFleets(MANY);
+    stage.sink.reachable = new CompletableFuture<>();
+
+    try {
+      IntStream.range(0, 3).forEach(round -> countAfter(ofSeconds(30), MANY));
+    } finally {
+      stage.sink.reachable.complete(null);
+    }
+
+    awaitEveryCountPublished();
+  }
+
+  @Test
+  void aSendThatBlocksDuringAnOutageHoldsUpOnlyItsOwnFleet() {
+    startFleets(MANY);
+    stage.sink.down = true;
+    stage.pollAfter(Stage.STEP);
+    stage.sink.accepting = new CompletableFuture<>();
+    stage.sink.down = false;
+
+    try {
+      countAfter(ofSeconds(30), MANY);
+      countAfter(ofSeconds(30), MANY - 1);
+    } finally {
+      stage.sink.accepting.complete(null);
+    }
+
+    awaitEveryCountPublished();
+  }
+
+  @Test
   void anEndpointBeingCreatedHasAHeartbeatAndNoCounts() {
     stage.answers.put("DescribeEndpoint", call -> call.json(Map.of("EndpointStatus", "Creating")));
     stage.start(CHAT);
@@ -325,6 +361,35 @@ class ScalingPollingTest {
                 .tag("resource", "endpoint/chat-eu/variant/AllTraffic")
                 .gauges())
         .isEmpty();
+  }
+
+  private void startFleets(int count) {
+    IntStream.range(0, count).forEach(i -> stage.fleets.add(fleet("chat-" + i, List.of())));
+    stage.start("discovery: [{name: 'chat-*', kinds: [variant]}]");
+    stage.pollers.pollDue();
+  }
+
+  private void countAfter(Duration time, int fleets) {
+    int expected = stage.calls("DescribeEndpoint").size() + fleets;
+    stage.clock.advance(time);
+    // Shorter than the wait for an acknowledgement that holds up the other feeds.
+    await()
+        .atMost(ofSeconds(25))
+        .untilAsserted(
+            () -> {
+              stage.pollers.startDue();
+              assertThat(stage.calls("DescribeEndpoint").size()).isEqualTo(expected);
+            });
+  }
+
+  private void awaitEveryCountPublished() {
+    await()
+        .atMost(Pipeline.PATIENCE)
+        .untilAsserted(
+            () -> {
+              stage.pollAfter(Stage.STEP);
+              assertThat(stage.sink.polls()).hasSameSizeAs(stage.calls("DescribeEndpoint"));
+            });
   }
 
   private void startDueUntil(int polls) {

@@ -1,6 +1,7 @@
 package io.fleetwatch.producers.fleets;
 
 import io.fleetwatch.producers.EventSink;
+import io.fleetwatch.producers.fleets.PollException.Reason;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
@@ -11,6 +12,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** Holds one fleet's polls until Kafka has them, in order, since AWS keeps no history of counts. */
@@ -22,18 +24,54 @@ final class CapacityBacklog {
 
   private static final Duration PATIENCE = Duration.ofSeconds(3);
 
+  /**
+   * Shared by all backlogs. Once Kafka has failed one, they try it one at a time until it works,
+   * since each try may take seconds of a thread that other fleets' polls need.
+   */
+  static final class Gate {
+    private final Semaphore turn = new Semaphore(1);
+    private volatile boolean failing;
+
+    private void pass(Runnable publish) {
+      boolean takesTurn = failing;
+      if (takesTurn && !turn.tryAcquire()) {
+        throw new PollException(Reason.KAFKA, "Kafka is not taking reports", null);
+      }
+      try {
+        publish.run();
+        failing = false;
+      } catch (PollException e) {
+        failing = true;
+        throw e;
+      } finally {
+        if (takesTurn) {
+          turn.release();
+        }
+      }
+    }
+  }
+
   private final EventSink sink;
+  private final Gate gate;
   private final Deque<CapacityReport> waiting = new ArrayDeque<>();
   private @Nullable CapacityReport sending;
   private @Nullable CompletableFuture<Void> acknowledgement;
 
-  CapacityBacklog(EventSink sink) {
+  CapacityBacklog(EventSink sink, Gate gate) {
     this.sink = sink;
+    this.gate = gate;
   }
 
   /** Publishes a report after any that wait. If that fails or is slow, it throws and keeps them. */
   synchronized void publish(CapacityReport report) {
     queue(report);
+    if (acknowledgement != null && !acknowledgement.isDone()) {
+      throw new PollException(Reason.KAFKA, "Kafka has not acknowledged a report yet", null);
+    }
+    gate.pass(this::drain);
+  }
+
+  private void drain() {
     while (sending != null || !waiting.isEmpty()) {
       if (sending == null) {
         sending = waiting.remove();

@@ -31,12 +31,14 @@ public final class FleetPollers implements AutoCloseable {
   /** The longest gap that is filled, and so how far back published reports are worth recalling. */
   public static final Duration BACKFILL = Duration.ofHours(24);
 
-  private static final int THREADS_PER_SOURCE = 8;
+  private static final int THREADS_PER_LANE = 8;
   private static final Duration DRAIN = Duration.ofSeconds(5);
 
-  private record Lane(Source source, ExecutorService threads) {}
+  /** One kind of feed of one source. Reads that wait for Kafka must not hold up the counts. */
+  private record Lane(Source source, Feed.Kind kind, ExecutorService threads) {}
 
   private final PollContext context;
+  private final List<Source> sources = new ArrayList<>();
   private final List<Lane> lanes = new ArrayList<>();
 
   /**
@@ -60,10 +62,13 @@ public final class FleetPollers implements AutoCloseable {
             .add(new PrometheusFleet(fleet, context));
       }
     }
-    regions.values().forEach(source -> lanes.add(new Lane(source, threads())));
-    servers
-        .values()
-        .forEach(fleets -> lanes.add(new Lane(new PrometheusSource(fleets), threads())));
+    sources.addAll(regions.values());
+    servers.values().forEach(fleets -> sources.add(new PrometheusSource(fleets)));
+    for (Source source : sources) {
+      for (Feed.Kind kind : Feed.Kind.values()) {
+        lanes.add(new Lane(source, kind, threads()));
+      }
+    }
   }
 
   /** Learns of runs, to tag the activities that start in them. Safe while polling. */
@@ -120,14 +125,14 @@ public final class FleetPollers implements AutoCloseable {
         Thread.currentThread().interrupt();
       }
       lane.threads().shutdownNow();
-      lane.source().close();
     }
+    sources.forEach(Source::close);
   }
 
   private CompletableFuture<Void> start(Feed.Kind kind) {
     return CompletableFuture.allOf(
         lanes.stream()
-            .filter(lane -> !lane.threads().isShutdown())
+            .filter(lane -> lane.kind() == kind && !lane.threads().isShutdown())
             .flatMap(
                 lane ->
                     lane.source().due(kind).stream()
@@ -137,7 +142,7 @@ public final class FleetPollers implements AutoCloseable {
 
   private boolean mayWatch(FleetId fleet) {
     return fleet.getNamespace().equals("live")
-        && lanes.stream().anyMatch(lane -> lane.source().mayWatch(fleet));
+        && sources.stream().anyMatch(source -> source.mayWatch(fleet));
   }
 
   private AwsSource source(AwsAccess access) {
@@ -148,8 +153,8 @@ public final class FleetPollers implements AutoCloseable {
   private static ExecutorService threads() {
     ThreadPoolExecutor pool =
         new ThreadPoolExecutor(
-            THREADS_PER_SOURCE,
-            THREADS_PER_SOURCE,
+            THREADS_PER_LANE,
+            THREADS_PER_LANE,
             1,
             TimeUnit.MINUTES,
             new LinkedBlockingQueue<>(),

@@ -17,6 +17,7 @@ final class PollContext {
   private final Outbox outbox;
   private final Clock clock;
   private final MeterRegistry meters;
+  private final CapacityBacklog.Gate gate = new CapacityBacklog.Gate();
   private final Map<String, Published> published = new ConcurrentHashMap<>();
   private final Map<String, RunBook> runs = new ConcurrentHashMap<>();
   private final Set<String> watched = ConcurrentHashMap.newKeySet();
@@ -42,6 +43,10 @@ final class PollContext {
 
   Feed feed(Feed.Kind kind, FleetId fleet, Duration interval) {
     return new Feed(kind, fleet, interval, clock, meters);
+  }
+
+  CapacityBacklog backlog() {
+    return new CapacityBacklog(outbox.sink(), gate);
   }
 
   Published published(FleetId fleet) {
