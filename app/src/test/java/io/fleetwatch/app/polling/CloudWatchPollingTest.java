@@ -206,6 +206,38 @@ class CloudWatchPollingTest {
   }
 
   @Test
+  void aRestartSoonAfterANewPolicyLeavesTheOldSignalsTimeAlone() {
+    stage.fleets.add(scalingOn("Old"));
+    stage.start(CHAT);
+    stage.pollers.pollDue();
+    stage.fleets.set(0, scalingOn("New"));
+    stage.pollFor(ofMinutes(2));
+
+    stage.start(CHAT);
+    stage.pollAfter(ofMinutes(1));
+
+    assertThat(stage.sink.points()).extracting(MetricPoint::getTime).isEqualTo(minutes(-11, 3));
+  }
+
+  @Test
+  void aFleetFoundAgainWithANewPolicyLeavesTheOldSignalsTimeAlone() {
+    stage.fleets.add(scalingOn("Old"));
+    stage.start("discovery: [{name: chat, kinds: [variant]}]");
+    stage.pollers.pollDue();
+    stage.fleets.clear();
+    stage.pollAfter(ofMinutes(5));
+    stage.fleets.add(scalingOn("New"));
+
+    stage.pollAfter(ofMinutes(5));
+    stage.pollAfter(ofMinutes(1));
+
+    assertThat(stage.sink.points())
+        .filteredOn(point -> point.getValue() == 5000)
+        .extracting(MetricPoint::getTime)
+        .containsExactly(minute(10));
+  }
+
+  @Test
   void latencyIsReadInSecondsOnceARunSetsAnSlo() {
     stage.fleets.add(
         new SimulatedFleet("chat", POLICY, Map.of("ModelLatency", bucket -> 2_500_000), List.of()));
@@ -246,6 +278,11 @@ class CloudWatchPollingTest {
 
   private static SimulatedFleet fleet(String name, Policy policy, Curve load) {
     return new SimulatedFleet(name, policy, Map.of(policy.metric(), load), List.of());
+  }
+
+  private static SimulatedFleet scalingOn(String metric) {
+    Map<String, Curve> metrics = Map.of("Old", bucket -> 1, "New", bucket -> 5000);
+    return new SimulatedFleet("chat", new Policy(metric, metric, 60, 3, 2), metrics, List.of());
   }
 
   private static String named(String... endpoints) {

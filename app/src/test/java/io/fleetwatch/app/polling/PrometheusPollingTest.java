@@ -1,6 +1,7 @@
 package io.fleetwatch.app.polling;
 
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -114,6 +115,26 @@ class PrometheusPollingTest {
             CapacityReport::getReportsActivities,
             CapacityReport::getReportsMetrics)
         .containsOnly(tuple("live||prod|llm/chat", false, true));
+  }
+
+  @Test
+  void aNewLoadQueryLeavesTheOldOnesTimeAloneThroughTwoRestarts() {
+    stage.start(fleet("desired", "avg(waiting)"));
+    stage.pollers.pollDue();
+    stage.start(fleet("desired", "sum(waiting)"));
+    stage.pollAfter(ofSeconds(15));
+
+    stage.start(fleet("desired", "sum(waiting)"));
+    stage.pollAfter(ofSeconds(15));
+
+    assertThat(stage.sink.points())
+        .extracting(MetricPoint::getTime, MetricPoint::getValue)
+        .containsExactly(
+            tuple(at(225), 2.0),
+            tuple(at(240), 2.0),
+            tuple(at(255), 2.0),
+            tuple(at(270), 2.0),
+            tuple(at(300), 4.0));
   }
 
   @Test

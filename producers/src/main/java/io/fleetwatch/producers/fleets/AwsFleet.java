@@ -51,7 +51,7 @@ final class AwsFleet implements AutoCloseable {
     this.alarms = new Alarms(aws);
     this.published = context.published(id);
     this.runs = context.runs(id);
-    this.backlog = context.backlog();
+    this.backlog = context.backlog(id);
     this.signals = new AwsSignals(id, settings, context);
     this.policyFeed = context.feed(Feed.Kind.POLICY, id, POLICY_INTERVAL);
     this.capacityFeed = context.feed(Feed.Kind.CAPACITY, id, settings.options().pollInterval());

@@ -58,8 +58,8 @@ final class AwsSignals {
     }
     loads.replaceAll(s -> s.until().isAfter(now) ? new Span(s.query(), s.from(), now) : s);
     if (next != null) {
-      boolean changed = following || published.hadOtherLoadThan(next.name());
-      loads.add(new Span(next, changed ? now : Instant.EPOCH, Instant.MAX));
+      Instant from = following ? now : published.loadSince(next.name(), now);
+      loads.add(new Span(next, from, Instant.MAX));
     }
     load = next;
     following = true;

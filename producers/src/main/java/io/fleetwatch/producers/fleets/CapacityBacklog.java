@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Holds one fleet's polls until Kafka has them, in order, since AWS keeps no history of counts. */
@@ -53,13 +54,15 @@ final class CapacityBacklog {
 
   private final EventSink sink;
   private final Gate gate;
+  private final Consumer<CapacityReport> acknowledged;
   private final Deque<CapacityReport> waiting = new ArrayDeque<>();
   private @Nullable CapacityReport sending;
   private @Nullable CompletableFuture<Void> acknowledgement;
 
-  CapacityBacklog(EventSink sink, Gate gate) {
+  CapacityBacklog(EventSink sink, Gate gate, Consumer<CapacityReport> acknowledged) {
     this.sink = sink;
     this.gate = gate;
+    this.acknowledged = acknowledged;
   }
 
   /** Publishes a report after any that wait. If that fails or is slow, it throws and keeps them. */
@@ -81,6 +84,7 @@ final class CapacityBacklog {
         acknowledgement = sink.send(Topics.CAPACITY, sending);
       }
       Outbox.await(acknowledgement, PATIENCE);
+      acknowledged.accept(sending);
       sending = null;
     }
   }

@@ -45,8 +45,9 @@ final class PollContext {
     return new Feed(kind, fleet, interval, clock, meters);
   }
 
-  CapacityBacklog backlog() {
-    return new CapacityBacklog(outbox.sink(), gate);
+  CapacityBacklog backlog(FleetId fleet) {
+    return new CapacityBacklog(
+        outbox.sink(), gate, report -> published(fleet).remember(report, now()));
   }
 
   Published published(FleetId fleet) {
@@ -62,10 +63,14 @@ final class PollContext {
     return watched.add(Keys.of(fleet));
   }
 
+  /** What was published is kept as long as a restart would recall it, in case the fleet returns. */
   void forget(FleetId fleet) {
-    published.remove(Keys.of(fleet));
     runs.remove(Keys.of(fleet));
     watched.remove(Keys.of(fleet));
+    Instant oldest = now().minus(FleetPollers.BACKFILL);
+    published
+        .entrySet()
+        .removeIf(e -> !watched.contains(e.getKey()) && !e.getValue().polledSince(oldest));
   }
 
   int watchedCount() {

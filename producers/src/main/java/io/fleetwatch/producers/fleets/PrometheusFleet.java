@@ -39,7 +39,6 @@ final class PrometheusFleet implements AutoCloseable {
   private final Buckets steps;
   private final Feed capacityFeed;
   private final Feed metricFeed;
-  private @Nullable Instant loadSince;
 
   PrometheusFleet(FleetSettings.Prometheus settings, PollContext context) {
     this.settings = settings;
@@ -72,7 +71,6 @@ final class PrometheusFleet implements AutoCloseable {
 
   private void pollCounts() {
     Instant now = context.now();
-    loadSince(now);
     Instant complete = published.pollsComplete();
     Instant start =
         steps.ceiling(complete == null ? markAt(now) : Published.withinBackfill(complete, now));
@@ -164,14 +162,9 @@ final class PrometheusFleet implements AutoCloseable {
   }
 
   /** A load query that changed over a restart must not revise what the old threshold judges. */
-  private synchronized Instant loadSince(Instant now) {
-    if (loadSince == null) {
-      loadSince =
-          published.hadOtherLoadThan(settings.load())
-              ? Objects.requireNonNullElse(published.pollsComplete(), now)
-              : Instant.EPOCH;
-    }
-    return loadSince;
+  private Instant loadSince(Instant now) {
+    return published.loadSince(
+        settings.load(), Objects.requireNonNullElse(published.pollsComplete(), now));
   }
 
   private Instant markAt(Instant now) {

@@ -1,9 +1,11 @@
 package io.fleetwatch.producers.fleets;
 
+import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
-import io.fleetwatch.schemas.fleets.FleetPolicy;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +16,8 @@ final class Published {
   private final MetricLedger metrics;
   private final ActivityLedger activities;
   private @Nullable Instant pollsComplete;
-  private @Nullable FleetPolicy policy;
+  private @Nullable String loadMetric;
+  private Instant loadChanged = Instant.EPOCH;
 
   Published(FleetId fleet) {
     this.metrics = new MetricLedger(fleet);
@@ -31,8 +34,16 @@ final class Published {
 
   synchronized void remember(CapacityReport report, Instant now) {
     pollsComplete = advance(pollsComplete, report.getCompleteThrough(), now);
-    if (report.getPolicy() != null) {
-      policy = report.getPolicy();
+    String metric = report.getPolicy() == null ? null : report.getPolicy().getLoadMetric();
+    if (metric != null) {
+      if (loadMetric != null && !loadMetric.equals(metric)) {
+        loadChanged =
+            report.getPolls().stream()
+                .map(CapacityPoll::getTime)
+                .min(Comparator.naturalOrder())
+                .orElse(Objects.requireNonNullElse(pollsComplete, now));
+      }
+      loadMetric = metric;
     }
   }
 
@@ -40,11 +51,17 @@ final class Published {
     return pollsComplete;
   }
 
-  /** Whether the last policy that was published has another load signal than the one named. */
-  synchronized boolean hadOtherLoadThan(@Nullable String loadMetric) {
-    return policy != null
-        && policy.getLoadMetric() != null
-        && !policy.getLoadMetric().equals(loadMetric);
+  synchronized boolean polledSince(Instant time) {
+    return pollsComplete != null && !pollsComplete.isBefore(time);
+  }
+
+  /**
+   * From when a load signal may be published without being held to another signal's threshold.
+   *
+   * @param takesOver when it comes into force, if it is not the signal of the last published policy
+   */
+  synchronized Instant loadSince(@Nullable String metric, Instant takesOver) {
+    return loadMetric == null || loadMetric.equals(metric) ? loadChanged : takesOver;
   }
 
   /** The time, or the furthest back that polling reaches if that is later. */
