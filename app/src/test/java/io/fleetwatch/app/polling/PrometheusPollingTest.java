@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.fleetwatch.app.demo.LoopbackAws.Reply;
 import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Http;
@@ -26,6 +27,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A real Prometheus holds half an hour in which load rose at 600 s and an HPA reacted at 645 s. */
 class PrometheusPollingTest {
@@ -150,12 +153,75 @@ class PrometheusPollingTest {
   }
 
   @Test
+  void aStepWithNoDesiredCountIsNoPoll() {
+    stage.start(fleet("desired" + absent(300, 700), "avg(waiting)"));
+    stage.pollers.pollDue();
+
+    stage.pollAfter(ofMinutes(5));
+
+    assertThat(stage.failures("capacity", "other")).isEqualTo(1);
+    assertThat(stage.sink.last(Topics.CAPACITY).getCompleteThrough()).isBefore(at(300));
+    stage.pollAfter(ofMinutes(2));
+    assertThat(stage.sink.polls())
+        .extracting(CapacityPoll::getTime)
+        .containsExactly(at(225), at(240), at(255), at(270), at(285), at(705));
+  }
+
+  @Test
+  void aLoadQueryThatLosesItsSeriesShowsAsStaleness() {
+    stage.start(fleet("desired", "avg(waiting)" + absent(300, END)));
+    stage.pollFor(ofMinutes(2));
+
+    stage.pollAfter(ofMinutes(5));
+
+    assertThat(stage.staleness("metrics", "llm/chat")).isGreaterThanOrEqualTo(300);
+    assertThat(stage.sink.last(Topics.METRICS).getCompleteThrough()).isAfter(at(600));
+  }
+
+  @Test
+  void aFleetScaledToZeroNeedsNoLoadSeries() {
+    stage.start(fleet("vector(0)", "avg(nothing)").replace("ready: ready", "ready: vector(0)"));
+
+    stage.pollers.pollDue();
+
+    assertThat(stage.failures("metrics", "other")).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          "warnings": ["receive series from store-1: connection refused"]   | 0
+          "isPartial": true                                                 | 0
+          "warnings": ["PromQL info: metric might not be a counter"]        | 1
+          "warnings": ["PromQL warning: bucket label le is missing"]        | 1
+          """)
+  void onlyAWholeAnswerIsPublished(String remark, int reports) {
+    stage.fallback =
+        call ->
+            new Reply(
+                200,
+                """
+                {"status": "success", %s, "data": {"result": [{"values": [[%s, "2"]]}]}}
+                """
+                    .formatted(remark, call.text("end")));
+    stage.start(fleet("desired", "avg(waiting)").replace(url, stage.endpoint().toString()));
+
+    stage.pollers.pollDue();
+
+    assertThat(stage.sink.all(Topics.CAPACITY)).hasSize(reports);
+    assertThat(stage.sink.all(Topics.METRICS)).hasSize(reports);
+  }
+
+  @Test
   void valuesThatAreNotNumbersAreLeftOut() {
     stage.start(fleet("desired", "0 * avg(waiting) / 0"));
 
     stage.pollers.pollDue();
 
     assertThat(stage.sink.last(Topics.METRICS).getPoints()).isEmpty();
+    assertThat(stage.failures("metrics", "other")).isZero();
   }
 
   @Test
@@ -180,6 +246,16 @@ class PrometheusPollingTest {
         prometheus: {url: "%s/", desired: "%s", ready: ready, max: most, load: "%s"}
     """
         .formatted(url, desired, load);
+  }
+
+  /** PromQL that takes away the series before it for a time. */
+  private static String absent(int from, int until) {
+    return " unless on() " + during(from, until);
+  }
+
+  private static String during(int from, int until) {
+    return "(vector(time()) >= %s < %s)"
+        .formatted(at(from).getEpochSecond(), at(until).getEpochSecond());
   }
 
   private static String series(String name, int from, int through, IntUnaryOperator value) {

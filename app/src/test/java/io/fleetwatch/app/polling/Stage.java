@@ -72,6 +72,11 @@ public final class Stage implements AutoCloseable {
     return awsBlock(aws.endpoint()) + yaml;
   }
 
+  /** Where {@link #fallback} answers. */
+  URI endpoint() {
+    return aws.endpoint();
+  }
+
   public Config config(String yaml) {
     return ConfigFile.parse(yaml(yaml));
   }

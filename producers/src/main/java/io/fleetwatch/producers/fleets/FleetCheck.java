@@ -156,8 +156,8 @@ public final class FleetCheck {
     if (query != null) {
       attempt(() -> api.range(query, now.minusSeconds(60), now, new Buckets(15)))
           .ifPresent(
-              values -> {
-                Map.Entry<Instant, Double> last = values.lastEntry();
+              range -> {
+                Map.Entry<Instant, Double> last = range.values().lastEntry();
                 if (last == null) {
                   ifEmpty.add("The %s query gives no value: %s".formatted(key, query));
                 } else {

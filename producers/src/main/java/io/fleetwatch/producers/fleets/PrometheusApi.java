@@ -14,8 +14,10 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** Range queries over Prometheus's HTTP API, which Thanos, Mimir and VictoriaMetrics also speak. */
 record PrometheusApi(FleetSettings.Server server) {
@@ -24,11 +26,23 @@ record PrometheusApi(FleetSettings.Server server) {
   private static final int CONNECT_MILLIS = 5_000;
   private static final int READ_MILLIS = 30_000;
 
+  /** PromQL's remarks on a query. Any other warning comes from a store that could not be read. */
+  private static final Pattern HARMLESS = Pattern.compile("PromQL (info|warning)");
+
+  /**
+   * An answer to a query.
+   *
+   * @param hasSeries whether there was any series, if only of values that are not numbers
+   */
+  record Range(NavigableMap<Instant, Double> values, boolean hasSeries) {
+    static final Range NONE = new Range(Collections.emptyNavigableMap(), false);
+  }
+
   /**
    * A query's finite values at each step from start to end, both included. Several series may take
    * turns, as when an exporter's pod is replaced, but they may not disagree.
    */
-  NavigableMap<Instant, Double> range(String query, Instant start, Instant end, Buckets steps) {
+  Range range(String query, Instant start, Instant end, Buckets steps) {
     String form =
         "query=%s&start=%s&end=%s&step=%s"
             .formatted(
@@ -37,7 +51,8 @@ record PrometheusApi(FleetSettings.Server server) {
                 end.getEpochSecond(),
                 steps.seconds());
     NavigableMap<Instant, Double> values = new TreeMap<>();
-    for (JsonNode series : post(form, query).at("/data/result")) {
+    JsonNode result = post(form, query).at("/data/result");
+    for (JsonNode series : result) {
       for (JsonNode sample : series.path("values")) {
         double value = sample.path(1).asDouble(Double.NaN);
         if (Double.isFinite(value)) {
@@ -50,7 +65,7 @@ record PrometheusApi(FleetSettings.Server server) {
         }
       }
     }
-    return values;
+    return new Range(values, !result.isEmpty());
   }
 
   private JsonNode post(String form, String query) {
@@ -74,9 +89,28 @@ record PrometheusApi(FleetSettings.Server server) {
     }
     JsonNode answer = parse(body);
     if (status == 200 && "success".equals(answer.path("status").asText())) {
+      requireWhole(answer, query);
       return answer;
     }
     throw refusal(status, answer.path("error").asText(""), query);
+  }
+
+  /** A sum over some of the stores is a wrong number, so none of such an answer is used. */
+  private void requireWhole(JsonNode answer, String query) {
+    for (JsonNode warning : answer.path("warnings")) {
+      if (!HARMLESS.matcher(warning.asText()).find()) {
+        throw partial(query, warning.asText());
+      }
+    }
+    if (answer.path("isPartial").asBoolean()) {
+      throw partial(query, "isPartial is true");
+    }
+  }
+
+  private PollException partial(String query, String sign) {
+    return new PollException(
+        "Prometheus at %s answered %s only in part (%s). Check the stores behind it"
+            .formatted(server, query, sign));
   }
 
   private HttpURLConnection open() throws IOException {

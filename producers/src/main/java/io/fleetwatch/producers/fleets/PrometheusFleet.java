@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.fleets;
 
+import io.fleetwatch.producers.fleets.PrometheusApi.Range;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
@@ -10,12 +11,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +36,7 @@ final class PrometheusFleet implements AutoCloseable {
   private final Buckets steps;
   private final Feed capacityFeed;
   private final Feed metricFeed;
+  private volatile boolean scaledToZero;
 
   PrometheusFleet(FleetSettings.Prometheus settings, PollContext context) {
     this.settings = settings;
@@ -78,20 +76,21 @@ final class PrometheusFleet implements AutoCloseable {
     if (end.isBefore(start)) {
       return;
     }
-    NavigableMap<Instant, Double> desired = api.range(settings.desired(), start, end, steps);
-    NavigableMap<Instant, Double> ready = api.range(settings.ready(), start, end, steps);
-    NavigableMap<Instant, Double> max =
-        settings.max() == null ? new TreeMap<>() : api.range(settings.max(), start, end, steps);
-    TreeSet<Instant> times = new TreeSet<>(desired.keySet());
-    times.addAll(ready.keySet());
+    Range desired = ask(settings.desired(), start, end);
+    Range ready = ask(settings.ready(), start, end);
+    Range max = ask(settings.max(), start, end);
+    // A poll without the desired count would pass for one that saw no decision.
+    List<Instant> times =
+        desired.values().keySet().stream().filter(time -> count(desired, time) != null).toList();
     if (times.isEmpty() && end.equals(lastStep(now, now))) {
-      throw new PollException("The query " + settings.desired() + " gives no series");
+      throw new PollException("The query " + settings.desired() + " gives no count");
     }
+    scaledToZero = Objects.equals(count(ready, end), 0);
     // A report has one policy, so a new maximum starts a new report.
     List<CapacityPoll> polls = new ArrayList<>();
     Integer limit = null;
     for (Instant time : times) {
-      Integer inForce = count(max.get(time));
+      Integer inForce = count(max, time);
       if (!polls.isEmpty() && !Objects.equals(inForce, limit)) {
         publish(polls, limit, time);
         polls.clear();
@@ -100,8 +99,8 @@ final class PrometheusFleet implements AutoCloseable {
       polls.add(
           CapacityPoll.newBuilder()
               .setTime(time)
-              .setDesired(count(desired.get(time)))
-              .setCurrent(count(ready.get(time)))
+              .setDesired(count(desired, time))
+              .setCurrent(count(ready, time))
               .build());
     }
     publish(polls, limit, end.plusMillis(1));
@@ -145,18 +144,27 @@ final class PrometheusFleet implements AutoCloseable {
     if (end.isBefore(start)) {
       return;
     }
-    List<MetricPoint> points = new ArrayList<>(read(Signal.LOAD, settings.load(), start, end));
+    Range load = ask(settings.load(), start, end);
+    List<MetricPoint> points = new ArrayList<>(points(Signal.LOAD, load));
     Instant since = loadSince(now);
     points.removeIf(point -> point.getTime().isBefore(since));
-    points.addAll(read(Signal.LATENCY, settings.latency(), start, end));
+    points.addAll(points(Signal.LATENCY, ask(settings.latency(), start, end)));
     published.metrics().publish(points, end.isBefore(mark) ? end : mark, now, context.outbox());
+    // The mark has gone out all the same: without it, load that was last seen high would stay high.
+    if (settings.load() != null && !load.hasSeries() && !scaledToZero) {
+      throw new PollException(
+          "The query %s gives no series, so a rise in load would go unseen"
+              .formatted(settings.load()));
+    }
+  }
+
+  private Range ask(@Nullable String query, Instant start, Instant end) {
+    return query == null ? Range.NONE : api.range(query, start, end, steps);
   }
 
   /** A value tells what happened up to its step, so its bucket is the one that ends there. */
-  private List<MetricPoint> read(
-      Signal signal, @Nullable String query, Instant start, Instant end) {
-    Map<Instant, Double> values = query == null ? Map.of() : api.range(query, start, end, steps);
-    return values.entrySet().stream()
+  private List<MetricPoint> points(Signal signal, Range range) {
+    return range.values().entrySet().stream()
         .map(v -> steps.point(signal, v.getKey().minusSeconds(steps.seconds()), v.getValue()))
         .toList();
   }
@@ -179,7 +187,8 @@ final class PrometheusFleet implements AutoCloseable {
     return latest.isBefore(furthest) ? latest : furthest;
   }
 
-  private static @Nullable Integer count(@Nullable Double value) {
+  private static @Nullable Integer count(Range range, Instant time) {
+    Double value = range.values().get(time);
     return value == null || value < 0 || value > Integer.MAX_VALUE ? null : (int) Math.round(value);
   }
 }
