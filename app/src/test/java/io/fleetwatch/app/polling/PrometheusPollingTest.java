@@ -215,6 +215,38 @@ class PrometheusPollingTest {
   }
 
   @Test
+  void seriesThatDisagreeCostOnlyThoseSteps() {
+    String rival = " or (vector(9) and %s)".formatted(during(300, 315));
+    stage.start(fleet("desired" + rival, "waiting{pod='a'}" + rival));
+    stage.pollers.pollDue();
+
+    stage.pollAfter(ofSeconds(15));
+    stage.pollAfter(ofSeconds(30));
+
+    assertThat(stage.failures("capacity", "other")).isEqualTo(1);
+    assertThat(stage.sink.polls())
+        .extracting(CapacityPoll::getTime)
+        .endsWith(at(285), at(315), at(330));
+    assertThat(stage.sink.points())
+        .extracting(MetricPoint::getTime)
+        .endsWith(at(270), at(300), at(315));
+  }
+
+  @Test
+  void aStepWhoseMaximumIsDisputedIsNoPoll() {
+    String most =
+        "max: \"ready + 8 or (label_replace(vector(9), 'pod', 'b', '', '') and on() %s)\"";
+    stage.start(
+        fleet("desired", "avg(waiting)").replace("max: most", most.formatted(during(255, 270))));
+
+    stage.pollers.pollDue();
+
+    assertThat(stage.sink.polls())
+        .extracting(CapacityPoll::getTime)
+        .containsExactly(at(225), at(240), at(270), at(285));
+  }
+
+  @Test
   void valuesThatAreNotNumbersAreLeftOut() {
     stage.start(fleet("desired", "0 * avg(waiting) / 0"));
 

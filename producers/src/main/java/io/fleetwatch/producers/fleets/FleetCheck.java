@@ -5,6 +5,7 @@ import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.Signal;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -154,7 +155,8 @@ public final class FleetCheck {
 
   private void query(PrometheusApi api, String key, @Nullable String query, List<String> ifEmpty) {
     if (query != null) {
-      attempt(() -> api.range(query, now.minusSeconds(60), now, new Buckets(15)))
+      Instant end = now.truncatedTo(ChronoUnit.SECONDS);
+      attempt(() -> api.range(query, end.minusSeconds(60), end, new Buckets(15)).agreedAt(end))
           .ifPresent(
               range -> {
                 Map.Entry<Instant, Double> last = range.values().lastEntry();

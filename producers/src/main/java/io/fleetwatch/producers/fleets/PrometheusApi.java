@@ -16,7 +16,9 @@ import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /** Range queries over Prometheus's HTTP API, which Thanos, Mimir and VictoriaMetrics also speak. */
@@ -32,15 +34,31 @@ record PrometheusApi(FleetSettings.Server server) {
   /**
    * An answer to a query.
    *
+   * @param disputed the steps at which its series disagree, which have no value
    * @param hasSeries whether there was any series, if only of values that are not numbers
    */
-  record Range(NavigableMap<Instant, Double> values, boolean hasSeries) {
-    static final Range NONE = new Range(Collections.emptyNavigableMap(), false);
+  record Range(
+      String query,
+      NavigableMap<Instant, Double> values,
+      NavigableSet<Instant> disputed,
+      boolean hasSeries) {
+    static final Range NONE =
+        new Range("", Collections.emptyNavigableMap(), Collections.emptyNavigableSet(), false);
+
+    /** A dispute that still goes on is the query's fault. One that is over can't be mended. */
+    Range agreedAt(Instant newest) {
+      if (disputed.contains(newest)) {
+        throw new PollException(
+            "The query %s gives several series that disagree. Wrap it in sum(), avg() or max()"
+                .formatted(query));
+      }
+      return this;
+    }
   }
 
   /**
    * A query's finite values at each step from start to end, both included. Several series may take
-   * turns, as when an exporter's pod is replaced, but they may not disagree.
+   * turns, as when an exporter's pod is replaced.
    */
   Range range(String query, Instant start, Instant end, Buckets steps) {
     String form =
@@ -51,21 +69,22 @@ record PrometheusApi(FleetSettings.Server server) {
                 end.getEpochSecond(),
                 steps.seconds());
     NavigableMap<Instant, Double> values = new TreeMap<>();
+    NavigableSet<Instant> disputed = new TreeSet<>();
     JsonNode result = post(form, query).at("/data/result");
     for (JsonNode series : result) {
       for (JsonNode sample : series.path("values")) {
         double value = sample.path(1).asDouble(Double.NaN);
         if (Double.isFinite(value)) {
-          Double other = values.put(Instant.ofEpochSecond(sample.path(0).asLong()), value);
+          Instant time = Instant.ofEpochSecond(sample.path(0).asLong());
+          Double other = values.put(time, value);
           if (other != null && other != value) {
-            throw new PollException(
-                "The query %s gives several series that disagree. Wrap it in sum(), avg() or max()"
-                    .formatted(query));
+            disputed.add(time);
           }
         }
       }
     }
-    return new Range(values, !result.isEmpty());
+    disputed.forEach(values::remove);
+    return new Range(query, values, disputed, !result.isEmpty());
   }
 
   private JsonNode post(String form, String query) {

@@ -11,15 +11,22 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Polls one fleet through Prometheus. Queries are evaluated at multiples of the poll interval, so
  * two pollers publish the same facts, and counts can be backfilled like any signal.
  */
 final class PrometheusFleet implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(PrometheusFleet.class);
+
   /** A sample bears the time its scrape began, and a published count is never revised. */
   static final Duration SCRAPE_TIMEOUT = Duration.ofSeconds(10);
 
@@ -36,6 +43,10 @@ final class PrometheusFleet implements AutoCloseable {
   private final Buckets steps;
   private final Feed capacityFeed;
   private final Feed metricFeed;
+
+  /** By query, so that steps which are read again are logged once. */
+  private final Map<String, Instant> lastDisputes = new ConcurrentHashMap<>();
+
   private volatile boolean scaledToZero;
 
   PrometheusFleet(FleetSettings.Prometheus settings, PollContext context) {
@@ -76,12 +87,14 @@ final class PrometheusFleet implements AutoCloseable {
     if (end.isBefore(start)) {
       return;
     }
-    Range desired = ask(settings.desired(), start, end);
-    Range ready = ask(settings.ready(), start, end);
-    Range max = ask(settings.max(), start, end);
-    // A poll without the desired count would pass for one that saw no decision.
+    Range desired = ask(settings.desired(), start, end, now);
+    Range ready = ask(settings.ready(), start, end, now);
+    Range max = ask(settings.max(), start, end, now);
+    // A poll that lacked the desired count or the maximum would pass for a failure to decide.
     List<Instant> times =
-        desired.values().keySet().stream().filter(time -> count(desired, time) != null).toList();
+        desired.values().keySet().stream()
+            .filter(time -> count(desired, time) != null && !max.disputed().contains(time))
+            .toList();
     if (times.isEmpty() && end.equals(lastStep(now, now))) {
       throw new PollException("The query " + settings.desired() + " gives no count");
     }
@@ -144,11 +157,11 @@ final class PrometheusFleet implements AutoCloseable {
     if (end.isBefore(start)) {
       return;
     }
-    Range load = ask(settings.load(), start, end);
+    Range load = ask(settings.load(), start, end, now);
     List<MetricPoint> points = new ArrayList<>(points(Signal.LOAD, load));
     Instant since = loadSince(now);
     points.removeIf(point -> point.getTime().isBefore(since));
-    points.addAll(points(Signal.LATENCY, ask(settings.latency(), start, end)));
+    points.addAll(points(Signal.LATENCY, ask(settings.latency(), start, end, now)));
     published.metrics().publish(points, end.isBefore(mark) ? end : mark, now, context.outbox());
     // The mark has gone out all the same: without it, load that was last seen high would stay high.
     if (settings.load() != null && !load.hasSeries() && !scaledToZero) {
@@ -158,8 +171,21 @@ final class PrometheusFleet implements AutoCloseable {
     }
   }
 
-  private Range ask(@Nullable String query, Instant start, Instant end) {
-    return query == null ? Range.NONE : api.range(query, start, end, steps);
+  private Range ask(@Nullable String query, Instant start, Instant end, Instant now) {
+    if (query == null) {
+      return Range.NONE;
+    }
+    Range range = api.range(query, start, end, steps).agreedAt(lastStep(now, now));
+    NavigableSet<Instant> disputed = range.disputed();
+    if (!disputed.isEmpty() && !disputed.last().equals(lastDisputes.put(query, disputed.last()))) {
+      LOG.warn(
+          "Steps at which series disagree are left out: resource={} from={} through={} query={}",
+          id.getResource(),
+          disputed.first(),
+          disputed.last(),
+          query);
+    }
+    return range;
   }
 
   /** A value tells what happened up to its step, so its bucket is the one that ends there. */
