@@ -254,6 +254,32 @@ class CloudWatchPollingTest {
     assertThat(stage.sink.points()).contains(new MetricPoint(Signal.LATENCY, T0, 60, 2.5));
   }
 
+  @Test
+  void aRunDeclaredAfterwardsHasItsLatencyReadOnceFromItsStart() {
+    stage.fleets.add(
+        new SimulatedFleet("chat", POLICY, Map.of("ModelLatency", bucket -> 2_500_000), List.of()));
+    stage.start(CHAT);
+    stage.pollers.pollDue();
+    stage.pollAfter(ofMinutes(60));
+    FleetId chat = stage.sink.last(Topics.CAPACITY).getFleet();
+    Run run =
+        Run.newBuilder()
+            .setRunId("r")
+            .setStart(minute(5))
+            .setEnd(minute(55))
+            .setSloSeconds(2.0)
+            .build();
+    stage.pollers.recall(new RunReport(chat, minute(60), List.of(run), null));
+    stage.sink.down = true;
+    stage.pollAfter(ofMinutes(1));
+    stage.sink.down = false;
+
+    stage.pollAfter(ofMinutes(1));
+    stage.pollAfter(ofMinutes(1));
+
+    assertThat(stage.sink.points()).extracting(MetricPoint::getTime).isEqualTo(minutes(5, 63));
+  }
+
   private static Reply backlogPerInstanceAlarm(Call call) {
     return call.xml(
         """

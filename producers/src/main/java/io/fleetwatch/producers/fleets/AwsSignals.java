@@ -5,7 +5,9 @@ import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.Signal;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +19,16 @@ import org.jspecify.annotations.Nullable;
 final class AwsSignals {
   private record Span(MetricQuery query, Instant from, Instant until) {}
 
-  /** The requests of one read, and the mark that they justify if all are answered. */
-  record Read(AwsSignals signals, List<MetricReader.Request> requests, Instant mark) {}
+  /**
+   * The requests of one read, and the mark that they justify if all are answered.
+   *
+   * @param runs from start to end, the runs whose latency is then up to date
+   */
+  record Read(
+      AwsSignals signals,
+      List<MetricReader.Request> requests,
+      Instant mark,
+      Map<Instant, Instant> runs) {}
 
   private final FleetSettings.Aws settings;
   private final PollContext context;
@@ -29,6 +39,7 @@ final class AwsSignals {
   private final List<Span> loads = new ArrayList<>();
   private @Nullable MetricQuery load;
   private boolean following;
+  private volatile Map<Instant, Instant> runsRead = Map.of();
 
   AwsSignals(FleetId fleet, FleetSettings.Aws settings, PollContext context) {
     this.settings = settings;
@@ -83,10 +94,15 @@ final class AwsSignals {
       Instant start = span.from().isAfter(from) ? span.from() : from;
       requests.add(new MetricReader.Request(Signal.LOAD, span.query(), start, span.until()));
     }
-    if (latency != null && wantsLatency(from, now)) {
-      requests.add(new MetricReader.Request(Signal.LATENCY, latency, from, Instant.MAX));
+    Map<Instant, Instant> sloRuns =
+        alwaysWantsLatency()
+            ? Map.of()
+            : runs.withSloBetween(now.minus(FleetPollers.BACKFILL), now);
+    Instant latencyFrom = Published.withinBackfill(earliestUnread(sloRuns, from), now);
+    if (latency != null && wantsLatency(latencyFrom, now)) {
+      requests.add(new MetricReader.Request(Signal.LATENCY, latency, latencyFrom, Instant.MAX));
     }
-    return Optional.of(new Read(this, requests, mark));
+    return Optional.of(new Read(this, requests, mark, sloRuns));
   }
 
   /** Publishes whatever was answered, and the mark only if everything was. Never throws. */
@@ -108,7 +124,18 @@ final class AwsSignals {
           if (failure.isPresent()) {
             throw failure.get();
           }
+          runsRead = read.runs();
         });
+  }
+
+  /** A run that is declared or lengthened afterwards covers time whose latency was passed over. */
+  private Instant earliestUnread(Map<Instant, Instant> sloRuns, Instant resumeAt) {
+    return sloRuns.entrySet().stream()
+        .filter(run -> run.getValue().isAfter(runsRead.getOrDefault(run.getKey(), Instant.MIN)))
+        .map(Map.Entry::getKey)
+        .filter(start -> start.isBefore(resumeAt))
+        .min(Comparator.naturalOrder())
+        .orElse(resumeAt);
   }
 
   /** Lateness counts from a bucket's end, and a mark goes by its start. */
@@ -122,8 +149,10 @@ final class AwsSignals {
 
   /** Each metric read is billed, so latency is read only when something is held to it. */
   private boolean wantsLatency(Instant from, Instant now) {
-    return settings.options().slo() != null
-        || settings.latency() != null
-        || runs.hasSloBetween(from, now);
+    return alwaysWantsLatency() || !runs.withSloBetween(from, now).isEmpty();
+  }
+
+  private boolean alwaysWantsLatency() {
+    return settings.options().slo() != null || settings.latency() != null;
   }
 }

@@ -54,13 +54,18 @@ final class RunBook {
     return latestStartedBy(time).filter(run -> time.isBefore(run.end().time())).map(Window::id);
   }
 
-  /** Whether a run that sets its own SLO covers any of the time from one instant to another. */
-  synchronized boolean hasSloBetween(Instant from, Instant to) {
+  /** From start to end, the runs that set their own SLO and cover any of the time between two. */
+  synchronized Map<Instant, Instant> withSloBetween(Instant from, Instant to) {
+    Map<Instant, Instant> runs = new HashMap<>();
     Instant earliest = latestStartedBy(from).map(run -> run.start().time()).orElse(from);
-    return windows.values().stream()
-        .filter(run -> run.hasSlo() && run.end().time().isAfter(from))
-        .map(run -> run.start().time())
-        .anyMatch(start -> !start.isBefore(earliest) && !start.isAfter(to));
+    for (Window run : windows.values()) {
+      Instant start = run.start().time();
+      Instant end = run.end().time();
+      if (run.hasSlo() && end.isAfter(from) && !start.isBefore(earliest) && !start.isAfter(to)) {
+        runs.put(start, end);
+      }
+    }
+    return runs;
   }
 
   private Optional<Window> latestStartedBy(Instant time) {
