@@ -102,7 +102,7 @@ final class ActivityLedger {
     return ActivityReport.newBuilder().setFleet(fleet).setObservedAt(now);
   }
 
-  private static boolean unfinished(Activity activity) {
+  static boolean unfinished(Activity activity) {
     return activity.getStatus() == ActivityStatus.PENDING
         || activity.getStatus() == ActivityStatus.IN_PROGRESS;
   }

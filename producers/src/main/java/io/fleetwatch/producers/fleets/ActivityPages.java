@@ -9,7 +9,8 @@ import java.util.function.Function;
 
 /**
  * Reads a history of activities that has no time filter and no promised order. It is newest first
- * in practice, so reading stops early only where two pages or more have shown that.
+ * in practice, so reading stops early only where two pages or more have shown that. EC2 lists
+ * unfinished activities ahead of the rest, so they say nothing of the order.
  */
 final class ActivityPages {
   private static final int MOST_PAGES = 1000;
@@ -32,11 +33,14 @@ final class ActivityPages {
       }
       for (T item : pages.next()) {
         Instant start = startOf.apply(item);
-        newestFirst &= last == null || !start.isAfter(last);
-        first = first == null ? start : first;
-        last = start;
+        List<Activity> activities = read.apply(item);
+        if (activities.stream().noneMatch(ActivityLedger::unfinished)) {
+          newestFirst &= last == null || !start.isAfter(last);
+          first = first == null ? start : first;
+          last = start;
+        }
         if (!start.isBefore(since)) {
-          recent.addAll(read.apply(item));
+          recent.addAll(activities);
         }
       }
       if (page > 1 && newestFirst && last != null && last.isBefore(since) && !last.equals(first)) {

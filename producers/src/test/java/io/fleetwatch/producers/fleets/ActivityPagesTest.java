@@ -20,6 +20,23 @@ class ActivityPagesTest {
   }
 
   @Test
+  void stopsEarlyThoughUnfinishedActivitiesAreListedFirst() {
+    Iterator<List<Integer>> pages =
+        List.of(List.of(105, 120, 110), List.of(100, 90), List.of(80)).iterator();
+
+    assertThat(since100(pages, 105)).containsExactly(105L, 120L, 110L, 100L);
+    assertThat(pages).hasNext();
+  }
+
+  @Test
+  void oldUnfinishedActivitiesDoNotEndTheReading() {
+    Iterator<List<Integer>> pages =
+        List.of(List.of(40, 30), List.of(20, 10), List.of(110)).iterator();
+
+    assertThat(since100(pages, 40, 30, 20, 10)).containsExactly(110L);
+  }
+
+  @Test
   void readsToTheEndInAnyOtherOrder() {
     assertThat(since100(List.of(List.of(10, 20), List.of(30, 40), List.of(110)).iterator()))
         .containsExactly(110L);
@@ -35,13 +52,19 @@ class ActivityPagesTest {
         .hasMessageContaining("over 1000 pages");
   }
 
-  private static List<Long> since100(Iterator<List<Integer>> pages) {
+  private static List<Long> since100(Iterator<List<Integer>> pages, Integer... unfinished) {
     return ActivityPages.since(
             Instant.ofEpochSecond(100),
             pages,
             second -> Instant.ofEpochSecond(second),
             second ->
-                new ActivityText("id", Instant.ofEpochSecond(second), null, null, null, null)
+                new ActivityText(
+                        "id",
+                        Instant.ofEpochSecond(second),
+                        null,
+                        null,
+                        List.of(unfinished).contains(second) ? "InProgress" : "Successful",
+                        null)
                     .fromEc2AutoScaling())
         .stream()
         .map(activity -> activity.getTime().getEpochSecond())
