@@ -12,6 +12,7 @@ import io.fleetwatch.app.demo.SimulatedFleet;
 import io.fleetwatch.app.demo.SimulatedFleet.Change;
 import io.fleetwatch.app.demo.SimulatedFleet.Policy;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.producers.fleets.FleetCheck;
 import io.fleetwatch.producers.fleets.FleetPollers;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topics;
@@ -40,6 +41,7 @@ class ScalingPollingTest {
   private static final Instant T0 = Instant.parse("2026-03-02T12:00:00Z");
   private static final String RESOURCE = "endpoint/chat/variant/AllTraffic";
   private static final String CHAT = "fleets: [{resource: " + RESOURCE + "}]";
+  private static final String BY_TAG = "discovery: [{tags: {team: llm}, kinds: [variant]}]";
 
   /** More fleets than a region has threads for one feed. */
   private static final int MANY = 20;
@@ -361,6 +363,90 @@ class ScalingPollingTest {
                 .tag("resource", "endpoint/chat-eu/variant/AllTraffic")
                 .gauges())
         .isEmpty();
+  }
+
+  @Test
+  void aResourceWhoseTagsAreDeniedHidesNoOther() {
+    List.of("chat", "theirs").forEach(name -> stage.fleets.add(fleet(name, List.of())));
+    tagAllAndDeny("theirs");
+    stage.start(BY_TAG);
+
+    stage.pollers.pollDue();
+
+    assertThat(promises()).containsExactly("chat 10");
+    assertThat(stage.failures("discovery", "denied")).isZero();
+    assertThat(FleetCheck.of(stage.config(BY_TAG).fleets().polled().get(0), T0).get(0).warnings())
+        .singleElement()
+        .asString()
+        .contains("endpoint/theirs/variant/AllTraffic", "sagemaker:DescribeEndpoint");
+  }
+
+  @Test
+  void discoveryFailsIfAllTagsAreDenied() {
+    stage.fleets.add(fleet("theirs", List.of()));
+    tagAllAndDeny("theirs");
+    stage.start(BY_TAG);
+
+    stage.pollers.pollDue();
+
+    assertThat(stage.failures("discovery", "denied")).isEqualTo(1);
+  }
+
+  @Test
+  void aFleetThatBecomesDeniedIsNotTakenForGone() {
+    List.of("chat", "embed").forEach(name -> stage.fleets.add(fleet(name, List.of())));
+    tagAllAndDeny("none");
+    stage.start(BY_TAG);
+    stage.pollers.pollDue();
+    tagAllAndDeny("embed");
+
+    stage.pollAfter(ofMinutes(5));
+    stage.start(BY_TAG);
+    stage.pollers.pollDue();
+
+    assertThat(promises()).containsOnly("chat 10", "embed 10");
+  }
+
+  @Test
+  void aFleetDeletedWhileNobodyPolledIsRetiredOnce() {
+    String rules =
+        """
+        discovery:
+          - {tags: {team: nobody}, kinds: [variant]}
+          - {name: "*", kinds: [variant]}
+        """;
+    List.of("chat", "embed").forEach(name -> stage.fleets.add(fleet(name, List.of())));
+    tagAllAndDeny("none");
+    stage.start(rules);
+    stage.pollers.pollDue();
+    stage.fleets.remove(1);
+
+    for (int restart = 0; restart < 2; restart++) {
+      stage.start(rules);
+      stage.pollAfter(ofMinutes(5));
+    }
+
+    assertThat(promises())
+        .containsExactlyInAnyOrder("chat 10", "embed 10", "embed null", "chat 10", "chat 10");
+  }
+
+  private void tagAllAndDeny(String endpoint) {
+    stage.answers.put(
+        "ListTags",
+        call -> call.json(Map.of("Tags", List.of(Map.of("Key", "team", "Value", "llm")))));
+    stage.answers.put(
+        "DescribeEndpoint",
+        call ->
+            call.text("EndpointName").equals(endpoint)
+                ? call.error(400, "AccessDeniedException", "No")
+                : stage.simulated.apply(call));
+  }
+
+  /** Each capacity report's endpoint, and the poll interval that it promises. */
+  private List<String> promises() {
+    return stage.sink.all(Topics.CAPACITY).stream()
+        .map(r -> r.getFleet().getResource().split("/", -1)[1] + " " + r.getPollIntervalSeconds())
+        .toList();
   }
 
   private void startFleets(int count) {

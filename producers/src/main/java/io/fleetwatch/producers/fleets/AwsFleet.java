@@ -85,9 +85,12 @@ final class AwsFleet implements AutoCloseable {
   }
 
   /** Withdraws the promise to poll, so that a fleet which is gone is not reported as quiet. */
+  static CapacityReport retirement(FleetId fleet, Instant now) {
+    return CapacityReport.newBuilder().setFleet(fleet).setCompleteThrough(now).build();
+  }
+
   synchronized void retire() {
-    backlog.publish(
-        CapacityReport.newBuilder().setFleet(id).setCompleteThrough(context.now()).build());
+    backlog.publish(retirement(id, context.now()));
     retired = true;
   }
 

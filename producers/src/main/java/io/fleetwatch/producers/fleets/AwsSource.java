@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,6 +32,7 @@ final class AwsSource implements Source {
   private final MetricReader reader;
   private final Map<AwsResource, AwsFleet> fleets = new ConcurrentHashMap<>();
   private final List<Search> searches = new ArrayList<>();
+  private final Map<Finder, Finder.Found> latest = new ConcurrentHashMap<>();
 
   AwsSource(AwsClients aws, String account, PollContext context) {
     this.aws = aws;
@@ -122,10 +124,11 @@ final class AwsSource implements Source {
   }
 
   private void search(Search search) {
-    List<AwsResource> found = search.finder().find();
+    Finder.Found found = search.finder().find();
+    logNewlyDenied(found, latest.put(search.finder(), found));
     for (AwsResource resource : List.copyOf(search.holds())) {
       AwsFleet fleet = fleets.get(resource);
-      if (fleet != null && !found.contains(resource)) {
+      if (fleet != null && found.rulesOut(resource)) {
         fleet.retire();
         fleets.remove(resource);
         search.holds().remove(resource);
@@ -134,7 +137,8 @@ final class AwsSource implements Source {
         LOG.info("A fleet is no longer found: region={} resource={}", aws.region(), resource.id());
       }
     }
-    for (AwsResource resource : found) {
+    retireAbandoned();
+    for (AwsResource resource : found.fleets()) {
       if (!fleets.containsKey(resource) && context.watchedCount() >= MOST_FLEETS) {
         throw new PollException(
             "Discovery stops at %d fleets, so %s and others are not watched. Narrow the rule"
@@ -145,5 +149,40 @@ final class AwsSource implements Source {
         LOG.info("Discovered a fleet: region={} resource={}", aws.region(), resource.id());
       }
     }
+  }
+
+  /** Retires the fleets that were polled before a restart, and that no rule finds any more. */
+  private void retireAbandoned() {
+    for (FleetId fleet : context.promisedButUnwatched()) {
+      if (mayWatch(fleet)
+          && AwsResource.parse(fleet.getResource()).filter(this::isGone).isPresent()) {
+        context.backlog(fleet).publish(AwsFleet.retirement(fleet, context.now()));
+        LOG.info(
+            "A fleet is no longer found: region={} resource={}", aws.region(), fleet.getResource());
+      }
+    }
+  }
+
+  /** Whether every rule that could find it has looked, and has not. */
+  private boolean isGone(AwsResource resource) {
+    return searches.stream()
+        .filter(search -> search.finder().mayFind(resource))
+        .map(search -> latest.get(search.finder()))
+        .allMatch(found -> found != null && found.rulesOut(resource));
+  }
+
+  private void logNewlyDenied(Finder.Found found, Finder.@Nullable Found before) {
+    found
+        .denied()
+        .forEach(
+            (resource, refusal) -> {
+              if (before == null || !before.denied().containsKey(resource)) {
+                LOG.warn(
+                    "Discovery skips a resource whose tags it may not read: region={} resource={} cause={}",
+                    aws.region(),
+                    resource.id(),
+                    PollException.describe(refusal));
+              }
+            });
   }
 }

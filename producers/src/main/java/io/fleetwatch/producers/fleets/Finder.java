@@ -2,25 +2,58 @@ package io.fleetwatch.producers.fleets;
 
 import io.fleetwatch.producers.aws.AwsCallException;
 import io.fleetwatch.producers.aws.AwsClients;
+import io.fleetwatch.producers.aws.AwsFailure;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Finds the fleets of one kind that a discovery rule describes. */
 record Finder(FleetSettings.Discovery rule, AwsResource.Kind kind, AwsClients aws) {
 
-  List<AwsResource> find() {
-    Stream<AwsResource> found =
-        kind == AwsResource.Kind.AUTO_SCALING_GROUP
-            ? AutoScalingGroupApi.list(aws).entrySet().stream()
-                .filter(group -> mayFind(group.getKey()) && hasTags(group.getValue()))
-                .map(Map.Entry::getKey)
-            : ScalableTargetApi.list(kind, aws).stream()
-                .filter(this::mayFind)
-                .filter(this::isTagged);
-    return found.sorted(Comparator.comparing(AwsResource::id)).toList();
+  /**
+   * What a search saw.
+   *
+   * @param denied the resources whose tags may not be read, each with the refusal
+   */
+  record Found(List<AwsResource> fleets, Map<AwsResource, AwsCallException> denied) {
+    boolean rulesOut(AwsResource resource) {
+      return !fleets.contains(resource) && !denied.containsKey(resource);
+    }
+  }
+
+  /** One resource that is out of reach hides no other. If all are, a permission is missing. */
+  Found find() {
+    Map<AwsResource, Map<String, String>> tags = new HashMap<>();
+    Map<AwsResource, AwsCallException> denied = new LinkedHashMap<>();
+    if (kind == AwsResource.Kind.AUTO_SCALING_GROUP) {
+      tags.putAll(AutoScalingGroupApi.list(aws));
+    } else {
+      for (AwsResource resource :
+          ScalableTargetApi.list(kind, aws).stream().filter(this::mayFind).toList()) {
+        try {
+          tagsOf(resource).ifPresent(read -> tags.put(resource, read));
+        } catch (AwsCallException e) {
+          if (e.failure() != AwsFailure.DENIED) {
+            throw e;
+          }
+          denied.put(resource, e);
+        }
+      }
+    }
+    if (tags.isEmpty() && !denied.isEmpty()) {
+      throw denied.values().iterator().next();
+    }
+    return new Found(
+        tags.entrySet().stream()
+            .filter(tagged -> mayFind(tagged.getKey()) && hasTags(tagged.getValue()))
+            .map(Map.Entry::getKey)
+            .sorted(Comparator.comparing(AwsResource::id))
+            .toList(),
+        denied);
   }
 
   /** Whether only its tags could rule it out. */
@@ -40,14 +73,15 @@ record Finder(FleetSettings.Discovery rule, AwsResource.Kind kind, AwsClients aw
   }
 
   /** A scalable target can outlive its resource, which must not hide the others. */
-  private boolean isTagged(AwsResource resource) {
+  private Optional<Map<String, String>> tagsOf(AwsResource resource) {
     try {
-      return rule.tags().isEmpty() || hasTags(new ScalableTargetApi(resource, aws).tags());
+      return Optional.of(
+          rule.tags().isEmpty() ? Map.of() : new ScalableTargetApi(resource, aws).tags());
     } catch (PollException gone) {
-      return false;
+      return Optional.empty();
     } catch (AwsCallException e) {
       if (e.badRequest()) {
-        return false;
+        return Optional.empty();
       }
       throw e;
     }

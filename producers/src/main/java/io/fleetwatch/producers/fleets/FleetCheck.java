@@ -57,7 +57,14 @@ public final class FleetCheck {
     List<Result> results = new ArrayList<>();
     for (AwsResource.Kind kind : rule.kinds().stream().sorted().toList()) {
       Finder finder = new Finder(rule, kind, aws);
-      List<AwsResource> found = attempt(finder::find).orElse(List.of());
+      Finder.Found search = attempt(finder::find).orElse(new Finder.Found(List.of(), Map.of()));
+      search
+          .denied()
+          .forEach(
+              (resource, refusal) ->
+                  warnings.add(
+                      "It skips %s. %s".formatted(resource.id(), PollException.describe(refusal))));
+      List<AwsResource> found = search.fleets();
       if (!found.isEmpty()) {
         facts.add("%s of kind %s".formatted(found.size(), kind.word()));
         results.add(new FleetCheck(now).aws(finder.settingsOf(found.get(0)), aws));

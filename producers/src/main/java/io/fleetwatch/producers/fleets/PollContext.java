@@ -8,6 +8,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -71,6 +72,14 @@ final class PollContext {
     published
         .entrySet()
         .removeIf(e -> !watched.contains(e.getKey()) && !e.getValue().polledSince(oldest));
+  }
+
+  List<FleetId> promisedButUnwatched() {
+    return published.values().stream()
+        .filter(Published::promised)
+        .map(Published::fleet)
+        .filter(fleet -> !watched.contains(Keys.of(fleet)))
+        .toList();
   }
 
   int watchedCount() {

@@ -13,15 +13,22 @@ import org.jspecify.annotations.Nullable;
  * this is rebuilt from the same reports that built it before.
  */
 final class Published {
+  private final FleetId fleet;
   private final MetricLedger metrics;
   private final ActivityLedger activities;
   private @Nullable Instant pollsComplete;
+  private boolean promised;
   private @Nullable String loadMetric;
   private Instant loadChanged = Instant.EPOCH;
 
   Published(FleetId fleet) {
+    this.fleet = fleet;
     this.metrics = new MetricLedger(fleet);
     this.activities = new ActivityLedger(fleet);
+  }
+
+  FleetId fleet() {
+    return fleet;
   }
 
   MetricLedger metrics() {
@@ -34,6 +41,9 @@ final class Published {
 
   synchronized void remember(CapacityReport report, Instant now) {
     pollsComplete = advance(pollsComplete, report.getCompleteThrough(), now);
+    // Polls without an interval are rows that someone posted, which say nothing of a poller.
+    promised =
+        report.getPollIntervalSeconds() != null || (promised && !report.getPolls().isEmpty());
     String metric = report.getPolicy() == null ? null : report.getPolicy().getLoadMetric();
     if (metric != null) {
       if (loadMetric != null && !loadMetric.equals(metric)) {
@@ -49,6 +59,11 @@ final class Published {
 
   synchronized @Nullable Instant pollsComplete() {
     return pollsComplete;
+  }
+
+  /** Whether more polls are expected, so that the fleet is reported as quiet if none come. */
+  synchronized boolean promised() {
+    return promised;
   }
 
   synchronized boolean polledSince(Instant time) {
