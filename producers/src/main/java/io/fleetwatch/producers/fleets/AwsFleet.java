@@ -51,7 +51,7 @@ final class AwsFleet implements AutoCloseable {
     this.alarms = new Alarms(aws);
     this.published = context.published(id);
     this.runs = context.runs(id);
-    this.backlog = new CapacityBacklog(context.outbox().sink());
+    this.backlog = context.backlog(id);
     this.signals = new AwsSignals(id, settings, context);
     this.policyFeed = context.feed(Feed.Kind.POLICY, id, POLICY_INTERVAL);
     this.capacityFeed = context.feed(Feed.Kind.CAPACITY, id, settings.options().pollInterval());
@@ -85,9 +85,12 @@ final class AwsFleet implements AutoCloseable {
   }
 
   /** Withdraws the promise to poll, so that a fleet which is gone is not reported as quiet. */
+  static CapacityReport retirement(FleetId fleet, Instant now) {
+    return CapacityReport.newBuilder().setFleet(fleet).setCompleteThrough(now).build();
+  }
+
   synchronized void retire() {
-    backlog.publish(
-        CapacityReport.newBuilder().setFleet(id).setCompleteThrough(context.now()).build());
+    backlog.publish(retirement(id, context.now()));
     retired = true;
   }
 

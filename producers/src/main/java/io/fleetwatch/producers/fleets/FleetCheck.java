@@ -5,6 +5,7 @@ import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.Signal;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +57,14 @@ public final class FleetCheck {
     List<Result> results = new ArrayList<>();
     for (AwsResource.Kind kind : rule.kinds().stream().sorted().toList()) {
       Finder finder = new Finder(rule, kind, aws);
-      List<AwsResource> found = attempt(finder::find).orElse(List.of());
+      Finder.Found search = attempt(finder::find).orElse(new Finder.Found(List.of(), Map.of()));
+      search
+          .denied()
+          .forEach(
+              (resource, refusal) ->
+                  warnings.add(
+                      "It skips %s. %s".formatted(resource.id(), PollException.describe(refusal))));
+      List<AwsResource> found = search.fleets();
       if (!found.isEmpty()) {
         facts.add("%s of kind %s".formatted(found.size(), kind.word()));
         results.add(new FleetCheck(now).aws(finder.settingsOf(found.get(0)), aws));
@@ -154,10 +162,11 @@ public final class FleetCheck {
 
   private void query(PrometheusApi api, String key, @Nullable String query, List<String> ifEmpty) {
     if (query != null) {
-      attempt(() -> api.range(query, now.minusSeconds(60), now, new Buckets(15)))
+      Instant end = now.truncatedTo(ChronoUnit.SECONDS);
+      attempt(() -> api.range(query, end.minusSeconds(60), end, new Buckets(15)).agreedAt(end))
           .ifPresent(
-              values -> {
-                Map.Entry<Instant, Double> last = values.lastEntry();
+              range -> {
+                Map.Entry<Instant, Double> last = range.values().lastEntry();
                 if (last == null) {
                   ifEmpty.add("The %s query gives no value: %s".formatted(key, query));
                 } else {

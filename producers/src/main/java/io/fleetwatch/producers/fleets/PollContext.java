@@ -8,6 +8,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,6 +18,7 @@ final class PollContext {
   private final Outbox outbox;
   private final Clock clock;
   private final MeterRegistry meters;
+  private final CapacityBacklog.Gate gate = new CapacityBacklog.Gate();
   private final Map<String, Published> published = new ConcurrentHashMap<>();
   private final Map<String, RunBook> runs = new ConcurrentHashMap<>();
   private final Set<String> watched = ConcurrentHashMap.newKeySet();
@@ -44,6 +46,11 @@ final class PollContext {
     return new Feed(kind, fleet, interval, clock, meters);
   }
 
+  CapacityBacklog backlog(FleetId fleet) {
+    return new CapacityBacklog(
+        outbox.sink(), gate, report -> published(fleet).remember(report, now()));
+  }
+
   Published published(FleetId fleet) {
     return published.computeIfAbsent(Keys.of(fleet), key -> new Published(fleet));
   }
@@ -57,10 +64,22 @@ final class PollContext {
     return watched.add(Keys.of(fleet));
   }
 
+  /** What was published is kept as long as a restart would recall it, in case the fleet returns. */
   void forget(FleetId fleet) {
-    published.remove(Keys.of(fleet));
     runs.remove(Keys.of(fleet));
     watched.remove(Keys.of(fleet));
+    Instant oldest = now().minus(FleetPollers.BACKFILL);
+    published
+        .entrySet()
+        .removeIf(e -> !watched.contains(e.getKey()) && !e.getValue().polledSince(oldest));
+  }
+
+  List<FleetId> promisedButUnwatched() {
+    return published.values().stream()
+        .filter(Published::promised)
+        .map(Published::fleet)
+        .filter(fleet -> !watched.contains(Keys.of(fleet)))
+        .toList();
   }
 
   int watchedCount() {

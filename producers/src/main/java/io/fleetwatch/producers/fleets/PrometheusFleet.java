@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.fleets;
 
+import io.fleetwatch.producers.fleets.PrometheusApi.Range;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
@@ -11,18 +12,21 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Polls one fleet through Prometheus. Queries are evaluated at multiples of the poll interval, so
  * two pollers publish the same facts, and counts can be backfilled like any signal.
  */
 final class PrometheusFleet implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(PrometheusFleet.class);
+
   /** A sample bears the time its scrape began, and a published count is never revised. */
   static final Duration SCRAPE_TIMEOUT = Duration.ofSeconds(10);
 
@@ -39,7 +43,11 @@ final class PrometheusFleet implements AutoCloseable {
   private final Buckets steps;
   private final Feed capacityFeed;
   private final Feed metricFeed;
-  private @Nullable Instant loadSince;
+
+  /** By query, so that steps which are read again are logged once. */
+  private final Map<String, Instant> lastDisputes = new ConcurrentHashMap<>();
+
+  private volatile boolean scaledToZero;
 
   PrometheusFleet(FleetSettings.Prometheus settings, PollContext context) {
     this.settings = settings;
@@ -72,7 +80,6 @@ final class PrometheusFleet implements AutoCloseable {
 
   private void pollCounts() {
     Instant now = context.now();
-    loadSince(now);
     Instant complete = published.pollsComplete();
     Instant start =
         steps.ceiling(complete == null ? markAt(now) : Published.withinBackfill(complete, now));
@@ -80,20 +87,23 @@ final class PrometheusFleet implements AutoCloseable {
     if (end.isBefore(start)) {
       return;
     }
-    NavigableMap<Instant, Double> desired = api.range(settings.desired(), start, end, steps);
-    NavigableMap<Instant, Double> ready = api.range(settings.ready(), start, end, steps);
-    NavigableMap<Instant, Double> max =
-        settings.max() == null ? new TreeMap<>() : api.range(settings.max(), start, end, steps);
-    TreeSet<Instant> times = new TreeSet<>(desired.keySet());
-    times.addAll(ready.keySet());
+    Range desired = ask(settings.desired(), start, end, now);
+    Range ready = ask(settings.ready(), start, end, now);
+    Range max = ask(settings.max(), start, end, now);
+    // A poll that lacked the desired count or the maximum would pass for a failure to decide.
+    List<Instant> times =
+        desired.values().keySet().stream()
+            .filter(time -> count(desired, time) != null && !max.disputed().contains(time))
+            .toList();
     if (times.isEmpty() && end.equals(lastStep(now, now))) {
-      throw new PollException("The query " + settings.desired() + " gives no series");
+      throw new PollException("The query " + settings.desired() + " gives no count");
     }
+    scaledToZero = Objects.equals(count(ready, end), 0);
     // A report has one policy, so a new maximum starts a new report.
     List<CapacityPoll> polls = new ArrayList<>();
     Integer limit = null;
     for (Instant time : times) {
-      Integer inForce = count(max.get(time));
+      Integer inForce = count(max, time);
       if (!polls.isEmpty() && !Objects.equals(inForce, limit)) {
         publish(polls, limit, time);
         polls.clear();
@@ -102,8 +112,8 @@ final class PrometheusFleet implements AutoCloseable {
       polls.add(
           CapacityPoll.newBuilder()
               .setTime(time)
-              .setDesired(count(desired.get(time)))
-              .setCurrent(count(ready.get(time)))
+              .setDesired(count(desired, time))
+              .setCurrent(count(ready, time))
               .build());
     }
     publish(polls, limit, end.plusMillis(1));
@@ -147,31 +157,48 @@ final class PrometheusFleet implements AutoCloseable {
     if (end.isBefore(start)) {
       return;
     }
-    List<MetricPoint> points = new ArrayList<>(read(Signal.LOAD, settings.load(), start, end));
+    Range load = ask(settings.load(), start, end, now);
+    List<MetricPoint> points = new ArrayList<>(points(Signal.LOAD, load));
     Instant since = loadSince(now);
     points.removeIf(point -> point.getTime().isBefore(since));
-    points.addAll(read(Signal.LATENCY, settings.latency(), start, end));
+    points.addAll(points(Signal.LATENCY, ask(settings.latency(), start, end, now)));
     published.metrics().publish(points, end.isBefore(mark) ? end : mark, now, context.outbox());
+    // The mark has gone out all the same: without it, load that was last seen high would stay high.
+    if (settings.load() != null && !load.hasSeries() && !scaledToZero) {
+      throw new PollException(
+          "The query %s gives no series, so a rise in load would go unseen"
+              .formatted(settings.load()));
+    }
+  }
+
+  private Range ask(@Nullable String query, Instant start, Instant end, Instant now) {
+    if (query == null) {
+      return Range.NONE;
+    }
+    Range range = api.range(query, start, end, steps).agreedAt(lastStep(now, now));
+    NavigableSet<Instant> disputed = range.disputed();
+    if (!disputed.isEmpty() && !disputed.last().equals(lastDisputes.put(query, disputed.last()))) {
+      LOG.warn(
+          "Steps at which series disagree are left out: resource={} from={} through={} query={}",
+          id.getResource(),
+          disputed.first(),
+          disputed.last(),
+          query);
+    }
+    return range;
   }
 
   /** A value tells what happened up to its step, so its bucket is the one that ends there. */
-  private List<MetricPoint> read(
-      Signal signal, @Nullable String query, Instant start, Instant end) {
-    Map<Instant, Double> values = query == null ? Map.of() : api.range(query, start, end, steps);
-    return values.entrySet().stream()
+  private List<MetricPoint> points(Signal signal, Range range) {
+    return range.values().entrySet().stream()
         .map(v -> steps.point(signal, v.getKey().minusSeconds(steps.seconds()), v.getValue()))
         .toList();
   }
 
   /** A load query that changed over a restart must not revise what the old threshold judges. */
-  private synchronized Instant loadSince(Instant now) {
-    if (loadSince == null) {
-      loadSince =
-          published.hadOtherLoadThan(settings.load())
-              ? Objects.requireNonNullElse(published.pollsComplete(), now)
-              : Instant.EPOCH;
-    }
-    return loadSince;
+  private Instant loadSince(Instant now) {
+    return published.loadSince(
+        settings.load(), Objects.requireNonNullElse(published.pollsComplete(), now));
   }
 
   private Instant markAt(Instant now) {
@@ -186,7 +213,8 @@ final class PrometheusFleet implements AutoCloseable {
     return latest.isBefore(furthest) ? latest : furthest;
   }
 
-  private static @Nullable Integer count(@Nullable Double value) {
+  private static @Nullable Integer count(Range range, Instant time) {
+    Double value = range.values().get(time);
     return value == null || value < 0 || value > Integer.MAX_VALUE ? null : (int) Math.round(value);
   }
 }
