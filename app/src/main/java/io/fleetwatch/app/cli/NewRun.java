@@ -61,16 +61,15 @@ final class NewRun {
 
   @Mixin private LimitOptions limits = new LimitOptions();
 
-  /** Starts it, and returns it as the service now has it. */
-  JsonNode start(RunsClient client, @Nullable String at, PrintWriter err) throws IOException {
+  /** Starts it, and returns the columns that identify it. */
+  Map<String, String> start(RunsClient client, @Nullable String at) throws IOException {
     Map<String, String> names = choice.given();
     if (!names.containsKey("resource")) {
       throw new UserError("Name the run's fleet with --resource.");
     }
     String label = (config == null ? "run" : config) + (mix == null ? "" : "-" + mix);
-    String id =
-        names.computeIfAbsent(
-            "run_id", absent -> label + "-" + UUID.randomUUID().toString().substring(0, 8));
+    names.computeIfAbsent(
+        "run_id", absent -> label + "-" + UUID.randomUUID().toString().substring(0, 8));
     ObjectNode row = JsonNodeFactory.instance.objectNode();
     names.forEach(row::put);
     row.put("study", study)
@@ -85,6 +84,13 @@ final class NewRun {
         .put("cost_weight", limits.costWeight())
         .put("start", at == null ? Instant.now().toString() : at);
     client.postRow("runs", row);
+    return names;
+  }
+
+  /** Says that a run has started, and returns it as the service now has it. */
+  static JsonNode announce(RunsClient client, Map<String, String> names, PrintWriter err)
+      throws IOException {
+    String id = names.get("run_id");
     JsonNode run =
         client.runs(names).stream()
             .findFirst()

@@ -17,8 +17,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -52,6 +52,9 @@ final class RunsCommand {
   /** A run left open blocks the next one, so its end waits out a restart of the service. */
   private static final Duration THROUGH_A_RESTART = Duration.ofMinutes(1);
 
+  /** How long a script may take to get from marking the spike to timing its load. */
+  private static final Duration SPIKE_SLACK = Duration.ofSeconds(10);
+
   private static final int CANNOT_RUN = 127;
 
   @Spec private CommandSpec spec = CommandSpec.create();
@@ -62,9 +65,14 @@ final class RunsCommand {
       @Option(names = "--at", paramLabel = "TIME", description = AT) @Nullable String at,
       @Mixin ServiceOptions service)
       throws IOException {
-    out()
-        .println(
-            Terminal.text(run.start(service.client(BRIEFLY), at, err()).path("run_id").asText()));
+    RunsClient client = service.client(BRIEFLY);
+    Map<String, String> names = run.start(client, at);
+    try {
+      out().println(Terminal.text(NewRun.announce(client, names, err()).path("run_id").asText()));
+    } catch (IOException | UserError e) {
+      sayStillOpen(row(names), Instant.now().toString());
+      throw e;
+    }
     return Exit.FINE;
   }
 
@@ -113,15 +121,39 @@ final class RunsCommand {
     if ((last == null) == (at == null)) {
       throw new UserError("Say when the interval began, with either --last or --at.");
     }
-    String time = last == null ? at : Instant.now().minus(last).toString();
+    Instant now = Instant.now();
     RunsClient client = service.client(BRIEFLY);
+    JsonNode run = choice.find(client);
+    String time = last == null ? at : startOfInterval(run, now, last).toString();
     client.postRow(
-        "requests",
-        identity(choice.find(client))
-            .put("time", time)
-            .put("total", total)
-            .put("breached", breached));
+        "requests", identity(run).put("time", time).put("total", total).put("breached", breached));
     return Exit.FINE;
+  }
+
+  /**
+   * A tally lasts until the next, so one stamped just after the spike would carry the quiet one
+   * before it into the trial. Half an interval at most keeps the second tally off the first's time.
+   */
+  private Instant startOfInterval(JsonNode run, Instant end, Duration length) {
+    Instant start = end.minus(length);
+    Instant spike = run.hasNonNull("spike") ? Instant.parse(text(run, "spike")) : start;
+    Duration late = Duration.between(spike, start);
+    if (!start.isAfter(spike) || late.compareTo(length) >= 0) {
+      return start;
+    }
+    String began =
+        String.format(
+            Locale.ROOT, "This interval began %.1f s after the spike", late.toMillis() / 1000.0);
+    if (late.compareTo(SPIKE_SLACK) <= 0 && late.compareTo(length.dividedBy(2)) < 0) {
+      err().println(began + ", and is counted from the spike.");
+      return spike;
+    }
+    err()
+        .println(
+            began
+                + ". Unless another began at the spike, the quiet one before it counts too, which"
+                + " understates breach. Give `runs spike` and `runs tally` the same --at.");
+    return start;
   }
 
   @Command(
@@ -203,41 +235,59 @@ final class RunsCommand {
               description = "The load test and its arguments.")
           List<String> command)
       throws IOException {
-    JsonNode run = described.start(service.client(BRIEFLY), null, err());
-    RunsClient client = service.client(THROUGH_A_RESTART);
-    Map<String, String> environment = new HashMap<>(Map.of("FLEETWATCH_URL", client.url()));
+    RunsClient client = service.client(BRIEFLY);
+    RunsClient patient = service.client(THROUGH_A_RESTART);
+    try (WrappedCommand wrapped = new WrappedCommand(command)) {
+      Map<String, String> names = described.start(client, null);
+      JsonNode run;
+      try {
+        run = NewRun.announce(client, names, err());
+      } catch (IOException | UserError e) {
+        endWrapped(patient, row(names), false);
+        throw e;
+      }
+      int code = runWrapped(wrapped, client.url(), run);
+      boolean ended = endWrapped(patient, run, true);
+      return code == 0 && !ended ? Exit.FAILED : code;
+    }
+  }
+
+  private int runWrapped(WrappedCommand wrapped, String url, JsonNode run) {
+    Map<String, String> environment = new HashMap<>(Map.of("FLEETWATCH_URL", url));
     ENVIRONMENT.forEach((column, variable) -> environment.put(variable, run.path(column).asText()));
-    AtomicBoolean ended = new AtomicBoolean();
     try {
-      int code =
-          new WrappedCommand(command, environment)
-              .runThen(() -> ended.set(endWrapped(client, run)));
-      return code == 0 && !ended.get() ? Exit.FAILED : code;
+      return wrapped.run(environment);
     } catch (IOException e) {
       err().println("fleetwatch: " + Terminal.text(Failures.describe(e)));
       return CANNOT_RUN;
     }
   }
 
-  private boolean endWrapped(RunsClient client, JsonNode run) {
+  private boolean endWrapped(RunsClient client, JsonNode run, boolean commandRan) {
     String now = Instant.now().toString();
     try {
       Map<String, String> same = new HashMap<>();
       ENVIRONMENT.keySet().forEach(column -> same.put(column, run.path(column).asText()));
       // The command may have ended the run itself, to leave out its cleaning up.
-      if (client.runs(same).stream().noneMatch(latest -> latest.hasNonNull("end"))) {
+      if (!commandRan || client.runs(same).stream().noneMatch(latest -> latest.hasNonNull("end"))) {
         mark(client, run, "end", now);
       }
       return true;
     } catch (IOException | UserError e) {
       err().println(Terminal.text("fleetwatch: " + Failures.describe(e)));
-      err()
-          .println(
-              Terminal.text(
-                  "Run %s is still open. End it with `runs end --at %s`."
-                      .formatted(text(run, "run_id"), now)));
+      sayStillOpen(run, now);
       return false;
     }
+  }
+
+  private void sayStillOpen(JsonNode run, String end) {
+    String id = text(run, "run_id");
+    String word = id.matches("[\\w./-]+") ? id : "'" + id.replace("'", "'\\''") + "'";
+    err()
+        .println(
+            Terminal.text(
+                "Run %s is still open. End it with `runs end --run-id %s --at %s`."
+                    .formatted(id, word, end)));
   }
 
   private void mark(RunsClient client, JsonNode run, String moment, @Nullable String at)
@@ -257,7 +307,15 @@ final class RunsCommand {
 
   private static ObjectNode identity(JsonNode run) {
     ObjectNode row = JsonNodeFactory.instance.objectNode();
-    ENVIRONMENT.keySet().forEach(column -> row.set(column, run.path(column)));
+    ENVIRONMENT.keySet().stream()
+        .filter(run::has)
+        .forEach(column -> row.set(column, run.get(column)));
+    return row;
+  }
+
+  private static ObjectNode row(Map<String, String> columns) {
+    ObjectNode row = JsonNodeFactory.instance.objectNode();
+    columns.forEach(row::put);
     return row;
   }
 
