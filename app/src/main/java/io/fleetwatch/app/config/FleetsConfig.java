@@ -6,6 +6,7 @@ import io.fleetwatch.producers.fleets.CloudWatchMetric;
 import io.fleetwatch.producers.fleets.FleetOptions;
 import io.fleetwatch.producers.fleets.FleetSettings;
 import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.streams.lag.FleetAlertSettings;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -141,7 +142,12 @@ public record FleetsConfig(AwsAccess aws, List<FleetSettings> polled) {
   private static FleetOptions options(Section entry, FleetOptions usual) {
     return new FleetOptions(
         wholeSeconds(entry, "poll_interval", Duration.ofMinutes(5)).orElse(usual.pollInterval()),
-        wholeSeconds(entry, "metric_interval", Duration.ofHours(1)).orElse(usual.metricInterval()),
+        wholeSeconds(
+                entry,
+                "metric_interval",
+                FleetAlertSettings.LONGEST_METRIC_INTERVAL,
+                ", since alerts take a longer gap for metrics that have stopped")
+            .orElse(usual.metricInterval()),
         wholeSeconds(entry, "metric_lateness", Duration.ofHours(1)).orElse(usual.metricLateness()),
         entry.duration("max_decision_lag").orElse(null),
         entry.duration("slo").orElse(null),
@@ -150,13 +156,18 @@ public record FleetsConfig(AwsAccess aws, List<FleetSettings> polled) {
   }
 
   private static Optional<Duration> wholeSeconds(Section entry, String key, Duration most) {
+    return wholeSeconds(entry, key, most, "");
+  }
+
+  private static Optional<Duration> wholeSeconds(
+      Section entry, String key, Duration most, String why) {
     return entry.optional(
         key,
         text -> {
           Duration duration = Durations.parse(text);
           if (duration.isZero() || duration.toNanosPart() != 0 || duration.compareTo(most) > 0) {
             throw new IllegalArgumentException(
-                "must be whole seconds, from 1s to " + most.toMinutes() + "m");
+                "must be whole seconds, from 1s to " + most.toMinutes() + "m" + why);
           }
           return duration;
         });

@@ -90,6 +90,7 @@ class FleetsConfigTest {
           fleets: [{resource: service/a/b, role_arn: watch}] | must be a role's ARN
           fleets: [{resource: service/a/b, slo: 2s}] | latency: is required with slo
           fleets: [{resource: service/a/b, poll_interval: 500ms}] | must be whole seconds
+          fleets: [{resource: service/a/b, metric_interval: 10m}] | from 1s to 5m, since alerts take a longer gap for metrics that have stopped
           fleets: [{resource: service/a/b, load: {namespace: A, metric: B}}] | load_threshold: is required
           fleets: [{resource: service/a/b, latency: {namespace: A, metric: B}}] | unit: is required
           fleets: [{resource: service/a/b, load: {period: 45s}}] | must be 1s, 5s, 10s

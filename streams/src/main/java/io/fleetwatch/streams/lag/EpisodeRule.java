@@ -1,9 +1,13 @@
 package io.fleetwatch.streams.lag;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.fleetwatch.schemas.fleets.AlarmTransition;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Outcome;
+import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.TrackedEpisode;
 import io.fleetwatch.streams.lag.Counts.Cause;
 import io.fleetwatch.streams.lag.Counts.Step;
@@ -26,6 +30,17 @@ final class EpisodeRule {
   private static final Duration LONGEST_PROVISIONING = Duration.ofHours(1);
 
   private static final Duration FIRST_LOOK = Duration.ofMinutes(15);
+
+  /**
+   * The maximum that an episode is judged by.
+   *
+   * @param raised when a higher one was first seen with the fleet at this one, or else forever
+   */
+  private record Maximum(@Nullable Integer count, Instant raised) {
+    boolean holds(int baseline) {
+      return count != null && baseline >= count;
+    }
+  }
 
   private final Timeline timeline;
   private final Progress progress;
@@ -113,16 +128,31 @@ final class EpisodeRule {
             && counts.polls(start(), to).stream()
                 .allMatch(poll -> poll.getDesired() == null && poll.getCurrent() == null);
     Reaction reaction = neverPolled ? null : Reaction.to(counts, onset.time(), tracked.getUntil());
+    Maximum maximum = new Maximum(policy.maxCapacity(), Times.FOREVER);
+    if (reaction != null && !isTrial) {
+      Instant waited =
+          reaction.decision() == null ? tracked.getUntil() : reaction.decision().time();
+      maximum = maximumBefore(counts, waited);
+      // A decision that comes with the new maximum would be lost in the next episode's baseline.
+      if (maximum.raised().isBefore(waited.minus(Counts.CLOCK_SKEW))) {
+        tracked.setUntil(maximum.raised());
+        reaction = Reaction.to(counts, onset.time(), maximum.raised());
+        fellBack &= !requireNonNull(tracked.getHighThrough()).isAfter(maximum.raised());
+      }
+    }
     if (neverPolled) {
       episode.setOutcome(Outcome.NO_DATA);
     } else if (reaction == null) {
       withoutCounts(tracked, counts);
     } else if (reaction.decision() == null) {
       episode.setBaseline(reaction.baseline());
-      undecided(tracked, reaction, fellBack);
+      undecided(tracked, reaction, maximum, fellBack);
     } else {
       episode.setBaseline(reaction.baseline());
       decided(tracked, reaction, reaction.decision(), to);
+      if (!isTrial && episode.getOverLimit() && maximum.holds(reaction.baseline())) {
+        withoutLags(episode);
+      }
     }
 
     Step early = isTrial && window != null ? preScaling(counts, window, onset.time()) : null;
@@ -135,6 +165,39 @@ final class EpisodeRule {
       tracked.setHighThrough(Times.min(tracked.getHighThrough(), tracked.getUntil()));
     }
     return tracked;
+  }
+
+  /**
+   * Follows the maximum from the onset, and stops at one that is raised once it has been reached.
+   */
+  private Maximum maximumBefore(Counts counts, Instant to) {
+    Integer count = policy.maxCapacity();
+    if (count == null) {
+      return new Maximum(null, Times.FOREVER);
+    }
+    for (Fact fact : timeline.facts().between(Kind.POLICY, onset.time().plusMillis(1), to)) {
+      int next = requireNonNullElse(new Policy(Kind.POLICY.of(fact), run()).maxCapacity(), count);
+      Reaction soFar = next > count ? Reaction.to(counts, onset.time(), fact.getTime()) : null;
+      if (soFar != null && soFar.baseline() >= count) {
+        return new Maximum(count, fact.getTime());
+      }
+      count = next;
+    }
+    return new Maximum(count, Times.FOREVER);
+  }
+
+  /**
+   * A request above the maximum shows that it was raised, but not when, since policies are polled
+   * late. The wait until then was not the policy's doing.
+   */
+  private static void withoutLags(Episode episode) {
+    if (episode.getOutcome() == Outcome.DECIDED) {
+      episode.setOutcome(Outcome.AT_MAX);
+    }
+    episode.setDecisionLagSeconds(null);
+    episode.setUncertaintySeconds(null);
+    episode.setAvailabilityLagSeconds(null);
+    episode.setPeakLagSeconds(null);
   }
 
   /** If load is still high when counts first appear, the next episode opens there. */
@@ -179,7 +242,8 @@ final class EpisodeRule {
     }
   }
 
-  private void undecided(TrackedEpisode tracked, Reaction reaction, boolean fellBack) {
+  private void undecided(
+      TrackedEpisode tracked, Reaction reaction, Maximum maximum, boolean fellBack) {
     Episode episode = tracked.getEpisode();
     Instant until = tracked.getUntil();
     Counts counts = reaction.counts();
@@ -191,9 +255,8 @@ final class EpisodeRule {
     boolean limitPassed =
         !deadline.isAfter(until) && timeline.next(deadline, Kind.POLL).isBefore(unwatched);
     episode.setOverLimit(limitPassed);
-    Integer maximum = policy.maxCapacity();
-    if (maximum != null
-        ? reaction.baseline() >= maximum
+    if (maximum.count() != null
+        ? maximum.holds(reaction.baseline())
         : counts.reportsMaximum(onset.time(), until)) {
       episode.setOutcome(Outcome.AT_MAX);
     } else if (limitPassed || runHasEnded()) {

@@ -45,6 +45,17 @@ record Fleet(FleetState state, Timeline timeline, LagSettings settings) {
     return state.getSources().getOrDefault(topic.name(), UNHEARD);
   }
 
+  /** When a fleet that was already known last began to promise this topic. */
+  Instant promised(Topic<?> topic) {
+    return state.getSources().getOrDefault(promiseOf(topic), UNHEARD).getHeard();
+  }
+
+  /** Whether its poller has let it go, and nothing has polled it since. */
+  boolean isRetired() {
+    CapacityPoll last = state.getStatus().getLastPoll();
+    return last != null && state.getDescribedAt().isAfter(last.getTime());
+  }
+
   /** When the broker last received a record of this fleet. */
   Instant heard() {
     Instant heard = Times.BEGINNING;
@@ -134,7 +145,7 @@ record Fleet(FleetState state, Timeline timeline, LagSettings settings) {
       source.setComplete(Times.max(markOf(report.topic()), mark));
     }
     if (capacity != null) {
-      describeSource(capacity);
+      describeSource(capacity, received);
     }
     state.setArrivals(state.getArrivals() + 1 + report.entries().size());
     advancedFrom(before);
@@ -191,7 +202,7 @@ record Fleet(FleetState state, Timeline timeline, LagSettings settings) {
   }
 
   /** Rows posted for a fleet that is also polled say nothing about its poller. */
-  private void describeSource(CapacityReport report) {
+  private void describeSource(CapacityReport report, Instant received) {
     Instant time =
         report.getPolls().stream()
             .map(CapacityPoll::getTime)
@@ -202,13 +213,34 @@ record Fleet(FleetState state, Timeline timeline, LagSettings settings) {
             || report.getCompleteThrough() != null
             || report.getPollIntervalSeconds() != null;
     if (speaksForSource && !time.isBefore(state.getDescribedAt())) {
-      state.setDescribedAt(time);
-      state.setPollIntervalSeconds(report.getPollIntervalSeconds());
+      boolean wasPolled = state.getPollIntervalSeconds() != null;
       if (!report.getPolls().isEmpty()) {
+        if (report.getReportsActivities() && !(wasPolled && state.getReportsActivities())) {
+          notePromise(Topics.ACTIVITIES, received);
+        }
+        if (report.getReportsMetrics() && !(wasPolled && state.getReportsMetrics())) {
+          notePromise(Topics.METRICS, received);
+        }
         state.setReportsActivities(report.getReportsActivities());
         state.setReportsMetrics(report.getReportsMetrics());
+      } else if (wasPolled && report.getPollIntervalSeconds() == null) {
+        // A retirement, which is the only description that is later than every poll.
+        time = Times.max(time, progress().polled()).plusMillis(1);
       }
+      state.setDescribedAt(time);
+      state.setPollIntervalSeconds(report.getPollIntervalSeconds());
     }
+  }
+
+  /** A new fleet needs no note, since its silence counts from when it was first seen. */
+  private void notePromise(Topic<?> topic, Instant received) {
+    if (!state.getDescribedAt().equals(Times.BEGINNING)) {
+      state.getSources().put(promiseOf(topic), new SourceState(Times.BEGINNING, null, received));
+    }
+  }
+
+  private static String promiseOf(Topic<?> topic) {
+    return topic.name() + "-promised";
   }
 
   private void advancedFrom(Progress before) {

@@ -13,6 +13,11 @@ import java.time.Duration;
 public record FleetAlertSettings(
     Duration quietAfter, Duration metricDelay, Duration lateDecisionHold, Duration forgetAfter) {
 
+  /**
+   * Reports don't say how often metrics are read, so alerts allow for this and no source is slower.
+   */
+  public static final Duration LONGEST_METRIC_INTERVAL = Duration.ofMinutes(5);
+
   public static final FleetAlertSettings DEFAULTS =
       new FleetAlertSettings(
           Duration.ofMinutes(5), Duration.ofMinutes(5), Duration.ofMinutes(10), Duration.ofDays(1));

@@ -29,7 +29,8 @@ final class FleetAlerts {
   private static final Duration OLDEST_METRIC = Duration.ofMinutes(20);
 
   /** Metrics heard of this recently are still arriving. */
-  private static final Duration METRICS_IN_FLIGHT = Duration.ofMinutes(1);
+  private static final Duration METRICS_IN_FLIGHT =
+      FleetAlertSettings.LONGEST_METRIC_INTERVAL.plusMinutes(1);
 
   /** Metrics and activities are read less often than counts. */
   private static final int SLOWER_SOURCES = 3;
@@ -56,7 +57,9 @@ final class FleetAlerts {
    */
   static List<Alert> review(Fleet fleet, Instant now, Instant listeningSince) {
     FleetAlerts alerts = new FleetAlerts(fleet, now);
-    if (!fleet.isLive() || fleet.heard().plus(alerts.settings.forgetAfter()).isBefore(now)) {
+    if (!fleet.isLive()
+        || fleet.isRetired()
+        || fleet.heard().plus(alerts.settings.forgetAfter()).isBefore(now)) {
       return resolveAll(fleet, now);
     }
     if (fleet.state().getStaleFrom() == null) {
@@ -88,7 +91,7 @@ final class FleetAlerts {
       } else if (episode.getOutcome() != Outcome.DECIDED && episode.getOverLimit()) {
         mayStart &= high == null || isStillHigh(episode, high);
         if (episode.getOutcome() == Outcome.AT_MAX) {
-          maximum = FleetConcerns.atMaximum(episode);
+          maximum = atMaximum(tracked);
         } else {
           lag = FleetConcerns.noDecision(episode);
         }
@@ -97,6 +100,16 @@ final class FleetAlerts {
     set(AlertKind.DECISION_LAG_OVER_LIMIT, lag, mayStart);
     set(AlertKind.SCALING_BLOCKED, blocked, mayStart);
     set(AlertKind.FLEET_AT_MAXIMUM, maximum, mayStart);
+  }
+
+  /** An episode stays at-max after its maximum is raised, but the alert is about the present. */
+  private @Nullable Concern atMaximum(TrackedEpisode tracked) {
+    Integer maximum = new Policy(state.getStatus().getPolicy(), null).maxCapacity();
+    Integer baseline = tracked.getEpisode().getBaseline();
+    boolean hasRoom = maximum != null && baseline != null && baseline < maximum;
+    return hasRoom || tracked.getAsked() != null
+        ? null
+        : FleetConcerns.atMaximum(tracked.getEpisode(), maximum);
   }
 
   /** Only a decision that is late whatever its uncertainty accuses the policy. */
@@ -129,7 +142,10 @@ final class FleetAlerts {
         concern = FleetConcerns.quiet(fleet.timeline().fleet(), Topics.CAPACITY, heard);
       } else {
         patience = patience.multipliedBy(SLOWER_SOURCES);
-        concern = state.getReportsMetrics() ? silent(Topics.METRICS, patience) : null;
+        concern =
+            state.getReportsMetrics()
+                ? silent(Topics.METRICS, Times.longer(patience, METRICS_IN_FLIGHT))
+                : null;
         if (concern == null && state.getReportsActivities()) {
           concern = silent(Topics.ACTIVITIES, patience);
         }
@@ -145,7 +161,7 @@ final class FleetAlerts {
   private @Nullable Concern silent(Topic<?> topic, Duration patience) {
     Instant heard = fleet.source(topic).getHeard();
     Instant since = heard.equals(Times.BEGINNING) ? state.getFirstSeen() : heard;
-    return since.plus(patience).isBefore(now)
+    return Times.max(since, fleet.promised(topic)).plus(patience).isBefore(now)
         ? FleetConcerns.quiet(fleet.timeline().fleet(), topic, since)
         : null;
   }

@@ -81,11 +81,11 @@ final class FleetConcerns {
             + " or zone if capacity is short.");
   }
 
-  static Concern atMaximum(Episode episode) {
+  static Concern atMaximum(Episode episode, @Nullable Integer maximum) {
     return new Concern(
         Severity.WARNING,
-        "%s is under load at its maximum of %s"
-            .formatted(episode.getFleet().getResource(), episode.getBaseline()),
+        "%s is under load at its maximum%s"
+            .formatted(episode.getFleet().getResource(), maximum == null ? "" : " of " + maximum),
         "%s and was still high %s later, but the policy may not ask for more than %s."
             .formatted(rise(episode), seconds(episode.getLimitSeconds()), episode.getBaseline()),
         evidence(episode),

@@ -133,6 +133,41 @@ class EpisodeRulesTest {
   }
 
   @Test
+  void aRaisedMaximumOpensTheNextEpisode() {
+    Story story = rising().policy(p -> p.setMaxCapacity(4)).polls(0, 500, 4, 4);
+    story.policy(p -> p.setMaxCapacity(8)).polls(500, 530, 4, 4);
+    story.asks(530, 6).polls(530, 1200, 6, 4);
+
+    assertThat(story.episodes())
+        .extracting(Episode::getOnset, Episode::getOutcome, Episode::getDecisionLagSeconds)
+        .containsExactly(
+            tuple(at(300), Outcome.AT_MAX, null), tuple(at(500), Outcome.DECIDED, 30.0));
+  }
+
+  @Test
+  void aLateRequestAboveTheKnownMaximumHasNoLag() {
+    Story story = rising().policy(p -> p.setMaxCapacity(4)).polls(0, 500, 4, 4);
+    Episode blocked =
+        story.activity(470, 6, Trigger.POLICY, ActivityStatus.FAILED).episodes().get(0);
+    Episode granted = story.asks(495, 6).polls(500, 1200, 6, 4).episodes().get(0);
+
+    assertThat(List.of(blocked, granted))
+        .extracting(Episode::getOutcome, Episode::getDecisionLagSeconds)
+        .containsExactly(tuple(Outcome.BLOCKED, null), tuple(Outcome.AT_MAX, null));
+  }
+
+  @Test
+  void aMaximumRaisedBeforeItIsReachedExcusesNothing() {
+    Story story = rising().policy(p -> p.setMaxCapacity(4)).polls(0, 400, 2, 2);
+    story.policy(p -> p.setMaxCapacity(8)).polls(400, 450, 2, 2);
+    story.activity(450, 4, Trigger.SCHEDULE, ActivityStatus.SUCCESSFUL).polls(450, 1200, 4, 4);
+
+    assertThat(story.episodes())
+        .extracting(Episode::getOnset, Episode::getOutcome)
+        .containsExactly(tuple(at(300), Outcome.NO_DECISION));
+  }
+
+  @Test
   void anUnwatchedFleetIsNotAccused() {
     assertThat(rising().polls(0, 330, 1, 1).episodes())
         .extracting(Episode::getOutcome, Episode::getOverLimit)

@@ -20,6 +20,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FleetAlertsTest {
   private static List<Alert> live(Story story, int until) {
@@ -76,10 +78,10 @@ class FleetAlertsTest {
   @Test
   void pollsAloneCarryAnEpisodePastItsLimit() {
     Story posted = new Story().polls(0, 200, 1, 1).buckets(Signal.LOAD, 60, 120, HIGH, 60);
-    Story polled = new Story().polled().polls(0, 500, 1, 1).load(60, 120, HIGH);
+    Story polled = new Story().polled().polls(0, 600, 1, 1).load(60, 120, HIGH);
 
     assertThat(live(posted, 200)).extracting(Alert::getStartedAt).containsExactly(at(180));
-    assertThat(live(polled, 500)).extracting(Alert::getStartedAt).containsExactly(at(480));
+    assertThat(live(polled, 600)).extracting(Alert::getStartedAt).containsExactly(at(550));
   }
 
   @Test
@@ -117,6 +119,110 @@ class FleetAlertsTest {
         .containsExactly(
             tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.FIRING),
             tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.RESOLVED));
+  }
+
+  /** Under load from 60 s on, at a maximum of 4 that is still the one polled at {@code until}. */
+  private static Story atMaximum(int until) {
+    return new Story()
+        .polled()
+        .policy(p -> p.setMaxCapacity(4))
+        .load(60, 1200, HIGH)
+        .polls(0, until, 4, 4);
+  }
+
+  @Test
+  void aPolicyThatIgnoresARaisedMaximumPages() {
+    Story story = atMaximum(600).policy(p -> p.setMaxCapacity(8)).polls(600, 900, 4, 4);
+
+    assertThat(live(story, 900))
+        .extracting(Alert::getKind, Alert::getState, Alert::getSeverity, Alert::getUpdatedAt)
+        .containsExactly(
+            tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.FIRING, Severity.WARNING, at(240)),
+            tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.RESOLVED, Severity.WARNING, at(600)),
+            tuple(
+                AlertKind.DECISION_LAG_OVER_LIMIT, AlertState.FIRING, Severity.CRITICAL, at(780)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {550, 600, 630})
+  void aPolicyThatUsesARaisedMaximumIsNotLateWheneverThatIsPolled(int decision) {
+    Story story = atMaximum(Math.min(decision, 600)).asks(decision, 6).polls(decision, 600, 6, 4);
+    story.policy(p -> p.setMaxCapacity(8)).polls(600, decision, 4, 4);
+    story.polls(Math.max(decision, 600), 900, 6, 4);
+
+    assertThat(live(story, 900))
+        .extracting(Alert::getKind, Alert::getState, Alert::getUpdatedAt)
+        .containsExactly(
+            tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.FIRING, at(240)),
+            tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.RESOLVED, at(Math.min(decision, 600))));
+  }
+
+  @Test
+  void aCountAboveTheMaximumIsNotQuotedAsTheMaximum() {
+    Story story = atMaximum(0).polls(0, 300, 6, 6);
+
+    assertThat(live(story, 300))
+        .extracting(Alert::getSummary)
+        .containsExactly("chat is under load at its maximum of 4");
+  }
+
+  @Test
+  void aBlipBetweenTheRarestReadsOfMetricsPagesNobody() {
+    Story story = new Story().polled().polls(0, 600, 1, 1);
+    story.buckets(Signal.LOAD, 60, 120, HIGH, 180).buckets(Signal.LOAD, 120, 180, LOW, 430);
+
+    assertThat(live(story, 600)).isEmpty();
+  }
+
+  @Test
+  void aShortQuietAfterStillAllowsForTheRarestReadsOfMetrics() {
+    LagSettings usual = LagSettings.DEFAULTS;
+    Duration minute = Duration.ofMinutes(1);
+    LagSettings impatient =
+        new LagSettings(
+            usual.windows(),
+            usual.lateness(),
+            usual.retention(),
+            usual.studyRetention(),
+            usual.settleAfter(),
+            new FleetAlertSettings(minute, minute, minute, Duration.ofDays(1)));
+    try (LagDriver lag = new LagDriver(0, impatient)) {
+      lag.play(new Story().polled().polls(0, 430, 1, 1).load(0, 60, LOW), 0, 430);
+
+      assertThat(lag.all(Topics.ALERTS)).isEmpty();
+    }
+  }
+
+  @Test
+  void aNewSignalIsAwaitedFromWhenItIsPromised() {
+    Story story = new Story().polled().polls(0, 2000, 1, 1);
+    story.told().stream()
+        .filter(told -> told.at() < 1000)
+        .forEach(told -> ((CapacityReport) told.report()).setReportsMetrics(false));
+
+    assertThat(live(story, 2000)).extracting(Alert::getStartedAt).containsExactly(at(1910));
+  }
+
+  @Test
+  void aRetiredFleetHasNoAlertsUntilItIsPolledAgain() {
+    Story story = new Story().polled().load(60, 900, HIGH).polls(0, 300, 1, 1);
+    story.bareMark(295).polls(600, 610, 1, 1);
+
+    assertThat(live(story, 610))
+        .allMatch(alert -> alert.getKind() == AlertKind.DECISION_LAG_OVER_LIMIT)
+        .extracting(Alert::getState, Alert::getUpdatedAt)
+        .containsExactly(
+            tuple(AlertState.FIRING, at(240)),
+            tuple(AlertState.RESOLVED, at(295)),
+            tuple(AlertState.FIRING, at(600)));
+  }
+
+  @Test
+  void aMarkFromASourceThatNeverPromisedPollsRetiresNothing() {
+    Story story =
+        new Story().buckets(Signal.LOAD, 60, 600, HIGH, 60).polls(0, 300, 1, 1).bareMark(295);
+
+    assertThat(live(story, 300)).extracting(Alert::getState).containsExactly(AlertState.FIRING);
   }
 
   @Test

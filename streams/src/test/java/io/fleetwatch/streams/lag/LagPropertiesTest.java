@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
@@ -52,6 +53,9 @@ class LagPropertiesTest {
           case 9 -> story.policy(p -> p.setLoadThreshold(random.nextInt(3) == 0 ? 99.0 : 10.0));
           case 10 -> story.alarm(t + 3).tally(t, 200, random.nextInt(5));
           default -> current = random.nextBoolean() ? desired : current;
+        }
+        if (random.nextInt(5) == 0) {
+          story.policy.setMaxCapacity(desired + random.nextInt(2));
         }
         if (random.nextInt(10) > 0) {
           story.polls(t, t + 10, desired, current).polls(t + 30, t + 40, desired, current);
@@ -125,6 +129,21 @@ class LagPropertiesTest {
         story,
         story.reports().stream()
             .sorted(Comparator.comparingInt(r -> topics.indexOf(Report.of(r).topic())))
+            .toList());
+  }
+
+  @Example
+  void aRaisedMaximumThatArrivesLastStillSplitsItsEpisode() {
+    Story story = new Story().polled().policy(p -> p.setMaxCapacity(4)).load(60, 1800, HIGH);
+    story.polls(0, 950, 4, 4).policy(p -> p.setMaxCapacity(8)).polls(950, 960, 4, 4);
+    story.polls(1500, 1800, 4, 4).complete(END);
+
+    assertThat(story.episodes()).hasSize(2);
+    settlesAsRecomputed(
+        story,
+        story.told().stream()
+            .sorted(Comparator.comparing(told -> told.at() == 950))
+            .map(Story.Told::report)
             .toList());
   }
 

@@ -156,6 +156,12 @@ final class Story {
         .polls(spike + lag + provisioning, end, count, count);
   }
 
+  /** A capacity report with only a mark, as a poller sends when it retires a fleet. */
+  Story bareMark(int time) {
+    return tell(
+        time, CapacityReport.newBuilder().setFleet(fleet).setCompleteThrough(at(time)).build());
+  }
+
   /** Marks on all five topics. */
   Story complete(int through) {
     Instant mark = at(through);

@@ -29,7 +29,8 @@ export function decisionText({ decision_lag_seconds: lag, uncertainty_seconds: u
 // A missing lag is never called "none", which would read as no delay.
 const whyMissing = ({ outcome }, otherwise) => ({ 'no-data': 'unknown', open: 'not yet' })[outcome] ?? otherwise;
 
-export const decisionLag = (item) => known(item.decision_lag_seconds, () => decisionText(item), whyMissing(item, 'no decision'));
+export const decisionLag = (item) => known(item.decision_lag_seconds, () => decisionText(item),
+  whyMissing(item, item.outcome === 'blocked' || item.peak_desired ? 'unknown' : 'no decision'));
 
 export const availabilityLag = (item) => known(item.availability_lag_seconds, seconds,
   whyMissing(item, item.outcome === 'decided' && !item.settled ? 'not yet' : 'not seen'));
