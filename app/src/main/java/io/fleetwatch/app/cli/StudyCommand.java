@@ -119,7 +119,9 @@ final class StudyCommand implements Callable<Integer> {
       }
     }
     return new StudyResult(
-        Ranking.newBuilder(result.ranking()).setWarnings(warnings).build(), result.trials());
+        Ranking.newBuilder(result.ranking()).setWarnings(warnings).build(),
+        result.trials(),
+        result.episodes());
   }
 
   private void write(Path file, String report) {

@@ -56,7 +56,7 @@ public final class StudyReport {
     page.add(
         "<p class=\"verdict {}\">{}</p>\n",
         ranking.getWinner() == null ? "fail" : "pass",
-        Wording.verdict(ranking));
+        Wording.verdict(result));
     if (!ranking.getWarnings().isEmpty()) {
       page.add("<h2>Warnings</h2>\n<ul>\n");
       ranking
@@ -65,9 +65,12 @@ public final class StudyReport {
       page.add("</ul>\n");
     }
     page.add("<h2>Ranking</h2>\n");
-    table(Wording.configs(ranking), false);
+    table(Wording.configs(result), false);
     page.add(
         "<p class=\"quiet\">Breach is the share of requests that were slow or failed. Cost is instance hours times their price, added over the mixes.</p>\n");
+    if (Wording.ranksByBuckets(result)) {
+      page.add("<p class=\"quiet\">{}</p>\n", Wording.BUCKET_BREACH);
+    }
     for (ConfigStanding config : ranking.getConfigs()) {
       if (!config.getFeasible()) {
         page.add("<p><b>{}</b> is not feasible:</p>\n<ul>\n", config.getConfig());
@@ -83,15 +86,15 @@ public final class StudyReport {
     }
     if (Wording.hasFamilies(ranking)) {
       page.add("<h2>Families</h2>\n");
-      table(Wording.families(ranking), false);
+      table(Wording.families(result), false);
     }
   }
 
   private void trials() {
     List<Trial> trials = result.trials();
     page.add("<h2>Trials</h2>\n");
-    table(Wording.trials(trials), true);
-    Wording.key(trials).forEach(note -> page.add("<p class=\"quiet\">{}</p>\n", note));
+    table(Wording.trials(result), true);
+    Wording.key(result).forEach(note -> page.add("<p class=\"quiet\">{}</p>\n", note));
     page.add("<h2>Timelines</h2>\n");
     List<Timeline> timelines =
         trials.stream().map(trial -> new Timeline(trial, recordingOf(trial))).toList();
@@ -107,6 +110,9 @@ public final class StudyReport {
           trial.getFeasible() ? "feasible" : "not feasible",
           trial.getReason());
       timelines.get(i).draw(page, tallest);
+      if (result.hasBucketOnset(trial)) {
+        page.add("<p class=\"quiet\">{}</p>\n", Wording.BUCKET_ONSET);
+      }
       page.add(
           "<p class=\"quiet\">Run {} on {}, from {}.</p>\n</section>\n",
           trial.getRunId(),

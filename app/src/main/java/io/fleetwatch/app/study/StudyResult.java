@@ -7,6 +7,7 @@ import io.fleetwatch.producers.recordings.Recording;
 import io.fleetwatch.producers.recordings.Reports;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.lag.ConfigStanding;
+import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.streams.lag.Recomputation;
@@ -20,8 +21,10 @@ import org.apache.avro.specific.SpecificRecord;
  * A study's ranking and trials, whether computed from files or read back from the topics.
  *
  * @param trials in any order; they are kept in that of the ranking
+ * @param episodes those of the trials, if at hand, since a trial does not say how exact its onset
+ *     is
  */
-public record StudyResult(Ranking ranking, List<Trial> trials) {
+public record StudyResult(Ranking ranking, List<Trial> trials, List<Episode> episodes) {
   public StudyResult {
     List<String> order = ranking.getConfigs().stream().map(ConfigStanding::getConfig).toList();
     trials =
@@ -32,6 +35,10 @@ public record StudyResult(Ranking ranking, List<Trial> trials) {
                     .thenComparing(Trial::getStart)
                     .thenComparing(Trial::getRunId))
             .toList();
+  }
+
+  public StudyResult(Ranking ranking, List<Trial> trials) {
+    this(ranking, trials, List.of());
   }
 
   /** Every study in the recordings, by the rules that the topology applies to their import. */
@@ -47,9 +54,17 @@ public record StudyResult(Ranking ranking, List<Trial> trials) {
       reports.addAll(
           Reports.activities(fleet, recording.activities(), recording.transitions(), end));
     }
-    return Recomputation.of(reports).studies().stream()
-        .map(study -> new StudyResult(study.ranking(), study.trials()))
+    Recomputation found = Recomputation.of(reports);
+    return found.studies().stream()
+        .map(study -> new StudyResult(study.ranking(), study.trials(), found.episodes()))
         .toList();
+  }
+
+  /** Whether a trial's onset is the start of a metric bucket, for want of a spike. */
+  boolean hasBucketOnset(Trial trial) {
+    return episodes.stream()
+        .filter(episode -> episode.getOnset().equals(trial.getOnset()))
+        .anyMatch(e -> e.getFleet().equals(trial.getFleet()) && e.getOnsetBucketSeconds() != null);
   }
 
   /** The ranking's fields, and {@code trials}. */

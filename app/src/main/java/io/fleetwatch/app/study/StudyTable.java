@@ -23,14 +23,14 @@ public final class StudyTable {
     Ranking ranking = result.ranking();
     prose("", "Study " + ranking.getStudy() + ": " + Wording.scope(result));
     lines.add("");
-    prose("", Wording.verdict(ranking));
-    grid(Wording.configs(ranking));
+    prose("", Wording.verdict(result));
+    grid(Wording.configs(result));
     if (Wording.hasFamilies(ranking)) {
-      grid(Wording.families(ranking));
+      grid(Wording.families(result));
     }
-    grid(Wording.trials(result.trials()));
+    grid(Wording.trials(result));
     lines.add("");
-    Wording.key(result.trials()).forEach(note -> prose("", note));
+    Wording.key(result).forEach(note -> prose("", note));
     section(
         "Not feasible",
         ranking.getConfigs().stream()

@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** A study's result in words and cells, the same in the terminal and in the report. */
 final class Wording {
   static final String EXCUSED = "Feasible without a decision in time";
+  static final String BUCKET_BREACH =
+      "* The share of latency buckets above the SLO, not of requests: the run has no tallies.";
+  static final String BUCKET_ONSET =
+      "The run has no spike, so its lags count from the start of a metric bucket, and may be off by that bucket's width.";
   private static final String NONE = "-";
 
   /** Headings as {@link TextTable} takes them, and the cells under them. */
@@ -40,7 +44,8 @@ final class Wording {
                 : "worst breach and cost, with cost weighing " + number(weight, 2));
   }
 
-  static String verdict(Ranking ranking) {
+  static String verdict(StudyResult result) {
+    Ranking ranking = result.ranking();
     String verdict =
         ranking.getConfigs().stream()
             .filter(config -> config.getConfig().equals(ranking.getWinner()))
@@ -51,7 +56,10 @@ final class Wording {
                             c.getConfig(),
                             c.getBreachPercent() == null
                                 ? "unknown"
-                                : percent(c.getBreachPercent()),
+                                : percent(c.getBreachPercent())
+                                    + (isFromBuckets(result, c.getConfig())
+                                        ? " of latency buckets"
+                                        : ""),
                             c.getCost() == null ? "unknown" : cost(c.getCost())))
             .findFirst()
             .orElse("No winner: no configuration is feasible");
@@ -60,15 +68,15 @@ final class Wording {
   }
 
   /** An infeasible configuration gets no rank, so that nobody reads it as the runner-up. */
-  static Grid configs(Ranking ranking) {
+  static Grid configs(StudyResult result) {
     List<List<String>> rows = new ArrayList<>();
-    for (ConfigStanding c : ranking.getConfigs()) {
+    for (ConfigStanding c : result.ranking().getConfigs()) {
       rows.add(
           List.of(
               rank(c.getFeasible(), rows),
               c.getConfig(),
               yesNo(c.getFeasible()),
-              percent(c.getBreachPercent()),
+              breach(c.getBreachPercent(), isFromBuckets(result, c.getConfig())),
               orNone(c.getWorstMix()),
               cost(c.getCost())));
     }
@@ -80,16 +88,16 @@ final class Wording {
     return ranking.getConfigs().stream().anyMatch(c -> !c.getFamily().equals(c.getConfig()));
   }
 
-  static Grid families(Ranking ranking) {
+  static Grid families(StudyResult result) {
     List<List<String>> rows = new ArrayList<>();
-    for (FamilyStanding f : ranking.getFamilies()) {
+    for (FamilyStanding f : result.ranking().getFamilies()) {
       rows.add(
           List.of(
               rank(f.getFeasible(), rows),
               f.getFamily(),
               yesNo(f.getFeasible()),
               f.getBestConfig(),
-              percent(f.getBreachPercent()),
+              breach(f.getBreachPercent(), isFromBuckets(result, f.getBestConfig())),
               orNone(f.getWorstMix()),
               cost(f.getCost())));
     }
@@ -105,7 +113,7 @@ final class Wording {
         rows);
   }
 
-  static Grid trials(List<Trial> trials) {
+  static Grid trials(StudyResult result) {
     return new Grid(
         List.of(
             "<run",
@@ -118,7 +126,7 @@ final class Wording {
             ">peak",
             ">breach",
             ">cost"),
-        trials.stream()
+        result.trials().stream()
             .map(
                 t ->
                     List.of(
@@ -127,24 +135,27 @@ final class Wording {
                         yesNo(t.getFeasible()),
                         t.getMix(),
                         Records.word(t.getOutcome()),
-                        decisionLag(t),
-                        seconds(t.getAvailabilityLagSeconds()),
-                        seconds(t.getPeakLagSeconds()),
-                        breach(t),
+                        lag(decisionLag(t), result.hasBucketOnset(t)),
+                        lag(seconds(t.getAvailabilityLagSeconds()), result.hasBucketOnset(t)),
+                        lag(seconds(t.getPeakLagSeconds()), result.hasBucketOnset(t)),
+                        breach(t.getBreachPercent(), isFromBuckets(t)),
                         cost(t.getCost())))
             .toList());
   }
 
-  static List<String> key(List<Trial> trials) {
+  static List<String> key(StudyResult result) {
+    List<Trial> trials = result.trials();
     List<String> key = new ArrayList<>();
     key.add(
         "Lags run from the rise in load until the policy asked for more (decision), more was in service (availability), and it asked for the most (peak). Only the decision is gated.");
     if (trials.stream().anyMatch(Wording::isUncertain)) {
       key.add("A range means that only polls show the decision; its upper end is what counts.");
     }
+    if (trials.stream().anyMatch(result::hasBucketOnset)) {
+      key.add("~ " + BUCKET_ONSET);
+    }
     if (trials.stream().anyMatch(Wording::isFromBuckets)) {
-      key.add(
-          "* The share of latency buckets above the SLO, not of requests: the run has no tallies.");
+      key.add(BUCKET_BREACH);
     }
     return key;
   }
@@ -185,8 +196,12 @@ final class Wording {
         .toPlainString();
   }
 
-  private static String breach(Trial trial) {
-    return percent(trial.getBreachPercent()) + (isFromBuckets(trial) ? "*" : "");
+  private static String breach(@Nullable Double percent, boolean fromBuckets) {
+    return percent(percent) + (fromBuckets ? "*" : "");
+  }
+
+  private static String lag(String lag, boolean approximate) {
+    return approximate && !lag.equals(NONE) ? "~" + lag : lag;
   }
 
   private static String cost(@Nullable Double cost) {
@@ -203,6 +218,24 @@ final class Wording {
 
   private static boolean isFromBuckets(Trial trial) {
     return "latency-buckets".equals(trial.getBreachSource());
+  }
+
+  /** Whether a configuration's breach, which is its worst trial's, is a share of buckets. */
+  private static boolean isFromBuckets(StudyResult result, String config) {
+    return result.ranking().getConfigs().stream()
+        .filter(c -> c.getConfig().equals(config))
+        .anyMatch(c -> result.trials().stream().anyMatch(t -> isWorstOf(c, t) && isFromBuckets(t)));
+  }
+
+  static boolean ranksByBuckets(StudyResult result) {
+    return result.ranking().getConfigs().stream()
+        .anyMatch(c -> isFromBuckets(result, c.getConfig()));
+  }
+
+  private static boolean isWorstOf(ConfigStanding config, Trial trial) {
+    return trial.getConfig().equals(config.getConfig())
+        && trial.getMix().equals(config.getWorstMix())
+        && Objects.equals(trial.getBreachPercent(), config.getBreachPercent());
   }
 
   private static String rank(boolean feasible, List<?> above) {

@@ -142,6 +142,61 @@ class StudyCommandTest {
     assertThat(result.at("/configs/3/feasible").asBoolean()).isFalse();
   }
 
+  @Test
+  void aShareOfLatencyBucketsIsLabelledWhereverItIsShown() throws IOException {
+    writeARunWithOnlyMetrics();
+    Path report = folder.resolve("report.html");
+
+    String table = Cli.run("study", "--html", report, folder).out();
+
+    assertThat(List.of(table, Files.readString(report)))
+        .allSatisfy(
+            text -> {
+              assertThat(text).contains("worst breach 50.0% of latency buckets");
+              assertThat(text.split("50\\.0%\\*", -1))
+                  .as("ranking, families, trials")
+                  .hasSize(3 + 1);
+            });
+  }
+
+  @Test
+  void lagsFromAMetricBucketAreShownAsApproximate() throws IOException {
+    writeARunWithOnlyMetrics();
+    Path report = folder.resolve("report.html");
+
+    String table = Cli.run("study", "--html", report, folder).out();
+
+    assertThat(List.of(table, Files.readString(report)))
+        .allSatisfy(
+            text -> assertThat(text).contains("~25-35 s", "~120 s", "~ The run has no spike"));
+    assertThat(Cli.run("study", STUDIES.resolve("wrong-winner")).out()).doesNotContain("~");
+  }
+
+  private void writeARunWithOnlyMetrics() throws IOException {
+    Files.writeString(
+        folder.resolve("runs.csv"),
+        """
+        run_id,resource,family,config,mix,start,end,slo_seconds
+        r,chat,f,c,m,2026-03-10T09:00:00Z,2026-03-10T09:04:00Z,2
+        """);
+    Files.writeString(
+        folder.resolve("capacity.csv"),
+        """
+        time,resource,desired,current
+        2026-03-10T09:00:00Z,chat,1,1
+        2026-03-10T09:01:25Z,chat,1,1
+        2026-03-10T09:01:35Z,chat,2,1
+        2026-03-10T09:03:00Z,chat,2,2
+        """);
+    Files.writeString(
+        folder.resolve("metrics.csv"),
+        """
+        time,resource,signal,period_seconds,value
+        2026-03-10T09:01:00Z,chat,latency,60,9
+        2026-03-10T09:02:00Z,chat,latency,60,1
+        """);
+  }
+
   private static String least(JsonNode items, String field) {
     return items
         .valueStream()
