@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fleetwatch.schemas.tokens.TokenColumns.Packer;
 import io.fleetwatch.schemas.tokens.TokenColumns.Row;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -61,6 +62,31 @@ class TokenColumnsTest {
 
     assertThat(rows.get(0).alternatives()).hasSize(127).startsWith(-1f).endsWith(-127f);
     assertThat(rows.get(1).alternatives()).containsExactly(-2f);
+  }
+
+  @Test
+  void skippingStopsAtEveryTokenThatIsNotPlainlyBest() {
+    packer.add(-1f, -1f, -2f);
+    packer.add(-0.5f, -0.5f);
+    packer.add(-3f, -0.1f, -3f, -4f);
+    packer.add(-0.2f, -0.2f, -5f);
+    packer.add(-0.7f, new float[] {-0.7f}, 1, true);
+    packer.add(-0.8f);
+    packer.add(Float.NaN, -0.9f);
+    packer.add(-0.3f, -0.3f, -6f);
+    TokenColumns token = TokenColumns.of(packed());
+
+    List<String> stops = new ArrayList<>();
+    int skipped = token.skipBest();
+    while (token.next()) {
+      stops.add(token.index() + ": " + token.logprob() + " under " + token.best());
+      skipped += token.skipBest();
+    }
+
+    assertThat(stops)
+        .containsExactly(
+            "2: -3.0 under -0.1", "4: -0.7 under -0.7", "5: -0.8 under NaN", "6: NaN under -0.9");
+    assertThat(skipped).isEqualTo(4);
   }
 
   @Test

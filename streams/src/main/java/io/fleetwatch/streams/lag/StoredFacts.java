@@ -6,7 +6,9 @@ import io.fleetwatch.schemas.state.Fact;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
@@ -15,8 +17,8 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One fleet's part of the facts store. A key is the fleet's key, a zero byte, the kind, the time
- * and the id, so every query is one seek and reads only what it returns.
+ * One fleet's part of the facts store, for one turn of work. A key is the fleet's key, a zero byte,
+ * the kind, the time and the id, so a query that a {@link Tail} can't answer is one seek.
  */
 final class StoredFacts implements FactTable {
   /** Sorts after every id, since UTF-8 never uses this byte. */
@@ -26,6 +28,7 @@ final class StoredFacts implements FactTable {
 
   private final KeyValueStore<Bytes, Fact> store;
   private final byte[] fleet;
+  private final Map<Kind<?>, Tail> tails = new HashMap<>();
   private int reads;
 
   StoredFacts(KeyValueStore<Bytes, Fact> store, String fleetKey) {
@@ -33,7 +36,7 @@ final class StoredFacts implements FactTable {
     this.fleet = (fleetKey + '\0').getBytes(UTF_8);
   }
 
-  /** How many seeks and facts this table has cost so far. */
+  /** How many queries it has answered, plus the facts that they returned. */
   int reads() {
     return reads;
   }
@@ -45,31 +48,44 @@ final class StoredFacts implements FactTable {
 
   @Override
   public void put(Kind<?> kind, String id, Fact fact) {
+    tails.remove(kind);
     store.put(key(kind, fact.getTime(), id.getBytes(UTF_8)), fact);
   }
 
   @Override
   public void delete(Kind<?> kind, Instant time, String id) {
+    tails.remove(kind);
     store.put(key(kind, time, id.getBytes(UTF_8)), null);
   }
 
   @Override
   public List<Fact> between(Kind<?> kind, Instant from, Instant to) {
-    return scan(kind, from, to, true, Integer.MAX_VALUE).stream().map(e -> e.value).toList();
+    Tail tail = tail(kind, from);
+    List<Fact> found =
+        tail.covers(from)
+            ? tail.between(from, to)
+            : scan(kind, from, to, true, Integer.MAX_VALUE).stream().map(e -> e.value).toList();
+    reads += 1 + found.size();
+    return found;
   }
 
   @Override
   public @Nullable Fact before(Kind<?> kind, Instant time) {
-    return only(scan(kind, Times.BEGINNING, time, false, 1));
+    Tail tail = tail(kind, time);
+    return counted(
+        tail.covers(time) ? tail.before(time) : only(scan(kind, Times.BEGINNING, time, false, 1)));
   }
 
   @Override
   public @Nullable Fact from(Kind<?> kind, Instant time) {
-    return only(scan(kind, time, Times.FOREVER, true, 1));
+    Tail tail = tail(kind, time);
+    return counted(
+        tail.covers(time) ? tail.from(time) : only(scan(kind, time, Times.FOREVER, true, 1)));
   }
 
   /** Looks at up to {@code limit} facts before {@code time}; returns how many it deleted. */
   int deleteBefore(Kind<?> kind, Instant time, int limit, Predicate<Fact> expired) {
+    tails.remove(kind);
     int deleted = 0;
     for (KeyValue<Bytes, Fact> entry : scan(kind, Times.BEGINNING, time, true, limit)) {
       if (expired.test(entry.value)) {
@@ -80,21 +96,41 @@ final class StoredFacts implements FactTable {
     return deleted;
   }
 
+  private Tail tail(Kind<?> kind, Instant time) {
+    Tail tail = tails.get(kind);
+    if (tail == null || !(tail.covers(time) || tail.isFull())) {
+      try (KeyValueIterator<Bytes, Fact> entries =
+          range(kind, Times.BEGINNING, Times.FOREVER, false)) {
+        tail = new Tail(entries, time);
+      }
+      tails.put(kind, tail);
+    }
+    return tail;
+  }
+
   private List<KeyValue<Bytes, Fact>> scan(
       Kind<?> kind, Instant from, Instant to, boolean forwards, int limit) {
     Instant first = Times.max(from, Times.BEGINNING);
     List<KeyValue<Bytes, Fact>> found = new ArrayList<>();
     if (first.isBefore(to)) {
-      Bytes low = key(kind, first, NO_ID);
-      Bytes high = key(kind, to.minusMillis(1), LAST_ID);
-      try (KeyValueIterator<Bytes, Fact> entries =
-          forwards ? store.range(low, high) : store.reverseRange(low, high)) {
+      try (KeyValueIterator<Bytes, Fact> entries = range(kind, first, to, forwards)) {
         while (found.size() < limit && entries.hasNext()) {
           found.add(entries.next());
         }
       }
     }
-    reads += 1 + found.size();
+    return found;
+  }
+
+  private KeyValueIterator<Bytes, Fact> range(
+      Kind<?> kind, Instant from, Instant to, boolean forwards) {
+    Bytes low = key(kind, from, NO_ID);
+    Bytes high = key(kind, to.minusMillis(1), LAST_ID);
+    return forwards ? store.range(low, high) : store.reverseRange(low, high);
+  }
+
+  private @Nullable Fact counted(@Nullable Fact found) {
+    reads += found == null ? 1 : 2;
     return found;
   }
 

@@ -58,6 +58,17 @@ class TokenAlertsTest {
   }
 
   @Test
+  void aSecondModelOnTheSameReplicaWarnsAtOnceToo() {
+    audit.send(audit.greedy("a", 9, 1), with(audit.greedy("a", 9, 1), b -> b.setModel("qwen")));
+
+    assertThat(audit.alerts(GREEDY_VIOLATIONS))
+        .extracting(Alert::getId)
+        .containsExactly(
+            "greedy_violations|deployment=chat|model=llama",
+            "greedy_violations|deployment=chat|model=qwen");
+  }
+
+  @Test
   void oneExchangeStaysAWarningHoweverManyRecordsItHas() {
     repeat(5, () -> with(audit.greedy("a", 9, 5), b -> b.setExchangeId("same")));
     assertThat(leak().getSeverity()).isEqualTo(WARNING);
