@@ -35,7 +35,7 @@ final class BodyReader {
 
   int readInt() {
     int first = bytes[at++];
-    int zigzag = first >= 0 ? first : (int) rest(first, Integer.SIZE);
+    int zigzag = first >= 0 ? first : (int) Objects.checkIndex(rest(first, Integer.SIZE), 1L << 32);
     return (zigzag >>> 1) ^ -(zigzag & 1);
   }
 

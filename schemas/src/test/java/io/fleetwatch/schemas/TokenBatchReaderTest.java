@@ -56,6 +56,22 @@ class TokenBatchReaderTest {
   }
 
   @Test
+  void neverTakesANumberPast32BitsForItsLowBits() throws IOException {
+    for (byte[] whole : records(SCHEMA, 5)) {
+      for (int at = 0; at < whole.length; at++) {
+        ByteBuffer widened = ByteBuffer.allocate(whole.length + 4).put(whole, 0, at);
+        widened.put(new byte[] {(byte) (whole[at] | 0x80), -128, -128, -128, 0x10});
+        byte[] bytes = widened.put(whole, at + 1, whole.length - at - 1).array();
+
+        TokenBatch ours = TokenBatchReader.read(bytes, 0);
+        if (ours != null) {
+          assertThat(ours).isEqualTo(byAvro(bytes));
+        }
+      }
+    }
+  }
+
+  @Test
   void declinesARecordThatIsCutShortOrRunsOn() throws IOException {
     byte[] whole = records(SCHEMA, 1).get(0);
     for (int length = 0; length < whole.length + 3; length++) {
