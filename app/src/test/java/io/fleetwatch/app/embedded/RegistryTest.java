@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.DeadLetterTotal;
 import io.fleetwatch.schemas.registry.AvroSerde;
@@ -135,7 +136,7 @@ class RegistryTest {
     RegistryClient client =
         client(
             "schema.registry.url",
-            "http://127.0.0.1:" + Broker.freePort() + ", " + registry.url() + "/");
+            "http://127.0.0.1:" + Ports.free() + ", " + registry.url() + "/");
 
     assertThat(client.idOf("s", EMPTY)).isEqualTo(1);
   }

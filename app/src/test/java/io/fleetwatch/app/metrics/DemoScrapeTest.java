@@ -4,11 +4,11 @@ import static io.fleetwatch.app.testing.Pipeline.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Programs;
 import io.fleetwatch.app.testing.Scratch;
 import java.io.IOException;
@@ -28,7 +28,7 @@ class DemoScrapeTest {
   private static final Pattern SELECTOR =
       Pattern.compile("\\b(up\\b|(fleetwatch|jvm|process)_\\w+)(\\{[^}]*})?");
 
-  private static final String ADDRESS = "127.0.0.1:" + Broker.freePort();
+  private static final String ADDRESS = "127.0.0.1:" + Ports.free();
   private static final String DEMO_URL = "http://" + ADDRESS;
 
   @AutoClose private static Prometheus prometheus;
@@ -39,7 +39,7 @@ class DemoScrapeTest {
   static void scrapeTheDemo() throws IOException {
     prometheus = new Prometheus();
     demo = Child.fleetwatch("demo", "--listen", ADDRESS);
-    String nowhere = "http://127.0.0.1:" + Broker.freePort();
+    String nowhere = "http://127.0.0.1:" + Ports.free();
     rest =
         Pipeline.start(
             """

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.config.Endpoints;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.TokenTotal;
@@ -98,7 +98,7 @@ class FindingsTest {
 
   @Test
   void nothingIsZeroBeforeTheTotalsHaveBeenRead() {
-    String nowhere = "127.0.0.1:" + Broker.freePort();
+    String nowhere = "127.0.0.1:" + Ports.free();
     Cluster away =
         new Cluster(PIPELINE.cluster().config(), Endpoints.of(nowhere, "http://" + nowhere));
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Programs;
 import io.fleetwatch.app.testing.Scratch;
 import java.io.IOException;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /** A real Prometheus with all the shipped rules, which scrapes every second. */
 final class Prometheus implements AutoCloseable {
-  private final String url = "http://127.0.0.1:" + Broker.freePort();
+  private final String url = "http://127.0.0.1:" + Ports.free();
   private final Path targets = Scratch.file("targets.json", "[]");
   private final Child process;
 

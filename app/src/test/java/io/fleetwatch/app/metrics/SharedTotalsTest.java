@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.demo.MixedTraffic;
 import io.fleetwatch.app.demo.SimulatedLlm;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.lag.FleetStatus;
@@ -38,7 +38,7 @@ class SharedTotalsTest {
 
   @Test
   void twoInstancesAndARestartGiveTheSameTotalsAsOne() throws Exception {
-    URI tap = URI.create("http://127.0.0.1:" + Broker.freePort());
+    URI tap = URI.create("http://127.0.0.1:" + Ports.free());
     String yaml =
         "deployments: [{name: chat, tap: {listen: '%s', upstream: '%s'}}]"
             .formatted(tap.getAuthority(), server.uri());

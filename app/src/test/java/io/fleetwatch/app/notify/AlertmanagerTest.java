@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.demo.MixedTraffic;
 import io.fleetwatch.app.demo.SimulatedLlm;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Programs;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.schemas.Topics;
@@ -36,9 +36,9 @@ class AlertmanagerTest {
 
   @Test
   void aRealLeakPagesAndResolvesAndReachesAWebhookThatWasDownThroughARestart() throws Exception {
-    int port = Broker.freePort();
-    int hookPort = Broker.freePort();
-    URI tap = URI.create("http://127.0.0.1:" + Broker.freePort());
+    int port = Ports.free();
+    int hookPort = Ports.free();
+    URI tap = URI.create("http://127.0.0.1:" + Ports.free());
     MixedTraffic traffic = new MixedTraffic(32, 8, 50, 1.0);
     try (Child alertmanager = alertmanager(port);
         SimulatedLlm server = new SimulatedLlm("sim", 1, Duration.ofMillis(1))) {
@@ -87,8 +87,8 @@ class AlertmanagerTest {
 
   @Test
   void everyReplicaIsFedAndItsSlackMessageIsEscaped() throws IOException {
-    int one = Broker.freePort();
-    int other = Broker.freePort();
+    int one = Ports.free();
+    int other = Ports.free();
     String yaml =
         "alerts: {alertmanager: ['http://127.0.0.1:%s', 'http://127.0.0.1:%s/']}"
             .formatted(one, other);

@@ -2,8 +2,8 @@ package io.fleetwatch.app.notify;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.testing.Cli;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Scratch;
 import org.junit.jupiter.api.Test;
 
@@ -19,8 +19,7 @@ class AlertsCommandTest {
                 alertmanager: {name: main, url: "%s"}
                 webhook: [{name: ops, url: "%s"}, {name: away, url: "http://127.0.0.1:%s/s3cr3t"}]
               """
-                  .formatted(
-                      fine.url().replace("//", "//me:p%40ss@"), gone.url(), Broker.freePort()));
+                  .formatted(fine.url().replace("//", "//me:p%40ss@"), gone.url(), Ports.free()));
 
       assertThat(result.out().lines())
           .containsExactly(

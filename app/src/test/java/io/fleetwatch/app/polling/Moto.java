@@ -2,9 +2,9 @@ package io.fleetwatch.app.polling;
 
 import io.fleetwatch.app.demo.LoopbackAws.Call;
 import io.fleetwatch.app.demo.LoopbackAws.Reply;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Programs;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.producers.aws.AwsAccess;
@@ -22,7 +22,7 @@ final class Moto {
 
   static synchronized URI endpoint() {
     if (endpoint == null) {
-      int port = Broker.freePort();
+      int port = Ports.free();
       Child server =
           new Child(
               Map.of("AWS_EC2_METADATA_DISABLED", "true", "MOTO_EC2_LOAD_DEFAULT_AMIS", "false"),

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.fleetwatch.app.demo.LoopbackAws.Reply;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Programs;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.producers.fleets.FleetCheck;
@@ -62,7 +62,7 @@ class PrometheusPollingTest {
             data)) {
       assertThat(promtool.awaitExit()).as(promtool.log()).isZero();
     }
-    String address = "127.0.0.1:" + Broker.freePort();
+    String address = "127.0.0.1:" + Ports.free();
     url = "http://" + address;
     prometheus =
         Child.of(

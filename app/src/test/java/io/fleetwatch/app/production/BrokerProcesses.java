@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.testing.Child;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ final class BrokerProcesses implements AutoCloseable {
   BrokerProcesses(int count) {
     nodes =
         IntStream.rangeClosed(1, count)
-            .mapToObj(id -> new Node(id, Broker.freePort(), Broker.freePort(), Scratch.folder()))
+            .mapToObj(id -> new Node(id, Ports.free(), Ports.free(), Scratch.folder()))
             .toList();
     nodes.forEach(node -> running.add(launch(node)));
     running.forEach(child -> child.untilLogged(STARTED));

@@ -8,11 +8,11 @@ import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.cluster.Provisioning;
 import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.app.config.Endpoints;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.embedded.Registry;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Committed;
 import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.schemas.Topics;
 import io.vertx.core.Vertx;
@@ -49,7 +49,7 @@ class FaultTest {
   private final Vertx vertx = Vertx.vertx();
   private final BrokerProcesses brokers = new BrokerProcesses(BROKERS);
   private final Path registryFile = Scratch.folder().resolve("registry.json");
-  private final int registryPort = Broker.freePort();
+  private final int registryPort = Ports.free();
   private Registry registry = new Registry(vertx, registryFile, registryPort);
 
   // Commits a second apart keep a transaction open nearly all the time.

@@ -7,13 +7,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.app.config.Endpoints;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Committed;
 import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Programs;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.app.testing.TestCluster;
@@ -129,7 +129,7 @@ class InteropTest {
   private static String onApicurio() {
     if (apicurio == null) {
       Path jar = Programs.requireTool("apicurio/apicurio-registry-app-2.3.1.Final-runner.jar");
-      int port = Broker.freePort();
+      int port = Ports.free();
       apicurioUrl = "http://127.0.0.1:" + port;
       apicurio =
           Child.of(

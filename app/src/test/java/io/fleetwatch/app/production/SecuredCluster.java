@@ -8,6 +8,7 @@ import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.embedded.Registry;
 import io.fleetwatch.app.testing.Certificate;
 import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Scratch;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerOptions;
@@ -37,7 +38,7 @@ final class SecuredCluster implements AutoCloseable {
   private static final Set<String> REGISTRY_LOGINS =
       Set.of("Basic bWU6czNjcmV0", "Bearer " + PASSWORD);
 
-  final int port = Broker.freePort();
+  final int port = Ports.free();
   final int registryPort;
 
   private final Vertx vertx = Vertx.vertx();
@@ -109,8 +110,7 @@ final class SecuredCluster implements AutoCloseable {
   }
 
   private static Map<String, String> settings(int port) {
-    Map<String, String> settings =
-        new HashMap<>(Broker.listeners(Broker.freePort(), Broker.freePort()));
+    Map<String, String> settings = new HashMap<>(Broker.listeners(Ports.free(), Ports.free()));
     settings.merge("listeners", ",SASL_SSL://127.0.0.1:" + port, String::concat);
     settings.put(
         "listener.security.protocol.map",

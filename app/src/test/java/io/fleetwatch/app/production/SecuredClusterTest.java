@@ -13,10 +13,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.testing.Certificate;
 import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Scratch;
 import java.util.List;
 import java.util.Map;
@@ -117,7 +117,7 @@ class SecuredClusterTest {
             "does not answer a SASL_PLAINTEXT client"),
         fault(
             "no broker",
-            c -> c.replace(":" + cluster.port, ":" + Broker.freePort() + impatient),
+            c -> c.replace(":" + cluster.port, ":" + Ports.free() + impatient),
             "nothing accepts connections"),
         fault(
             "IAM without its handler",

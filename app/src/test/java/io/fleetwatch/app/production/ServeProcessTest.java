@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.cluster.Provisioning;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.schemas.Topics;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ class ServeProcessTest {
       """;
 
   private final Path data = Scratch.folder();
-  private final String listen = "127.0.0.1:" + Broker.freePort();
+  private final String listen = "127.0.0.1:" + Ports.free();
 
   @Test
   void anEmbeddedServeKeepsEveryAcknowledgedFindingOnceThroughSigkill() {
@@ -85,7 +85,7 @@ class ServeProcessTest {
     String away =
         "kafka: {bootstrap.servers: '127.0.0.1:%1$d', default.api.timeout.ms: 1000, request.timeout.ms: 1000}\nschema_registry: {schema.registry.url: 'http://127.0.0.1:%1$d'}";
     try (Child serve =
-        serve("--config", Scratch.file("f.yaml", away.formatted(Broker.freePort())))
+        serve("--config", Scratch.file("f.yaml", away.formatted(Ports.free())))
             .untilLogged("Waiting for Kafka")) {
       assertThat(Http.get("http://" + listen + "/healthz").status()).isEqualTo(200);
       assertThat(Http.get("http://" + listen + "/readyz").body())

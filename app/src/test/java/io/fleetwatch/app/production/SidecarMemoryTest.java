@@ -7,9 +7,9 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.fleetwatch.app.Main;
 import io.fleetwatch.app.demo.MixedTraffic;
 import io.fleetwatch.app.demo.SimulatedLlm;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Programs;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.app.testing.TestCluster;
@@ -38,8 +38,8 @@ class SidecarMemoryTest {
         .forEach(value -> options.addAll(List.of(value.split(" "))));
     long limit =
         Long.parseLong(container.at("/resources/limits/memory").asText().replace("Mi", ""));
-    int tapPort = Broker.freePort();
-    String api = "127.0.0.1:" + Broker.freePort();
+    int tapPort = Ports.free();
+    String api = "127.0.0.1:" + Ports.free();
 
     // The registry is up, so that the producer is opened and its buffers count.
     try (SimulatedLlm server = new SimulatedLlm("m", 1, Duration.ZERO)) {
@@ -50,7 +50,7 @@ class SidecarMemoryTest {
           deployments: [{name: chat, tap: {listen: "127.0.0.1:%d", upstream: "%s", threads: 2}}]
           """
               .formatted(
-                  Broker.freePort(), TestCluster.endpoints().registryUrl(), tapPort, server.uri());
+                  Ports.free(), TestCluster.endpoints().registryUrl(), tapPort, server.uri());
       try (Child tap =
           Child.java(
               options,

@@ -2,9 +2,9 @@ package io.fleetwatch.app.tap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Programs;
 import io.fleetwatch.app.testing.Scratch;
 import java.net.URI;
@@ -18,7 +18,7 @@ final class LlamaServer implements AutoCloseable {
   private static Path model;
   private static LlamaServer healthy;
 
-  private final int port = Broker.freePort();
+  private final int port = Ports.free();
   private final Child process;
 
   LlamaServer(String... flags) {

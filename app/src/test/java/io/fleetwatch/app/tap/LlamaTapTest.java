@@ -4,9 +4,9 @@ import static io.fleetwatch.app.testing.Pipeline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.demo.MixedTraffic;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertState;
@@ -20,8 +20,8 @@ class LlamaTapTest {
   @Test
   void verifiesAHealthyServerAndAlertsOnOneThatSwapsTemperatures() throws InterruptedException {
     URI llama = LlamaServer.healthy();
-    URI healthy = URI.create("http://127.0.0.1:" + Broker.freePort());
-    URI leaky = URI.create("http://127.0.0.1:" + Broker.freePort());
+    URI healthy = URI.create("http://127.0.0.1:" + Ports.free());
+    URI leaky = URI.create("http://127.0.0.1:" + Ports.free());
     String deployment =
         "  - {name: %s, engine: llamacpp, defaults: {}, tap: {listen: '%s', upstream: '%s'}}\n";
     try (Shim shim = Shim.swappingTemperatures(llama);

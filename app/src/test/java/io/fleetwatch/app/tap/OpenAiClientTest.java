@@ -10,6 +10,7 @@ import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Programs;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.app.testing.TestCluster;
@@ -23,8 +24,8 @@ import org.junit.jupiter.api.Test;
 class OpenAiClientTest {
   private static final Path SCRIPTS = Path.of("src/test/node");
 
-  private final String watching = "127.0.0.1:" + Broker.freePort();
-  private final String injecting = "127.0.0.1:" + Broker.freePort();
+  private final String watching = "127.0.0.1:" + Ports.free();
+  private final String injecting = "127.0.0.1:" + Ports.free();
 
   @Test
   void getsTheSameResultsWithInjectionOffAndOnAndWithTheBrokerStopped() {

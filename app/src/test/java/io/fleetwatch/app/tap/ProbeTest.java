@@ -7,11 +7,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.demo.LoopbackAws;
 import io.fleetwatch.app.demo.SimulatedLlm;
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.tokens.Origin;
@@ -101,7 +101,7 @@ class ProbeTest {
 
   @Test
   void saysWhyWhenNobodyAnswers() {
-    Cli refused = probe("--url", "http://127.0.0.1:" + Broker.freePort());
+    Cli refused = probe("--url", "http://127.0.0.1:" + Ports.free());
     try (SimulatedLlm slow = new SimulatedLlm("slow", 1, Duration.ofHours(1))) {
       Cli late = probe("--url", slow.uri(), "--time-limit", "300ms");
 

@@ -2,8 +2,8 @@ package io.fleetwatch.app.tap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.testing.Cli;
+import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.app.testing.Scratch;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -19,7 +19,7 @@ class UpstreamDoctorTest {
               - {name: down, tap: {listen: "127.0.0.1:0", upstream: "http://127.0.0.1:%s"}}
               - {name: mistaken, engine: vllm, tap: {listen: "127.0.0.1:0", upstream: "%s"}}
             """
-                .formatted(Broker.freePort(), LlamaServer.healthy()));
+                .formatted(Ports.free(), LlamaServer.healthy()));
 
     Cli run = Cli.run("doctor", "--config", config, "--data", Scratch.folder());
 
