@@ -23,7 +23,8 @@ final class Latency implements AutoCloseable {
   /** Ten times the usual rate, since a 99th percentile takes hundreds of samples. */
   private static final Scenario SCENARIO = new Scenario("latency", 5, 1e-3);
 
-  private static final Duration WARM_UP = Duration.ofSeconds(5);
+  /** At this gentle pace, the compilers take many rounds to see enough of the code. */
+  private static final int ROUNDS_PER_WARM_UP = 5;
 
   private final Contender contender;
   private final Site site;
@@ -51,14 +52,16 @@ final class Latency implements AutoCloseable {
     try (Latency ours = new Latency(lab, Contender.FLEETWATCH);
         Latency baseline = new Latency(lab, Contender.PASSTHROUGH)) {
       List<Latency> both = List.of(ours, baseline);
-      for (Latency side : both) {
-        side.round(WARM_UP);
-      }
-      for (int round = 0; round < scale.rounds(); round++) {
+      for (int round = -ROUNDS_PER_WARM_UP * scale.warmUps(); round < scale.rounds(); round++) {
         for (Latency side : both) {
           Samples millis = side.round(scale.spell());
-          side.medians.add(millis.median());
-          side.tails.add(millis.quantile(0.99));
+          System.err.printf(
+              "latency, %s, %s: p50 %.0f ms, p99 %.0f ms%n",
+              Scale.nameOf(round), side.contender, millis.median(), millis.quantile(0.99));
+          if (round >= 0) {
+            side.medians.add(millis.median());
+            side.tails.add(millis.quantile(0.99));
+          }
         }
       }
       for (Latency side : both) {

@@ -17,7 +17,7 @@ import java.util.List;
 final class TapRace {
   private static final int STREAMS = 256;
   private static final int BAD_EVERY = 10_000;
-  private static final Duration WARM_UP = Duration.ofSeconds(20);
+  private static final int ROUNDS_PER_WARM_UP = 2;
   private static final Duration SINGLE_STREAM = Duration.ofMillis(300);
 
   private static final class Proxy {
@@ -43,13 +43,21 @@ final class TapRace {
       return result;
     }
 
-    void round(StreamLoad load, Duration length) throws IOException {
+    void round(int round, StreamLoad load, Duration length) throws IOException {
       double cpu = child.cpuSeconds();
       StreamLoad.Result full = carry(load, STREAMS, length);
-      perSecond.add(full.chunks() / full.seconds());
-      cpuMicros.add((child.cpuSeconds() - cpu) * 1e6 / full.chunks());
+      double rate = full.chunks() / full.seconds();
+      double micros = (child.cpuSeconds() - cpu) * 1e6 / full.chunks();
+      System.err.printf(
+          "tap, %s, %s: %.0f chunks/s, %.0f us of processor each%n",
+          Scale.nameOf(round), name, rate, micros);
       double direct = load.run(load.port(), 1, SINGLE_STREAM).millis().median();
-      addedMillis.add(carry(load, 1, SINGLE_STREAM).millis().median() - direct);
+      double added = carry(load, 1, SINGLE_STREAM).millis().median() - direct;
+      if (round >= 0) {
+        perSecond.add(rate);
+        cpuMicros.add(micros);
+        addedMillis.add(added);
+      }
     }
   }
 
@@ -69,11 +77,9 @@ final class TapRace {
       Proxy tap = new Proxy("tap", tapChild, tapPort);
       Proxy nginx = new Proxy("nginx", nginxChild, nginxPort);
       load.serve("llama", BAD_EVERY);
-      tap.carry(load, STREAMS, WARM_UP);
-      nginx.carry(load, STREAMS, Duration.ofSeconds(1));
-      for (int round = 0; round < scale.rounds(); round++) {
-        tap.round(load, scale.spell());
-        nginx.round(load, scale.spell());
+      for (int round = -ROUNDS_PER_WARM_UP * scale.warmUps(); round < scale.rounds(); round++) {
+        tap.round(round, load, scale.spell());
+        nginx.round(round, load, scale.spell());
       }
       new TapRace().verify(records, tap);
       for (Proxy proxy : List.of(tap, nginx)) {
