@@ -7,7 +7,7 @@ import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.audit.ViolationBatch;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
-import io.fleetwatch.streams.audit.Counts;
+import io.fleetwatch.streams.audit.VerdictSums;
 import io.fleetwatch.streams.tokens.Judge;
 import io.fleetwatch.streams.tokens.Judgement;
 import java.io.Serializable;
@@ -203,7 +203,7 @@ final class FlinkJob {
           batch.getDeployment() + '|' + batch.getModel() + '|' + batch.getReplica(),
           (long) verdicts.clean(),
           (long) verdicts.violations().size(),
-          Counts.sum(verdicts.unverifiable()),
+          VerdictSums.sum(verdicts.unverifiable()),
           (long) verdicts.sampled());
       out.collect(sums);
     }
@@ -237,8 +237,8 @@ final class FlinkJob {
               .setStart(Instant.ofEpochMilli(context.window().getStart()))
               .setWindowSeconds((int) WINDOW.toSeconds())
               .setCounts(counts)
-              .setCoverage(Counts.coverage(counts))
-              .setViolationRate(Counts.violationRate(counts))
+              .setCoverage(VerdictSums.coverage(counts))
+              .setViolationRate(VerdictSums.violationRate(counts))
               .build();
       out.collect(codec.encode(Topics.TOKEN_WINDOWS, window));
     }

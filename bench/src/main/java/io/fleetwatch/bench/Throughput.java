@@ -16,7 +16,7 @@ import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.audit.ViolationBatch;
 import io.fleetwatch.schemas.tokens.TokenBatch;
-import io.fleetwatch.streams.audit.Counts;
+import io.fleetwatch.streams.audit.VerdictSums;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -185,7 +185,9 @@ final class Throughput {
           () -> {
             violations.readToEnd(batch -> found.add(batch.getExchangeId(), batch.getViolations()));
             windows.readToEnd((key, window) -> latest.put(key, window.getCounts()));
-            return latest.values().stream().mapToLong(c -> Counts.greedy(c) + c.getSampled()).sum()
+            return latest.values().stream()
+                    .mapToLong(c -> VerdictSums.greedy(c) + c.getSampled())
+                    .sum()
                 == batches.tokens();
           });
       violations.readToEnd(batch -> found.add(batch.getExchangeId(), batch.getViolations()));

@@ -2,7 +2,7 @@ package io.fleetwatch.app.cli;
 
 import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.config.Config;
-import io.fleetwatch.app.notify.Drill;
+import io.fleetwatch.app.notify.TestAlert;
 import io.fleetwatch.app.text.Terminal;
 import io.fleetwatch.schemas.alerts.Severity;
 import java.net.URI;
@@ -44,8 +44,9 @@ final class AlertsCommand {
       String listen =
           (config.http().tls().isPresent() ? "https://" : "http://") + config.http().listen();
       String page = config.http().publicUrl().map(URI::toString).orElse(listen);
-      List<Drill.Result> results = Drill.run(config.notifier(), severity, page, Clock.systemUTC());
-      for (Drill.Result result : results) {
+      List<TestAlert.Result> results =
+          TestAlert.run(config.notifier(), severity, page, Clock.systemUTC());
+      for (TestAlert.Result result : results) {
         spec.commandLine()
             .getOut()
             .printf(
@@ -55,7 +56,7 @@ final class AlertsCommand {
                 result.receiver(),
                 Terminal.text(result.answer()));
       }
-      return results.stream().allMatch(Drill.Result::accepted) ? Exit.FINE : Exit.FAILED;
+      return results.stream().allMatch(TestAlert.Result::accepted) ? Exit.FINE : Exit.FAILED;
     }
   }
 }

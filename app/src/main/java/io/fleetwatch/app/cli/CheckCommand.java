@@ -1,7 +1,7 @@
 package io.fleetwatch.app.cli;
 
 import io.fleetwatch.app.UserError;
-import io.fleetwatch.app.check.Report;
+import io.fleetwatch.app.check.CheckReport;
 import io.fleetwatch.app.check.Verdicts;
 import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.config.ConfigFile;
@@ -79,7 +79,7 @@ final class CheckCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print one line of JSON for each exchange.")
   private boolean json;
 
-  private final Report report = new Report();
+  private final CheckReport report = new CheckReport();
   private long complaints;
   private boolean badInput;
 
@@ -156,7 +156,7 @@ final class CheckCommand implements Callable<Integer> {
         if (json) {
           out.println(Terminal.json(verdicts.json()));
         } else {
-          Report.printViolations(out, place, verdicts);
+          CheckReport.printViolations(out, place, verdicts);
         }
       }
     }

@@ -1,6 +1,6 @@
 package io.fleetwatch.app.cli;
 
-import io.fleetwatch.app.doctor.Diagnosis;
+import io.fleetwatch.app.doctor.CheckResult;
 import io.fleetwatch.app.doctor.Doctor;
 import io.fleetwatch.app.text.Terminal;
 import java.io.PrintWriter;
@@ -22,7 +22,7 @@ final class DoctorCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     PrintWriter out = spec.commandLine().getOut();
-    List<Diagnosis> failures =
+    List<CheckResult> failures =
         Doctor.examine(
             installation.config(),
             d ->

@@ -12,8 +12,8 @@ public final class Doctor {
   private Doctor() {}
 
   /** Reports each result as it comes, since some take seconds, and returns the failures. */
-  public static List<Diagnosis> examine(Config config, Consumer<Diagnosis> report) {
-    List<Supplier<List<Diagnosis>>> checks = new ArrayList<>();
+  public static List<CheckResult> examine(Config config, Consumer<CheckResult> report) {
+    List<Supplier<List<CheckResult>>> checks = new ArrayList<>();
     checks.add(() -> configuration(config));
     config
         .cluster()
@@ -26,21 +26,21 @@ public final class Doctor {
             });
     checks.add(() -> SourceChecks.of(config));
     checks.add(() -> UpstreamChecks.of(config));
-    List<Diagnosis> all = new ArrayList<>();
+    List<CheckResult> all = new ArrayList<>();
     checks.forEach(check -> check.get().forEach(report.andThen(all::add)));
-    return all.stream().filter(diagnosis -> diagnosis.status() == Diagnosis.Status.FAIL).toList();
+    return all.stream().filter(diagnosis -> diagnosis.status() == CheckResult.Status.FAIL).toList();
   }
 
-  private static List<Diagnosis> configuration(Config config) {
+  private static List<CheckResult> configuration(Config config) {
     String subject = "configuration";
     if (!config.http().mayListenOn(config.http().listen())) {
       return List.of(
-          Diagnosis.fail(
+          CheckResult.fail(
               subject,
               "http.listen is not loopback. Set http.token, or http.allow_unauthenticated: true."));
     }
     return List.of(
-        Diagnosis.ok(
+        CheckResult.ok(
             subject,
             config.cluster().external().isPresent()
                 ? "valid"

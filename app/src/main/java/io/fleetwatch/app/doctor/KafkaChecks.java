@@ -42,29 +42,29 @@ final class KafkaChecks {
     this.prefix = cluster.config().topics().prefix();
   }
 
-  List<Diagnosis> run() {
+  List<CheckResult> run() {
     Map<String, String> kafka = cluster.endpoints().kafka();
     Optional<String> misconfigured = ConnectionAdvice.beforeConnecting(kafka);
     if (misconfigured.isPresent()) {
-      return List.of(Diagnosis.fail("Kafka", misconfigured.get()));
+      return List.of(CheckResult.fail("Kafka", misconfigured.get()));
     }
     try (Admin admin = cluster.admin()) {
       int brokers = await(admin.describeCluster().nodes(), "Can't describe the cluster").size();
-      List<Diagnosis> found = new ArrayList<>();
+      List<CheckResult> found = new ArrayList<>();
       found.add(
-          Diagnosis.ok(
+          CheckResult.ok(
               "Kafka", "connected to " + brokers + (brokers == 1 ? " broker" : " brokers")));
       found.addAll(topics(admin));
       found.add(groups(admin));
       found.add(transactions(brokers));
       return found;
     } catch (KafkaException e) {
-      return List.of(Diagnosis.fail("Kafka", ConnectionAdvice.after(e, kafka)));
+      return List.of(CheckResult.fail("Kafka", ConnectionAdvice.after(e, kafka)));
     }
   }
 
-  private List<Diagnosis> topics(Admin admin) {
-    List<Diagnosis> faults = new ArrayList<>();
+  private List<CheckResult> topics(Admin admin) {
+    List<CheckResult> faults = new ArrayList<>();
     Map<String, Integer> fleetPartitions = new TreeMap<>();
     int missing = 0;
     for (Topic<?> topic : Topics.ALL) {
@@ -79,7 +79,7 @@ final class KafkaChecks {
       } catch (KafkaException e) {
         if (e.getCause() instanceof AuthorizationException) {
           return List.of(
-              Diagnosis.fail(
+              CheckResult.fail(
                   "topics",
                   Failures.describe(e)
                       + " Grant Read, Write and DescribeConfigs on topics prefixed "
@@ -93,19 +93,19 @@ final class KafkaChecks {
     }
     if (Set.copyOf(fleetPartitions.values()).size() > 1) {
       faults.add(
-          Diagnosis.fail(
+          CheckResult.fail(
               "topics",
               "the five fleet topics need equal partition counts, and have " + fleetPartitions));
     }
     if (missing > 0) {
       faults.add(
-          Diagnosis.warn(
+          CheckResult.warn(
               "topics",
               missing
                   + " are missing. `serve` creates them if it may; otherwise run `fleetwatch setup`."));
     }
     return faults.isEmpty()
-        ? List.of(Diagnosis.ok("topics", "all " + Topics.ALL.size() + " are in place"))
+        ? List.of(CheckResult.ok("topics", "all " + Topics.ALL.size() + " are in place"))
         : faults;
   }
 
@@ -117,16 +117,16 @@ final class KafkaChecks {
         await(described.allTopicNames(), "Can't describe " + name).get(name));
   }
 
-  private static List<Diagnosis> permissions(TopicDescription topic) {
+  private static List<CheckResult> permissions(TopicDescription topic) {
     Set<AclOperation> lacking = EnumSet.of(AclOperation.READ, AclOperation.WRITE);
     lacking.removeAll(
         Objects.requireNonNullElse(topic.authorizedOperations(), Set.copyOf(lacking)));
     return lacking.isEmpty()
         ? List.of()
-        : List.of(Diagnosis.fail("topic " + topic.name(), "this login lacks " + lacking));
+        : List.of(CheckResult.fail("topic " + topic.name(), "this login lacks " + lacking));
   }
 
-  private static List<Diagnosis> settings(Admin admin, Topic<?> topic, String name) {
+  private static List<CheckResult> settings(Admin admin, Topic<?> topic, String name) {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
     var actual =
         Objects.requireNonNull(
@@ -134,14 +134,14 @@ final class KafkaChecks {
                     admin.describeConfigs(List.of(resource)).all(),
                     "Can't read the settings of " + name)
                 .get(resource));
-    List<Diagnosis> faults = new ArrayList<>();
+    List<CheckResult> faults = new ArrayList<>();
     for (String setting : RELIED_ON) {
       String wanted = topic.settings().getOrDefault(setting, "");
       String value =
           Optional.ofNullable(actual.get(setting)).map(ConfigEntry::value).orElse("unset");
       if (!Set.of(value.split(",", -1)).equals(Set.of(wanted.split(",", -1)))) {
         faults.add(
-            Diagnosis.fail(
+            CheckResult.fail(
                 "topic " + name,
                 "%s is %s, so records may be lost or misdated. Set it to %s."
                     .formatted(setting, value, wanted)));
@@ -150,31 +150,31 @@ final class KafkaChecks {
     return faults;
   }
 
-  private Diagnosis groups(Admin admin) {
+  private CheckResult groups(Admin admin) {
     try {
       await(
           admin.listConsumerGroupOffsets(cluster.groupId("audit")).all(),
           "Can't read " + cluster.groupId("audit"));
-      return Diagnosis.ok("consumer groups", "visible");
+      return CheckResult.ok("consumer groups", "visible");
     } catch (KafkaException e) {
-      return Diagnosis.fail(
+      return CheckResult.fail(
           "consumer groups",
           Failures.describe(e) + " Grant Read on groups prefixed " + prefix + ".");
     }
   }
 
-  private Diagnosis transactions(int brokers) {
+  private CheckResult transactions(int brokers) {
     Map<String, Object> properties = new HashMap<>(cluster.endpoints().kafka());
     properties.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, cluster.groupId("doctor"));
     properties.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 20_000);
     try (var producer =
         new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer())) {
       producer.initTransactions();
-      return Diagnosis.ok("transactions", "allowed");
+      return CheckResult.ok("transactions", "allowed");
     } catch (KafkaException e) {
       boolean denied =
           e instanceof AuthorizationException || e.getCause() instanceof AuthorizationException;
-      return Diagnosis.fail(
+      return CheckResult.fail(
           "transactions",
           Failures.describe(e)
               + (denied

@@ -16,15 +16,15 @@ final class RegistryCheck {
 
   private RegistryCheck() {}
 
-  static Diagnosis of(Cluster cluster) {
+  static CheckResult of(Cluster cluster) {
     try {
       return schemas(cluster.registry(), new Provisioning(cluster));
     } catch (RegistryException e) {
-      return Diagnosis.fail(SUBJECT, Failures.describe(e) + ". " + advice(e));
+      return CheckResult.fail(SUBJECT, Failures.describe(e) + ". " + advice(e));
     }
   }
 
-  private static Diagnosis schemas(RegistryClient registry, Provisioning names) {
+  private static CheckResult schemas(RegistryClient registry, Provisioning names) {
     List<Topic<?>> missing =
         Topics.ALL.stream()
             .filter(t -> registry.find(names.subject(t), t.schema()).isEmpty())
@@ -35,18 +35,18 @@ final class RegistryCheck {
             .map(names::subject)
             .toList();
     if (!refused.isEmpty()) {
-      return Diagnosis.fail(
+      return CheckResult.fail(
           SUBJECT,
           "these subjects hold schemas that ours can't follow: "
               + refused
               + ". Choose another topics.prefix if they are another application's.");
     }
     if (missing.isEmpty()) {
-      return Diagnosis.ok(SUBJECT, "all " + Topics.ALL.size() + " schemas are registered");
+      return CheckResult.ok(SUBJECT, "all " + Topics.ALL.size() + " schemas are registered");
     }
     return registry.settings().autoRegister()
-        ? Diagnosis.ok(SUBJECT, "reachable; serve will register " + missing.size() + " schemas")
-        : Diagnosis.fail(
+        ? CheckResult.ok(SUBJECT, "reachable; serve will register " + missing.size() + " schemas")
+        : CheckResult.fail(
             SUBJECT,
             missing.size()
                 + " schemas are not registered and auto.register.schemas is false. Run `fleetwatch setup` with a login that may write.");

@@ -21,13 +21,13 @@ import java.util.Optional;
 final class SourceChecks {
   private SourceChecks() {}
 
-  static List<Diagnosis> of(Config config) {
-    List<Diagnosis> all = new ArrayList<>();
+  static List<CheckResult> of(Config config) {
+    List<CheckResult> all = new ArrayList<>();
     for (FleetSettings settings : config.fleets().polled()) {
       try {
         FleetCheck.of(settings, Instant.now()).forEach(result -> all.addAll(diagnoses(result)));
       } catch (IllegalArgumentException noRegion) {
-        all.add(Diagnosis.fail("AWS", String.valueOf(noRegion.getMessage())));
+        all.add(CheckResult.fail("AWS", String.valueOf(noRegion.getMessage())));
       }
     }
     for (DeploymentConfig deployment : config.deployments()) {
@@ -37,7 +37,7 @@ final class SourceChecks {
     return all.stream().distinct().toList();
   }
 
-  private static Diagnosis capture(String subject, CaptureConfig capture, AwsAccess defaults) {
+  private static CheckResult capture(String subject, CaptureConfig capture, AwsAccess defaults) {
     try (AwsClients aws = new AwsClients(capture.aws().over(defaults))) {
       CaptureFiles files = new CaptureFiles(capture.location(), aws);
       Instant since = Instant.now().minus(CaptureFollower.FURTHEST_BACK);
@@ -46,7 +46,7 @@ final class SourceChecks {
       Optional<ExchangeFile> last =
           keys.isEmpty() ? Optional.empty() : files.open(keys.get(keys.size() - 1));
       if (last.isEmpty()) {
-        return Diagnosis.warn(
+        return CheckResult.warn(
             subject,
             capture.location()
                 + " has no recent file in VARIANT/yyyy/mm/dd/hh folders. Check the folder, and that"
@@ -54,22 +54,22 @@ final class SourceChecks {
       }
       try (ExchangeFile file = last.get()) {
         return file.next() instanceof ExchangeFile.Bad bad
-            ? Diagnosis.warn(
+            ? CheckResult.warn(
                 subject, "The latest file's first line is no exchange: " + bad.reason())
-            : Diagnosis.ok(subject, keys.size() + " recent files in " + capture.location());
+            : CheckResult.ok(subject, keys.size() + " recent files in " + capture.location());
       }
     } catch (IOException | RuntimeException e) {
-      return Diagnosis.fail(subject, Objects.toString(e.getMessage(), e.toString()));
+      return CheckResult.fail(subject, Objects.toString(e.getMessage(), e.toString()));
     }
   }
 
-  private static List<Diagnosis> diagnoses(FleetCheck.Result result) {
-    List<Diagnosis> all = new ArrayList<>();
+  private static List<CheckResult> diagnoses(FleetCheck.Result result) {
+    List<CheckResult> all = new ArrayList<>();
     if (result.failures().isEmpty() && !result.facts().isEmpty()) {
-      all.add(Diagnosis.ok(result.subject(), String.join("; ", result.facts())));
+      all.add(CheckResult.ok(result.subject(), String.join("; ", result.facts())));
     }
-    result.failures().forEach(failure -> all.add(Diagnosis.fail(result.subject(), failure)));
-    result.warnings().forEach(warning -> all.add(Diagnosis.warn(result.subject(), warning)));
+    result.failures().forEach(failure -> all.add(CheckResult.fail(result.subject(), failure)));
+    result.warnings().forEach(warning -> all.add(CheckResult.warn(result.subject(), warning)));
     return all;
   }
 }

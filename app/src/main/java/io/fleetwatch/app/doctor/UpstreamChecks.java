@@ -20,8 +20,8 @@ final class UpstreamChecks {
 
   private UpstreamChecks() {}
 
-  static List<Diagnosis> of(Config config) {
-    List<Diagnosis> diagnoses = new ArrayList<>();
+  static List<CheckResult> of(Config config) {
+    List<CheckResult> diagnoses = new ArrayList<>();
     for (DeploymentConfig deployment : config.deployments()) {
       Engine engine = deployment.profile().profile().engine();
       deployment
@@ -37,32 +37,32 @@ final class UpstreamChecks {
     return new HttpTarget.Access(upstream.origin(), null, upstream.caFile(), null);
   }
 
-  private static Diagnosis check(String subject, HttpTarget.Access access, Engine configured) {
+  private static CheckResult check(String subject, HttpTarget.Access access, Engine configured) {
     try (Target target = new HttpTarget(access, null)) {
       Optional<Target.Reply> reply = target.models(PATIENCE);
       int status = reply.map(Target.Reply::status).orElse(0);
       if (status >= 500) {
-        return Diagnosis.warn(
+        return CheckResult.warn(
             subject, access + " answers HTTP " + status + ". It may still be loading its model.");
       }
       Engine seen =
           reply.flatMap(ServedModel::firstIn).map(ServedModel::engine).orElse(Engine.OPENAI);
       if (seen != Engine.OPENAI && seen != configured) {
-        return Diagnosis.warn(
+        return CheckResult.warn(
             subject,
             "%s says that it is %s, but its tokens would be read as %s's. Set `engine: %s`."
                 .formatted(access, seen.word(), configured.word(), seen.word()));
       }
-      return Diagnosis.ok(subject, access + " answers.");
+      return CheckResult.ok(subject, access + " answers.");
     } catch (IOException e) {
       String fix =
           e.getCause() != null && e.getCause().getCause() instanceof SSLException
               ? "Its certificate must name that host, and ca_file must hold the authority that signed it."
               : "Check the address, and that the server is running.";
-      return Diagnosis.fail(subject, access + " does not answer: " + e.getMessage() + ". " + fix);
+      return CheckResult.fail(subject, access + " does not answer: " + e.getMessage() + ". " + fix);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      return Diagnosis.warn(subject, "Not checked: interrupted.");
+      return CheckResult.warn(subject, "Not checked: interrupted.");
     }
   }
 }

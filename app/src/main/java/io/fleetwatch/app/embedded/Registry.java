@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fleetwatch.app.embedded.Subjects.Refusal;
 import io.fleetwatch.app.embedded.Subjects.Version;
-import io.fleetwatch.app.http.SameSite;
+import io.fleetwatch.app.web.SameSite;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;

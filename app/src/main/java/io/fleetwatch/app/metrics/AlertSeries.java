@@ -1,6 +1,6 @@
 package io.fleetwatch.app.metrics;
 
-import io.fleetwatch.app.metrics.Series.Metric;
+import io.fleetwatch.app.metrics.ScrapeSamples.Metric;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.DeadLetterTotal;
@@ -21,7 +21,7 @@ final class AlertSeries {
 
   private AlertSeries() {}
 
-  static void addAlerts(Series series, Collection<Alert> firing) {
+  static void addAlerts(ScrapeSamples series, Collection<Alert> firing) {
     for (Severity severity : Severity.values()) {
       series.add(COUNT, Labels.of("severity", Records.word(severity)), 0);
     }
@@ -39,7 +39,7 @@ final class AlertSeries {
     }
   }
 
-  static void addDeadLetters(Series series, String topic, @Nullable DeadLetterTotal total) {
+  static void addDeadLetters(ScrapeSamples series, String topic, @Nullable DeadLetterTotal total) {
     for (Rejection.Reason reason : Rejection.Reason.values()) {
       series.add(
           DEAD_LETTERS,

@@ -1,6 +1,6 @@
 package io.fleetwatch.app.metrics;
 
-import io.fleetwatch.app.metrics.Series.Metric;
+import io.fleetwatch.app.metrics.ScrapeSamples.Metric;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.FleetId;
@@ -40,7 +40,7 @@ final class FleetSeries {
 
   private FleetSeries() {}
 
-  static void add(Series series, FleetStatus status) {
+  static void add(ScrapeSamples series, FleetStatus status) {
     FleetId id = status.getFleet();
     Labels fleet =
         Labels.of(

@@ -2,13 +2,13 @@ package io.fleetwatch.app.metrics;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.fleetwatch.app.metrics.Series.Metric;
+import io.fleetwatch.app.metrics.ScrapeSamples.Metric;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.Reason;
-import io.fleetwatch.streams.audit.Counts;
+import io.fleetwatch.streams.audit.VerdictSums;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -36,7 +36,7 @@ final class TokenSeries {
     return !total.getCounts().equals(total.getImported());
   }
 
-  static void add(Series series, TokenTotal total) {
+  static void add(ScrapeSamples series, TokenTotal total) {
     Labels replica =
         Labels.of(
             "deployment", total.getDeployment(),
@@ -44,9 +44,10 @@ final class TokenSeries {
             "replica", requireNonNullElse(total.getReplica(), ""));
     TokenCounts counts = live(total);
     series.add(TOKENS, replica.add("verdict", "clean"), counts.getClean());
-    series.add(TOKENS, replica.add("verdict", "violation"), Counts.sum(counts.getViolations()));
     series.add(
-        TOKENS, replica.add("verdict", "unverifiable"), Counts.sum(counts.getUnverifiable()));
+        TOKENS, replica.add("verdict", "violation"), VerdictSums.sum(counts.getViolations()));
+    series.add(
+        TOKENS, replica.add("verdict", "unverifiable"), VerdictSums.sum(counts.getUnverifiable()));
     series.add(TOKENS, replica.add("verdict", "sampled"), counts.getSampled());
     series.add(TOKENS, replica.add("verdict", "unreported"), counts.getUnreported());
     KINDS.forEach(kind -> series.add(VIOLATIONS, replica.add("kind", kind), 0));

@@ -14,15 +14,16 @@ final class AlertmanagerFeed implements Delivery {
   private static final Duration TICK = Duration.ofMillis(200);
   private static final int BATCH = 64;
 
-  private final Line line;
-  private final Board board;
+  private final ReceiverHealth line;
+  private final AlertmanagerPostings board;
   private final AlertmanagerFormat format;
   private final Clock clock;
   private final Duration resend;
   private long acknowledged;
   private long resentAtNanos = System.nanoTime();
 
-  AlertmanagerFeed(Line line, Board board, Links links, Clock clock, Duration resend) {
+  AlertmanagerFeed(
+      ReceiverHealth line, AlertmanagerPostings board, Links links, Clock clock, Duration resend) {
     this.line = line;
     this.board = board;
     this.format = new AlertmanagerFormat(links);
@@ -40,12 +41,13 @@ final class AlertmanagerFeed implements Delivery {
       acknowledged = 0;
       resentAtNanos = System.nanoTime();
     }
-    List<Board.Posting> changed = board.changedAfter(acknowledged);
-    List<Board.Posting> wanted =
+    List<AlertmanagerPostings.Posting> changed = board.changedAfter(acknowledged);
+    List<AlertmanagerPostings.Posting> wanted =
         changed.stream().filter(p -> line.receiver().wants(p.alert().getSeverity())).toList();
     for (int from = 0; from < wanted.size(); from += BATCH) {
-      List<Board.Posting> batch = wanted.subList(from, Math.min(from + BATCH, wanted.size()));
-      Answer answer = line.post(format.of(batch, clock.instant()));
+      List<AlertmanagerPostings.Posting> batch =
+          wanted.subList(from, Math.min(from + BATCH, wanted.size()));
+      ReceiverReply answer = line.post(format.of(batch, clock.instant()));
       if (answer.refusesMessage()) {
         // It keeps the valid alerts of a batch, and the next resend offers the others again.
         line.drop(answer);
@@ -56,6 +58,10 @@ final class AlertmanagerFeed implements Delivery {
       }
     }
     line.forgive();
-    acknowledged = changed.stream().mapToLong(Board.Posting::version).max().orElse(acknowledged);
+    acknowledged =
+        changed.stream()
+            .mapToLong(AlertmanagerPostings.Posting::version)
+            .max()
+            .orElse(acknowledged);
   }
 }

@@ -16,9 +16,9 @@ record AlertmanagerFormat(Links links) {
   /** Four resends, so that three may be lost. */
   private static final Duration VALID_FOR = Duration.ofMinutes(4);
 
-  Message of(List<Board.Posting> postings, Instant now) {
+  Message of(List<AlertmanagerPostings.Posting> postings, Instant now) {
     ArrayNode body = JsonNodeFactory.instance.arrayNode();
-    for (Board.Posting posting : postings) {
+    for (AlertmanagerPostings.Posting posting : postings) {
       Alert alert = posting.alert();
       ObjectNode item = body.addObject();
       ObjectNode labels = item.putObject("labels");
@@ -29,7 +29,7 @@ record AlertmanagerFormat(Links links) {
       item.putObject("annotations")
           .put("summary", alert.getSummary())
           .put("description", alert.getDescription())
-          .put("evidence", Evidence.lines(alert))
+          .put("evidence", EvidenceText.lines(alert))
           .put("action", alert.getAction())
           .put("url", links.to(alert));
       // Event time may run ahead of the clock, and Alertmanager refuses a start after the end.

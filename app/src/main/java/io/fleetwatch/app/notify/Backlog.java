@@ -18,13 +18,13 @@ final class Backlog {
   private record Waiting(Alert alert, OffsetAndMetadata place) {}
 
   private final OffsetAndMetadata start;
-  private final News news;
+  private final AlertChanges news;
   private final Deque<Waiting> waiting = new ArrayDeque<>();
   private boolean restored;
   private long position;
   private int refusals;
 
-  Backlog(OffsetAndMetadata start, News news) {
+  Backlog(OffsetAndMetadata start, AlertChanges news) {
     this.start = start;
     this.news = news;
   }

@@ -39,7 +39,7 @@ final class Courier {
     this.clock = clock;
   }
 
-  Answer post(Message message) throws InterruptedException {
+  ReceiverReply post(Message message) throws InterruptedException {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(receiver.url())
             .header("Content-Type", "application/json")
@@ -62,12 +62,12 @@ final class Courier {
     try {
       // The request's own timeout would stop at the headers, and a body can trickle for ever.
       HttpResponse<Void> response = exchange.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
-      return new Answer(
+      return new ReceiverReply(
           response.statusCode(),
           shown(reply.toString(UTF_8)),
           response.headers().firstValue("Retry-After").map(this::delay).orElse(Duration.ZERO));
     } catch (TimeoutException | ExecutionException e) {
-      return Answer.none(why(e));
+      return ReceiverReply.none(why(e));
     } finally {
       exchange.cancel(true);
     }

@@ -26,7 +26,7 @@ public final class Notifier implements AutoCloseable {
   private final Cluster cluster;
   private final Clock clock;
   private final Follower follower;
-  private final List<Worker> workers = new ArrayList<>();
+  private final List<DeliveryThread> workers = new ArrayList<>();
 
   public Notifier(
       NotifyConfig config, Cluster cluster, URI publicUrl, Clock clock, MeterRegistry meters) {
@@ -34,10 +34,10 @@ public final class Notifier implements AutoCloseable {
     this.clock = clock;
     this.follower = new Follower(cluster, "notify");
     Links links = new Links(publicUrl.toString());
-    Board board = new Board(clock, follower::caughtUp);
+    AlertmanagerPostings board = new AlertmanagerPostings(clock, follower::caughtUp);
     for (ReceiverConfig entry : config.receivers()) {
       Receiver receiver = Receiver.of(entry);
-      Line line = new Line(receiver, clock, meters);
+      ReceiverHealth line = new ReceiverHealth(receiver, clock, meters);
       Delivery delivery =
           switch (receiver.kind()) {
             case ALERTMANAGER ->
@@ -46,22 +46,22 @@ public final class Notifier implements AutoCloseable {
                 subscription(line, new WebhookFormat(links, receiver.signer(), clock)::of);
             case SLACK -> subscription(line, new SlackFormat(links)::of);
           };
-      workers.add(new Worker(receiver, delivery, meters));
+      workers.add(new DeliveryThread(receiver, delivery, meters));
       LOG.info("Alerts go to a receiver: receiver={} config={}", receiver, entry.place());
     }
     if (config.receivers().stream().anyMatch(r -> r.kind() == ReceiverConfig.Kind.ALERTMANAGER)) {
       follower.on(Topics.ALERTS, entry -> board.put(entry.key(), entry.value())).start();
     }
-    workers.forEach(Worker::start);
+    workers.forEach(DeliveryThread::start);
   }
 
   @Override
   public void close() {
-    workers.forEach(Worker::stop);
+    workers.forEach(DeliveryThread::stop);
     follower.close();
     long deadline = System.nanoTime() + DRAIN.toNanos();
     try {
-      for (Worker worker : workers) {
+      for (DeliveryThread worker : workers) {
         worker.awaitStop(deadline);
       }
     } catch (InterruptedException e) {
@@ -69,7 +69,7 @@ public final class Notifier implements AutoCloseable {
     }
   }
 
-  private Subscription subscription(Line line, Function<Alert, Message> format) {
+  private Subscription subscription(ReceiverHealth line, Function<Alert, Message> format) {
     String name = "notify-" + line.receiver().name();
     Map<String, Object> group =
         Map.of(

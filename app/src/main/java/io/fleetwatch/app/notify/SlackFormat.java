@@ -28,7 +28,7 @@ record SlackFormat(Links links) {
     plain(blocks, alert.getSummary());
     plain(blocks, alert.getDescription());
     if (firing) {
-      titled(blocks, "Evidence", Evidence.lines(alert));
+      titled(blocks, "Evidence", EvidenceText.lines(alert));
       titled(blocks, "What to do", alert.getAction());
     }
     String open = "<" + escaped(link) + "|Open in Fleetwatch> · ";

@@ -38,7 +38,7 @@ final class Subscription implements Delivery {
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
   private static final int MAX_REFUSALS = 4;
 
-  private final Line line;
+  private final ReceiverHealth line;
   private final Function<Alert, Message> format;
   private final Supplier<Consumer<String, byte[]>> consumers;
   private final String topic;
@@ -53,7 +53,7 @@ final class Subscription implements Delivery {
    * history.
    */
   Subscription(
-      Line line,
+      ReceiverHealth line,
       Function<Alert, Message> format,
       Supplier<Consumer<String, byte[]>> consumers,
       Wire wire,
@@ -142,7 +142,7 @@ final class Subscription implements Delivery {
   }
 
   private void deliver(Backlog backlog) throws InterruptedException {
-    Answer answer = line.post(format.apply(backlog.first()));
+    ReceiverReply answer = line.post(format.apply(backlog.first()));
     if (answer.accepted()) {
       backlog.removeFirst();
     } else if (answer.refusesMessage() && backlog.countRefusal() >= MAX_REFUSALS) {
@@ -186,7 +186,7 @@ final class Subscription implements Delivery {
             partition,
             new Backlog(
                 place == null ? Backlog.newcomerAt(endOfHistory(partition)) : place,
-                new News(line.receiver()::wants)));
+                new AlertChanges(line.receiver()::wants)));
       }
       member.seekToBeginning(partitions);
     }

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.text.Terminal;
-import io.fleetwatch.producers.probe.Findings;
-import io.fleetwatch.producers.probe.Findings.HiddenDefault;
+import io.fleetwatch.producers.probe.ServerTraits;
+import io.fleetwatch.producers.probe.ServerTraits.HiddenDefault;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.streams.audit.TemperatureEstimator.Estimate;
 import io.fleetwatch.streams.audit.TemperatureEstimator.Temperature;
@@ -25,7 +25,7 @@ public final class ProbeReport {
   private ProbeReport() {}
 
   public static String json(Result result) {
-    Findings findings = result.findings;
+    ServerTraits findings = result.findings;
     ObjectNode line =
         JSON.createObjectNode()
             .put("target", result.target)
@@ -51,7 +51,7 @@ public final class ProbeReport {
   }
 
   public static String text(Result result) {
-    Findings findings = result.findings;
+    ServerTraits findings = result.findings;
     List<String> lines = new ArrayList<>();
     lines.add(
         result.target + (result.plan.model() == null ? "" : ", model " + result.plan.model()));
@@ -66,7 +66,7 @@ public final class ProbeReport {
               findings.promptTokens(),
               findings.sampled()));
     }
-    Tally accused = result.mixed.examples.isEmpty() ? result.quiet : result.mixed;
+    PhaseVerdicts accused = result.mixed.examples.isEmpty() ? result.quiet : result.mixed;
     accused.examples.forEach(violation -> lines.add("  " + example(violation)));
     notes(result).forEach(note -> lines.add("  " + note));
     result
@@ -82,7 +82,7 @@ public final class ProbeReport {
   }
 
   static List<String> notes(Result result) {
-    Findings findings = result.findings;
+    ServerTraits findings = result.findings;
     List<String> notes = new ArrayList<>();
     Estimate estimate = result.mixed.estimator.estimate();
     if (!(estimate instanceof Unknown)) {
@@ -119,7 +119,7 @@ public final class ProbeReport {
     return notes;
   }
 
-  private static ObjectNode json(Tally tally) {
+  private static ObjectNode json(PhaseVerdicts tally) {
     ObjectNode counts =
         JSON.createObjectNode()
             .put("clean", tally.clean)
@@ -129,7 +129,7 @@ public final class ProbeReport {
     return counts.set("unverifiable", JSON.valueToTree(tally.unverifiable));
   }
 
-  private static String counts(Tally tally) {
+  private static String counts(PhaseVerdicts tally) {
     List<String> parts = new ArrayList<>();
     parts.add(String.format(Locale.ROOT, "%,d tokens clean", tally.clean));
     tally.violations.forEach(

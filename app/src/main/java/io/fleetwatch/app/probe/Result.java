@@ -1,8 +1,8 @@
 package io.fleetwatch.app.probe;
 
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
-import io.fleetwatch.producers.probe.Findings;
 import io.fleetwatch.producers.probe.Plan;
+import io.fleetwatch.producers.probe.ServerTraits;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -21,17 +21,17 @@ public final class Result {
   final String target;
   final DeploymentProfile profile;
   final Plan plan;
-  final Findings findings;
-  final Tally quiet;
-  final Tally mixed;
+  final ServerTraits findings;
+  final PhaseVerdicts quiet;
+  final PhaseVerdicts mixed;
 
   Result(
       String target,
       DeploymentProfile profile,
       Plan plan,
-      Findings findings,
-      Tally quiet,
-      Tally mixed) {
+      ServerTraits findings,
+      PhaseVerdicts quiet,
+      PhaseVerdicts mixed) {
     this.target = target;
     this.profile = profile;
     this.plan = plan;

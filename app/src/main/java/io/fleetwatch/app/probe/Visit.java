@@ -3,10 +3,10 @@ package io.fleetwatch.app.probe;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.producers.probe.Auditor;
-import io.fleetwatch.producers.probe.Findings;
 import io.fleetwatch.producers.probe.Plan;
 import io.fleetwatch.producers.probe.Probe;
 import io.fleetwatch.producers.probe.ServedModel;
+import io.fleetwatch.producers.probe.ServerTraits;
 import io.fleetwatch.producers.probe.Target;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.streams.tokens.Judge;
@@ -44,7 +44,7 @@ public record Visit(
     progress.accept("probing " + target.name() + " as engine " + engine.word());
     Judging judging = new Judging();
     DeploymentProfile read = profile.withEngine(engine);
-    Findings findings = new Probe(target, read, settled, judging, clock).run();
+    ServerTraits findings = new Probe(target, read, settled, judging, clock).run();
     return new Result(target.name(), read, settled, findings, judging.quiet, judging.mixed);
   }
 
@@ -61,8 +61,8 @@ public record Visit(
   }
 
   private final class Judging implements Auditor {
-    final Tally quiet = new Tally();
-    final Tally mixed = new Tally();
+    final PhaseVerdicts quiet = new PhaseVerdicts();
+    final PhaseVerdicts mixed = new PhaseVerdicts();
 
     @Override
     public boolean accuses(TokenBatch batch) {

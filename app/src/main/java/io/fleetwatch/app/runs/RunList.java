@@ -71,7 +71,7 @@ public final class RunList {
     };
   }
 
-  public ObjectNode page(Recorder recorder) {
+  public ObjectNode page(RowPublisher recorder) {
     List<Listed> runs =
         recorder.runs().stream()
             .filter(wanted)

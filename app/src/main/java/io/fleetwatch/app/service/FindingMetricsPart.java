@@ -1,13 +1,13 @@
 package io.fleetwatch.app.service;
 
-import io.fleetwatch.app.metrics.Findings;
+import io.fleetwatch.app.metrics.FindingsCollector;
 import java.util.Optional;
 
 /** Puts the committed findings on {@code /metrics}. */
-record FindingMetricsPart(Findings findings) implements Part {
+record FindingMetricsPart(FindingsCollector findings) implements Part {
   static Part start(Services services) {
     return new FindingMetricsPart(
-        new Findings(services.cluster(), services.meters(), services.clock()));
+        new FindingsCollector(services.cluster(), services.meters(), services.clock()));
   }
 
   @Override

@@ -2,8 +2,8 @@ package io.fleetwatch.app.service;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fleetwatch.app.http.Api;
-import io.fleetwatch.app.http.Reply;
+import io.fleetwatch.app.web.Api;
+import io.fleetwatch.app.web.Reply;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
 import java.util.function.Supplier;

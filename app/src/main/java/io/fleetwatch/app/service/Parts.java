@@ -1,7 +1,7 @@
 package io.fleetwatch.app.service;
 
-import io.fleetwatch.app.http.ExchangeRoutes;
-import io.fleetwatch.app.http.RecordingRoutes;
+import io.fleetwatch.app.web.ExchangeRoutes;
+import io.fleetwatch.app.web.RecordingRoutes;
 import java.util.List;
 import java.util.function.Function;
 

@@ -2,7 +2,7 @@ package io.fleetwatch.app.service;
 
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.config.Config;
-import io.fleetwatch.app.http.Api;
+import io.fleetwatch.app.web.Api;
 import io.fleetwatch.producers.EventSink;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Vertx;

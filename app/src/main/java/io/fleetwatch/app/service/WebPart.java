@@ -1,9 +1,9 @@
 package io.fleetwatch.app.service;
 
 import io.fleetwatch.app.cluster.Follower;
-import io.fleetwatch.app.page.PageRoutes;
-import io.fleetwatch.app.views.ViewRoutes;
-import io.fleetwatch.app.views.Views;
+import io.fleetwatch.app.web.page.PageRoutes;
+import io.fleetwatch.app.web.views.ViewRoutes;
+import io.fleetwatch.app.web.views.Views;
 import java.util.Optional;
 
 /** The views, the routes that read them, and the page. */

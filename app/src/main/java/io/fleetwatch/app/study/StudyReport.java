@@ -52,11 +52,11 @@ public final class StudyReport {
     page.add(
         "<h1>Study {}</h1>\n<p class=\"quiet\">{}</p>\n",
         ranking.getStudy(),
-        Wording.scope(result));
+        StudyText.scope(result));
     page.add(
         "<p class=\"verdict {}\">{}</p>\n",
         ranking.getWinner() == null ? "fail" : "pass",
-        Wording.verdict(result));
+        StudyText.verdict(result));
     if (!ranking.getWarnings().isEmpty()) {
       page.add("<h2>Warnings</h2>\n<ul>\n");
       ranking
@@ -65,11 +65,11 @@ public final class StudyReport {
       page.add("</ul>\n");
     }
     page.add("<h2>Ranking</h2>\n");
-    table(Wording.configs(result), false);
+    table(StudyText.configs(result), false);
     page.add(
         "<p class=\"quiet\">Breach is the share of requests that were slow or failed. Cost is instance hours times their price, added over the mixes.</p>\n");
-    if (Wording.ranksByBuckets(result)) {
-      page.add("<p class=\"quiet\">{}</p>\n", Wording.BUCKET_BREACH);
+    if (StudyText.ranksByBuckets(result)) {
+      page.add("<p class=\"quiet\">{}</p>\n", StudyText.BUCKET_BREACH);
     }
     for (ConfigStanding config : ranking.getConfigs()) {
       if (!config.getFeasible()) {
@@ -78,27 +78,27 @@ public final class StudyReport {
         page.add("</ul>\n");
       }
     }
-    List<String> excused = Wording.excused(result.trials());
+    List<String> excused = StudyText.excused(result.trials());
     if (!excused.isEmpty()) {
-      page.add("<p>{}:</p>\n<ul>\n", Wording.EXCUSED);
+      page.add("<p>{}:</p>\n<ul>\n", StudyText.EXCUSED);
       excused.forEach(trial -> page.add("<li>{}</li>\n", trial));
       page.add("</ul>\n");
     }
-    if (Wording.hasFamilies(ranking)) {
+    if (StudyText.hasFamilies(ranking)) {
       page.add("<h2>Families</h2>\n");
-      table(Wording.families(result), false);
+      table(StudyText.families(result), false);
     }
   }
 
   private void trials() {
     List<Trial> trials = result.trials();
     page.add("<h2>Trials</h2>\n");
-    table(Wording.trials(result), true);
-    Wording.key(result).forEach(note -> page.add("<p class=\"quiet\">{}</p>\n", note));
+    table(StudyText.trials(result), true);
+    StudyText.key(result).forEach(note -> page.add("<p class=\"quiet\">{}</p>\n", note));
     page.add("<h2>Timelines</h2>\n");
-    List<Timeline> timelines =
-        trials.stream().map(trial -> new Timeline(trial, recordingOf(trial))).toList();
-    int tallest = timelines.stream().mapToInt(Timeline::highestCount).max().orElse(1);
+    List<TrialChart> timelines =
+        trials.stream().map(trial -> new TrialChart(trial, recordingOf(trial))).toList();
+    int tallest = timelines.stream().mapToInt(TrialChart::highestCount).max().orElse(1);
     for (int i = 0; i < trials.size(); i++) {
       Trial trial = trials.get(i);
       page.add(
@@ -111,7 +111,7 @@ public final class StudyReport {
           trial.getReason());
       timelines.get(i).draw(page, tallest);
       if (result.hasBucketOnset(trial)) {
-        page.add("<p class=\"quiet\">{}</p>\n", Wording.BUCKET_ONSET);
+        page.add("<p class=\"quiet\">{}</p>\n", StudyText.BUCKET_ONSET);
       }
       page.add(
           "<p class=\"quiet\">Run {} on {}, from {}.</p>\n</section>\n",
@@ -128,7 +128,7 @@ public final class StudyReport {
         .orElseThrow();
   }
 
-  private void table(Wording.Grid grid, boolean linked) {
+  private void table(StudyText.Grid grid, boolean linked) {
     List<String> headings = grid.headings();
     page.add("<div class=\"wide\"><table>\n<tr>");
     headings.forEach(

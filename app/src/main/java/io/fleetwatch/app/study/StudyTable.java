@@ -21,28 +21,28 @@ public final class StudyTable {
 
   private void write(StudyResult result) {
     Ranking ranking = result.ranking();
-    prose("", "Study " + ranking.getStudy() + ": " + Wording.scope(result));
+    prose("", "Study " + ranking.getStudy() + ": " + StudyText.scope(result));
     lines.add("");
-    prose("", Wording.verdict(result));
-    grid(Wording.configs(result));
-    if (Wording.hasFamilies(ranking)) {
-      grid(Wording.families(result));
+    prose("", StudyText.verdict(result));
+    grid(StudyText.configs(result));
+    if (StudyText.hasFamilies(ranking)) {
+      grid(StudyText.families(result));
     }
-    grid(Wording.trials(result));
+    grid(StudyText.trials(result));
     lines.add("");
-    Wording.key(result).forEach(note -> prose("", note));
+    StudyText.key(result).forEach(note -> prose("", note));
     section(
         "Not feasible",
         ranking.getConfigs().stream()
             .flatMap(c -> c.getReasons().stream().map(why -> c.getConfig() + ": " + why))
             .toList());
-    section(Wording.EXCUSED, Wording.excused(result.trials()));
+    section(StudyText.EXCUSED, StudyText.excused(result.trials()));
     section(
         "Warnings",
         ranking.getWarnings().stream().map(w -> w.getCode() + ": " + w.getMessage()).toList());
   }
 
-  private void grid(Wording.Grid grid) {
+  private void grid(StudyText.Grid grid) {
     TextTable table = new TextTable(grid.headings().toArray(String[]::new));
     grid.rows().forEach(row -> table.row(row.toArray(String[]::new)));
     lines.add("");

@@ -18,8 +18,8 @@ import io.fleetwatch.schemas.tokens.Sampling;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
 import io.fleetwatch.streams.audit.AuditSettings;
-import io.fleetwatch.streams.audit.Counts;
 import io.fleetwatch.streams.audit.TokenTopology;
+import io.fleetwatch.streams.audit.VerdictSums;
 import io.fleetwatch.streams.plumbing.StreamsDefaults;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -118,8 +118,8 @@ class AbortTest {
   }
 
   private static TokenCounts sum(Stream<TokenCounts> counts) {
-    TokenCounts sum = Counts.none();
-    counts.forEach(more -> Counts.add(sum, more));
+    TokenCounts sum = VerdictSums.none();
+    counts.forEach(more -> VerdictSums.add(sum, more));
     return sum;
   }
 

@@ -24,7 +24,7 @@ class AlertmanagerFeedTest {
 
   @AutoClose private final Inbox inbox = new Inbox();
   private boolean caughtUp = true;
-  private final Board board = new Board(CLOCK, () -> caughtUp);
+  private final AlertmanagerPostings board = new AlertmanagerPostings(CLOCK, () -> caughtUp);
 
   @Test
   void aChangeOfSeverityEndsTheOldPosting() throws InterruptedException {
@@ -101,7 +101,7 @@ class AlertmanagerFeedTest {
                 .receivers()
                 .get(0));
     return new AlertmanagerFeed(
-        new Line(receiver, CLOCK, new SimpleMeterRegistry()),
+        new ReceiverHealth(receiver, CLOCK, new SimpleMeterRegistry()),
         board,
         new Links("http://watch"),
         CLOCK,

@@ -117,8 +117,8 @@ class RecordingRoutesTest {
         new Rows(
             "runs", "run_id,resource,start\nlost,lost,1773133200".getBytes(StandardCharsets.UTF_8));
 
-    try (Recorder recorder =
-        new Recorder(pipeline.cluster(), closed, Clock.systemUTC(), List.of(), 100)) {
+    try (RowPublisher recorder =
+        new RowPublisher(pipeline.cluster(), closed, Clock.systemUTC(), List.of(), 100)) {
       assertThatThrownBy(() -> recorder.marks(rows.runMarks())).isInstanceOf(KafkaException.class);
       assertThat(recorder.runs()).noneMatch(listed -> listed.fleet().getResource().equals("lost"));
     }

@@ -27,7 +27,7 @@ public final class ExchangeReader {
   private static final int MAX_UNDECIDED = 1 << 16;
 
   private final ExchangeRequest request;
-  private final Recorder recorder;
+  private final TokenRecordWriter recorder;
   private final Framer framer = new Framer(this::read, this::noteFault);
   private final JsonFactory json;
   private final NavigableMap<Integer, Choice> choices = new TreeMap<>();
@@ -50,7 +50,7 @@ public final class ExchangeReader {
       InstantSource clock,
       Consumer<TokenBatch> out) {
     this.request = request;
-    this.recorder = new Recorder(profile, request, context, clock, out);
+    this.recorder = new TokenRecordWriter(profile, request, context, clock, out);
     this.json = request.api() == Api.COMPLETIONS ? Json.FREE_KEYS : Json.FACTORY;
   }
 

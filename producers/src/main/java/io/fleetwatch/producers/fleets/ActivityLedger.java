@@ -40,7 +40,7 @@ final class ActivityLedger {
   }
 
   /** Publishes those of the activities that are new or changed, and the mark. */
-  void publishActivities(List<Activity> read, Instant mark, Instant now, Outbox outbox) {
+  void publishActivities(List<Activity> read, Instant mark, Instant now, ReportPublisher outbox) {
     outbox.publish(
         Topics.ACTIVITIES,
         changed(read, now),
@@ -51,7 +51,7 @@ final class ActivityLedger {
   }
 
   /** Publishes those of the transitions that are new. */
-  void publishTransitions(List<AlarmTransition> read, Instant now, Outbox outbox) {
+  void publishTransitions(List<AlarmTransition> read, Instant now, ReportPublisher outbox) {
     List<AlarmTransition> unseen = unseen(read);
     if (!unseen.isEmpty()) {
       outbox.publish(

@@ -83,7 +83,7 @@ final class CapacityBacklog {
       if (acknowledgement == null || acknowledgement.isCompletedExceptionally()) {
         acknowledgement = sink.send(Topics.CAPACITY, sending);
       }
-      Outbox.await(acknowledgement, PATIENCE);
+      ReportPublisher.await(acknowledgement, PATIENCE);
       acknowledged.accept(sending);
       sending = null;
     }

@@ -39,7 +39,8 @@ final class MetricLedger {
    *
    * @param mark null if the read was incomplete
    */
-  void publish(List<MetricPoint> read, @Nullable Instant mark, Instant now, Outbox outbox) {
+  void publish(
+      List<MetricPoint> read, @Nullable Instant mark, Instant now, ReportPublisher outbox) {
     List<MetricPoint> changed = changed(read);
     if (mark != null || !changed.isEmpty()) {
       outbox.publish(

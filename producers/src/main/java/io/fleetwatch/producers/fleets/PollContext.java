@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** What all of one process's pollers share. */
 final class PollContext {
-  private final Outbox outbox;
+  private final ReportPublisher outbox;
   private final Clock clock;
   private final MeterRegistry meters;
   private final CapacityBacklog.Gate gate = new CapacityBacklog.Gate();
@@ -24,7 +24,7 @@ final class PollContext {
   private final Set<String> watched = ConcurrentHashMap.newKeySet();
 
   PollContext(EventSink sink, Clock clock, MeterRegistry meters) {
-    this.outbox = new Outbox(sink);
+    this.outbox = new ReportPublisher(sink);
     this.clock = clock;
     this.meters = meters;
   }
@@ -34,7 +34,7 @@ final class PollContext {
     return clock.instant().truncatedTo(ChronoUnit.MILLIS);
   }
 
-  Outbox outbox() {
+  ReportPublisher outbox() {
     return outbox;
   }
 

@@ -1,6 +1,6 @@
 package io.fleetwatch.producers.probe;
 
-import io.fleetwatch.producers.probe.Findings.HiddenDefault;
+import io.fleetwatch.producers.probe.ServerTraits.HiddenDefault;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -3,7 +3,7 @@ package io.fleetwatch.producers.probe;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.producers.probe.Auditor.Phase;
-import io.fleetwatch.producers.probe.Findings.HiddenDefault;
+import io.fleetwatch.producers.probe.ServerTraits.HiddenDefault;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns.Row;
 import java.time.Clock;
@@ -45,7 +45,7 @@ public final class Probe {
     this.prompts = new Prompts(plan.seed());
   }
 
-  public Findings run() throws InterruptedException {
+  public ServerTraits run() throws InterruptedException {
     Answer first = caller.require(trial(0, Prompts.SHORT));
     if (!first.ok()) {
       return findings(false, 0, 0);
@@ -170,8 +170,8 @@ public final class Probe {
     }
   }
 
-  private Findings findings(boolean oneAlternativeBlind, int greedy, int sampled) {
-    return new Findings(
+  private ServerTraits findings(boolean oneAlternativeBlind, int greedy, int sampled) {
+    return new ServerTraits(
         hidden,
         defaultsKnown,
         repeatsDeviation,

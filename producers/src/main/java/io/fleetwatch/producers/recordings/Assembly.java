@@ -38,7 +38,7 @@ final class Assembly {
     this.problems = problems;
   }
 
-  void add(Kind kind, Rows rows) {
+  void add(TableKind kind, Rows rows) {
     switch (kind) {
       case RUNS -> runs.addAll(rows.runs());
       case CAPACITY -> polls.addAll(rows.polls());

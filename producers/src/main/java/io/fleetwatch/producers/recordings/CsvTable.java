@@ -53,7 +53,7 @@ final class CsvTable {
       }
       for (int s = 0; s < SEPARATORS.length(); s++) {
         List<String> keys = keysOf(line, SEPARATORS.charAt(s));
-        long known = keys.stream().distinct().filter(Kind::isColumn).count();
+        long known = keys.stream().distinct().filter(TableKind::isColumn).count();
         if (known > best.known()) {
           best = new Header(i, SEPARATORS.charAt(s), keys, known);
         }
@@ -88,7 +88,7 @@ final class CsvTable {
     for (int i = 0; i < header.keys().size(); i++) {
       String key = header.keys().get(i);
       Integer earlier = columns.putIfAbsent(key, i);
-      if (earlier != null && Kind.isColumn(key)) {
+      if (earlier != null && TableKind.isColumn(key)) {
         throw new BadInput(
             header.index() + 1,
             "columns %d and %d have the same name; remove or rename one"

@@ -72,7 +72,7 @@ final class Facts {
   }
 
   static Run wholeRun(Row row) {
-    Kind.RUNS.required().forEach(column -> required(column, row::prose));
+    TableKind.RUNS.required().forEach(column -> required(column, row::prose));
     required(START, row::time);
     required(END, row::time);
     Run run = runMark(row);

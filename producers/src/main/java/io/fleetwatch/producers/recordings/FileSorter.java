@@ -93,7 +93,7 @@ final class FileSorter {
       passOver(path, e.reason());
       return;
     }
-    Optional<Kind> kind = rows.kind();
+    Optional<TableKind> kind = rows.kind();
     if (kind.isPresent()) {
       assembly.add(kind.get(), rows);
       problems.addAll(rows.problems());

@@ -106,7 +106,7 @@ final class JsonTable {
       if (parser.nextToken() == JsonToken.START_ARRAY && PAGES.contains(key)) {
         page = true;
         readValue(parser, linesBefore);
-      } else if (members.put(key, cell(parser)) != null && Kind.isColumn(key)) {
+      } else if (members.put(key, cell(parser)) != null && TableKind.isColumn(key)) {
         throw new BadInput(line, BadInput.quote(name) + " is given twice; remove one");
       }
     }
@@ -119,7 +119,7 @@ final class JsonTable {
     List<String> cells = new ArrayList<>();
     members.forEach(
         (key, value) -> {
-          if (columns.size() < MAX_COLUMNS || Kind.isColumn(key)) {
+          if (columns.size() < MAX_COLUMNS || TableKind.isColumn(key)) {
             columns.putIfAbsent(key, columns.size());
             int index = columns.getOrDefault(key, 0);
             while (cells.size() <= index) {

@@ -87,29 +87,30 @@ public final class RecordingWriter {
       throws IOException {
     Files.createDirectories(folder);
     RecordingWriter writer = new RecordingWriter(recordings, folder, format);
-    writer.table(Kind.RUNS, Recording::runs, Values::run);
-    writer.table(Kind.CAPACITY, Recording::polls, Values::poll);
-    writer.table(Kind.REQUESTS, Recording::tallies, Values::tally);
-    writer.table(Kind.METRICS, Recording::points, Values::point);
-    writer.table(Kind.ALARMS, Recording::transitions, Values::transition);
+    writer.table(TableKind.RUNS, Recording::runs, Values::run);
+    writer.table(TableKind.CAPACITY, Recording::polls, Values::poll);
+    writer.table(TableKind.REQUESTS, Recording::tallies, Values::tally);
+    writer.table(TableKind.METRICS, Recording::points, Values::point);
+    writer.table(TableKind.ALARMS, Recording::transitions, Values::transition);
     writer.activities();
     return List.copyOf(writer.written);
   }
 
   /** Every file that {@link #write} might make in the folder, in any format. */
   public static List<Path> possibleFiles(Path folder) {
-    return Arrays.stream(Kind.values())
+    return Arrays.stream(TableKind.values())
         .flatMap(kind -> Arrays.stream(Format.values()).map(format -> file(folder, kind, format)))
         .distinct()
         .toList();
   }
 
-  private static Path file(Path folder, Kind kind, Format format) {
+  private static Path file(Path folder, TableKind kind, Format format) {
     return folder.resolve(
-        kind + (kind == Kind.ACTIVITIES ? ".json" : format == Format.CSV ? ".csv" : ".jsonl"));
+        kind + (kind == TableKind.ACTIVITIES ? ".json" : format == Format.CSV ? ".csv" : ".jsonl"));
   }
 
-  private <T> void table(Kind kind, Function<Recording, List<T>> facts, BiConsumer<Values, T> fill)
+  private <T> void table(
+      TableKind kind, Function<Recording, List<T>> facts, BiConsumer<Values, T> fill)
       throws IOException {
     List<Map<Column, Object>> rows = new ArrayList<>();
     for (Recording recording : recordings) {
@@ -174,13 +175,13 @@ public final class RecordingWriter {
     ArrayNode all = page.putArray("ScalingActivities");
     recordings.forEach(r -> r.activities().forEach(a -> all.add(Activities.write(r.fleet(), a))));
     if (!all.isEmpty()) {
-      try (Writer out = create(Kind.ACTIVITIES)) {
+      try (Writer out = create(TableKind.ACTIVITIES)) {
         out.write(page.toPrettyString() + "\n");
       }
     }
   }
 
-  private Writer create(Kind kind) throws IOException {
+  private Writer create(TableKind kind) throws IOException {
     Path file = file(folder, kind, format);
     written.add(file);
     return Files.newBufferedWriter(file);

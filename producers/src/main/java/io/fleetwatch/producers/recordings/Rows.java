@@ -37,31 +37,31 @@ public final class Rows {
 
   /** Parts of runs. Only the id is required, and a fleet's resource is empty if not given. */
   public List<Entry<Run>> runMarks() {
-    require(Kind.RUNS, List.of(Columns.RUN_ID));
+    require(TableKind.RUNS, List.of(Columns.RUN_ID));
     return read(
-        Kind.RUNS,
+        TableKind.RUNS,
         row -> Facts.fleet(row, Objects.requireNonNullElse(row.name(Columns.RESOURCE), "")),
         Facts::runMark);
   }
 
   public List<Entry<Poll>> polls() {
-    return readWhole(Kind.CAPACITY, Facts::fleet, Facts::poll);
+    return readWhole(TableKind.CAPACITY, Facts::fleet, Facts::poll);
   }
 
   public List<Entry<RequestTally>> tallies() {
-    return readWhole(Kind.REQUESTS, Facts::fleet, Facts::tally);
+    return readWhole(TableKind.REQUESTS, Facts::fleet, Facts::tally);
   }
 
   public List<Entry<MetricPoint>> points() {
-    return readWhole(Kind.METRICS, Facts::fleet, Facts::point);
+    return readWhole(TableKind.METRICS, Facts::fleet, Facts::point);
   }
 
   public List<Problem> problems() {
     return List.copyOf(problems);
   }
 
-  Optional<Kind> kind() {
-    return Kind.of(table);
+  Optional<TableKind> kind() {
+    return TableKind.of(table);
   }
 
   /** Valid JSON that holds no row, as the AWS CLI prints for a fleet that never scaled. */
@@ -71,29 +71,29 @@ public final class Rows {
 
   /** A study that lacks one of its runs may crown the wrong winner, so no row may be lost. */
   List<Entry<Run>> runs() {
-    List<Entry<Run>> runs = readWhole(Kind.RUNS, Facts::fleet, Facts::wholeRun);
+    List<Entry<Run>> runs = readWhole(TableKind.RUNS, Facts::fleet, Facts::wholeRun);
     problems.replaceAll(
         p -> p.severity() == Severity.ERROR ? Problem.fatal(p.place(), p.cause()) : p);
     return runs;
   }
 
   List<Entry<AlarmTransition>> transitions() {
-    return readWhole(Kind.ALARMS, Facts::fleet, Facts::transition);
+    return readWhole(TableKind.ALARMS, Facts::fleet, Facts::transition);
   }
 
   List<Entry<Activity>> activities() {
-    return readWhole(Kind.ACTIVITIES, Activities::fleet, Activities::read).stream()
+    return readWhole(TableKind.ACTIVITIES, Activities::fleet, Activities::read).stream()
         .flatMap(row -> row.fact().stream().map(one -> new Entry<>(row.place(), row.fleet(), one)))
         .toList();
   }
 
   private <T> List<Entry<T>> readWhole(
-      Kind kind, Function<Row, FleetId> fleet, Function<Row, T> fact) {
+      TableKind kind, Function<Row, FleetId> fleet, Function<Row, T> fact) {
     require(kind, kind.required());
     return read(kind, fleet, fact);
   }
 
-  private void require(Kind kind, List<Column> columns) {
+  private void require(TableKind kind, List<Column> columns) {
     List<Column> missing = columns.stream().filter(column -> !table.has(column)).toList();
     if (!missing.isEmpty() && !(table.json() && table.lines().isEmpty())) {
       throw new BadInput(
@@ -103,7 +103,8 @@ public final class Rows {
     }
   }
 
-  private <T> List<Entry<T>> read(Kind kind, Function<Row, FleetId> fleet, Function<Row, T> fact) {
+  private <T> List<Entry<T>> read(
+      TableKind kind, Function<Row, FleetId> fleet, Function<Row, T> fact) {
     warnOfNearMisses(kind);
     Numbers numbers = new Numbers(cells(kind, Column.Type.NUMBER), table.separator());
     Times times = new Times(cells(kind, Column.Type.TIME));
@@ -117,7 +118,7 @@ public final class Rows {
       Place place = new Place(file, line.number());
       Row row = new Row(table, line, numbers, times, assumption -> assume(place, assumption));
       try {
-        if (!table.json() && line.cells().size() <= width && kind != Kind.RUNS) {
+        if (!table.json() && line.cells().size() <= width && kind != TableKind.RUNS) {
           throw new BadInput("the row has too few values; is the file cut short?");
         }
         entries.add(new Entry<>(place, fleet.apply(row), fact.apply(row)));
@@ -129,14 +130,14 @@ public final class Rows {
   }
 
   /** Unknown columns are allowed, but one called {@code spike_time} was surely meant to count. */
-  private void warnOfNearMisses(Kind kind) {
+  private void warnOfNearMisses(TableKind kind) {
     for (Column absent : kind.columns()) {
       for (String key : table.columns().keySet()) {
         boolean near = key.startsWith(absent.key()) || absent.key().startsWith(key);
         if (near
             && key.length() > 2
             && !table.has(absent)
-            && !Kind.isColumn(key)
+            && !TableKind.isColumn(key)
             && !Columns.POLICY.contains(absent)) {
           assume(
               new Place(file, table.headerLine()),
@@ -147,7 +148,7 @@ public final class Rows {
     }
   }
 
-  private Stream<String> cells(Kind kind, Column.Type type) {
+  private Stream<String> cells(TableKind kind, Column.Type type) {
     return kind.columns().stream()
         .filter(column -> column.type() == type && table.has(column))
         .flatMap(column -> table.lines().stream().map(line -> table.cell(line, column)));

@@ -35,7 +35,7 @@ final class Observer implements AutoCloseable {
   private final Replicas replicas;
   private final TapMetrics metrics;
   private final Clock clock;
-  private final Outbox outbox;
+  private final RecordQueue outbox;
   private final MemoryBudget memory = new MemoryBudget(MEMORY);
   private final String idPrefix = HexFormat.of().toHexDigits(new SecureRandom().nextLong()) + "-";
   private final AtomicLong exchanges = new AtomicLong();
@@ -53,7 +53,7 @@ final class Observer implements AutoCloseable {
     this.replicas = replicas;
     this.metrics = metrics;
     this.clock = clock;
-    this.outbox = new Outbox(sink, OUTBOX, metrics, this::missedSomething);
+    this.outbox = new RecordQueue(sink, OUTBOX, metrics, this::missedSomething);
     metrics.gauge("active.requests", "Requests and tunnels in flight", active::get);
     metrics.gauge("held.bytes", "Bodies held for reading", memory::used);
   }

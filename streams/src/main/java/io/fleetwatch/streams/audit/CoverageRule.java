@@ -14,12 +14,12 @@ record CoverageRule(TokenAlertSettings settings) {
   private static final double HYSTERESIS = 0.1;
 
   static CoverageWatch fresh(long now) {
-    return new CoverageWatch(now, Counts.none(), Counts.none(), null);
+    return new CoverageWatch(now, VerdictSums.none(), VerdictSums.none(), null);
   }
 
   void observe(CoverageWatch watch, TokenCounts counts, long now) {
     age(watch, now);
-    Counts.add(watch.getNewer(), counts);
+    VerdictSums.add(watch.getNewer(), counts);
   }
 
   /** Drops the verdicts that have left the window. */
@@ -27,28 +27,29 @@ record CoverageRule(TokenAlertSettings settings) {
     long half = Math.max(1, settings.coverageWindow().toMillis() / 2);
     long halves = (now - watch.getSince()) / half;
     if (halves > 0) {
-      watch.setOlder(halves == 1 ? watch.getNewer() : Counts.none());
-      watch.setNewer(Counts.none());
+      watch.setOlder(halves == 1 ? watch.getNewer() : VerdictSums.none());
+      watch.setNewer(VerdictSums.none());
       watch.setSince(watch.getSince() + halves * half);
     }
   }
 
   boolean isLow(CoverageWatch watch) {
     TokenCounts counts = recent(watch);
-    Double coverage = Counts.coverage(counts);
+    Double coverage = VerdictSums.coverage(counts);
     if (coverage == null) {
       return false;
     }
     double least = settings.minCoverage();
     return watch.getAlert() == null
-        ? coverage < least && Counts.greedy(counts) >= settings.coverageTokens()
+        ? coverage < least && VerdictSums.greedy(counts) >= settings.coverageTokens()
         : coverage < least + HYSTERESIS * Math.min(least, 1 - least);
   }
 
   /** What to say while coverage {@link #isLow}. */
   Concern concern(CoverageWatch watch, String deployment, @Nullable String model) {
     TokenCounts counts = recent(watch);
-    String coverage = Wording.percent((double) Counts.verified(counts) / Counts.greedy(counts));
+    String coverage =
+        AlertText.percent((double) VerdictSums.verified(counts) / VerdictSums.greedy(counts));
     Map<String, Long> reasons = new HashMap<>(counts.getUnverifiable());
     if (counts.getUnreported() > 0) {
       reasons.put("unreported", counts.getUnreported());
@@ -56,26 +57,26 @@ record CoverageRule(TokenAlertSettings settings) {
     return new Concern(
         Severity.WARNING,
         "Only %s of the greedy tokens of %s can be verified"
-            .formatted(coverage, Wording.subject(deployment, model)),
+            .formatted(coverage, AlertText.subject(deployment, model)),
         "Of the latest %s, %s could be judged, so a leak may go unseen. The rest: %s."
             .formatted(
-                Wording.count(Counts.greedy(counts), "greedy token"),
+                AlertText.count(VerdictSums.greedy(counts), "greedy token"),
                 coverage,
-                Wording.breakdown(reasons)),
+                AlertText.breakdown(reasons)),
         Map.of(
             "coverage", coverage,
-            "min_coverage", Wording.percent(settings.minCoverage()),
-            "greedy_tokens", Long.toString(Counts.greedy(counts)),
-            "reasons", Wording.breakdown(reasons)),
+            "min_coverage", AlertText.percent(settings.minCoverage()),
+            "greedy_tokens", Long.toString(VerdictSums.greedy(counts)),
+            "reasons", AlertText.breakdown(reasons)),
         "For unreported tokens or blind lists, ask for logprobs with top_logprobs of 2 or more, or"
             + " set the tap's `inject_logprobs`. List unknown fields that don't affect sampling as"
             + " `harmless`. If this coverage is intended, lower `alerts.tokens.min_coverage`.");
   }
 
   private static TokenCounts recent(CoverageWatch watch) {
-    TokenCounts counts = Counts.none();
-    Counts.add(counts, watch.getOlder());
-    Counts.add(counts, watch.getNewer());
+    TokenCounts counts = VerdictSums.none();
+    VerdictSums.add(counts, watch.getOlder());
+    VerdictSums.add(counts, watch.getNewer());
     return counts;
   }
 }

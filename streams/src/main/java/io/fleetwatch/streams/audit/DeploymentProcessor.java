@@ -65,7 +65,7 @@ final class DeploymentProcessor implements Processor<String, ReplicaDeltas, Stri
     for (ReplicaDelta delta : record.value().getDeltas()) {
       ledger.add(deployment, delta, now);
       alerts.observe(deployment.getSource(), delta, now);
-      if (Feeds.isLive(delta.getFeed()) && !Counts.isEmpty(delta.getCounts())) {
+      if (Feeds.isLive(delta.getFeed()) && !VerdictSums.isEmpty(delta.getCounts())) {
         alerts.observe(watch(touched, name, delta.getModel(), now), delta, now);
       }
       if (delta.getLateNeighbour()) {

@@ -1,6 +1,6 @@
 package io.fleetwatch.streams.audit;
 
-import static io.fleetwatch.streams.audit.Wording.count;
+import static io.fleetwatch.streams.audit.AlertText.count;
 
 import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.schemas.state.LeakEvidence;
@@ -50,7 +50,7 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
         description.append(" The pattern: ").append(estimate.describe()).append('.');
       }
     } else {
-      evidence.put("kinds", Wording.breakdown(found.getKinds()));
+      evidence.put("kinds", AlertText.breakdown(found.getKinds()));
       description.append(" Rules broken: ").append(evidence.get("kinds")).append('.');
     }
     if (!found.getNeighbours().isEmpty()) {
@@ -79,14 +79,15 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
     incident.getSuspects().forEach((name, s) -> replicas.put(named(name), s.getViolations()));
     Map<String, String> evidence = new TreeMap<>();
     evidence.put(
-        "replicas", Wording.breakdown(replicas) + (incident.getMoreSuspects() ? ", and more" : ""));
+        "replicas",
+        AlertText.breakdown(replicas) + (incident.getMoreSuspects() ? ", and more" : ""));
     evidence.put("model", Objects.requireNonNullElse(model, "unknown"));
     List<String> fingerprints = found.getFingerprints();
     evidence.put(
         "fingerprint", fingerprints.isEmpty() ? "unknown" : String.join(", ", fingerprints));
     evidence.put("violations", Long.toString(violations()));
     evidence.put("tokens", Long.toString(incident.getJudged()));
-    evidence.put("violation_rate", Wording.percent((double) violations() / incident.getJudged()));
+    evidence.put("violation_rate", AlertText.percent((double) violations() / incident.getJudged()));
     evidence.put("latest_exchange", found.getExample());
     evidence.put("latest_violation", Instant.ofEpochMilli(found.getLatest()).toString());
     evidence.put("defaults_declared", Boolean.toString(found.getDeclared()));
@@ -115,7 +116,7 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
     return (rule.greedy()
             ? "Greedy requests to %s get tokens that are not the best%s"
             : "Sampled requests to %s lose their sampling settings%s")
-        .formatted(Wording.subject(deployment, model), where);
+        .formatted(AlertText.subject(deployment, model), where);
   }
 
   /** A wrong hint would have someone declare a default that silences a real leak. */

@@ -27,7 +27,7 @@ final class Evidence {
 
   /** Adds all but the sightings, which outlive an incident. */
   static void add(LeakEvidence to, LeakEvidence more) {
-    Counts.add(to.getKinds(), more.getKinds());
+    VerdictSums.add(to.getKinds(), more.getKinds());
     to.setRecords(to.getRecords() + more.getRecords());
     to.setAlone(to.getAlone() + more.getAlone());
     to.setProbed(to.getProbed() + more.getProbed());

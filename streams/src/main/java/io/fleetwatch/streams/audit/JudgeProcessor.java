@@ -85,14 +85,14 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
     if (!violations.isEmpty()) {
       outlet.put(Topics.VIOLATIONS, violationBatch(batch, violations));
     }
-    Tally.Key key =
-        new Tally.Key(
+    WindowAccumulator.Key key =
+        new WindowAccumulator.Key(
             batch.getDeployment(),
             known(batch.getModel()),
             known(batch.getReplica()),
             settings.windowStart(batch.getTime().toEpochMilli()),
             Feeds.of(batch, received, settings.alerts().maxAge()));
-    Tally tally = pending.open(key);
+    WindowAccumulator tally = pending.open(key);
     tally.count(batch, judgement, received);
     if (!Feeds.isLive(key.feed())) {
       return;

@@ -65,7 +65,7 @@ record LeakRule(boolean greedy, TokenAlertSettings settings) {
     if (found != null) {
       worsen(watch, incident, found, now);
       if (suspect != null) {
-        suspect.setViolations(suspect.getViolations() + Counts.sum(found.getKinds()));
+        suspect.setViolations(suspect.getViolations() + VerdictSums.sum(found.getKinds()));
         suspect.setClean(0);
       }
     } else {
@@ -167,9 +167,9 @@ record LeakRule(boolean greedy, TokenAlertSettings settings) {
 
   private long judged(TokenCounts counts) {
     return greedy
-        ? Counts.verified(counts)
+        ? VerdictSums.verified(counts)
         : counts.getSampled()
-            + Counts.sum(counts.getViolations())
-            - Counts.greedyViolations(counts);
+            + VerdictSums.sum(counts.getViolations())
+            - VerdictSums.greedyViolations(counts);
   }
 }

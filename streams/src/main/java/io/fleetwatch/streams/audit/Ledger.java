@@ -49,7 +49,7 @@ final class Ledger {
   /** Counts a delta, renaming it if it is over a cap. The caller stores the deployment. */
   void add(DeploymentLedger deployment, ReplicaDelta delta, long now) {
     delta.setDeployment(deployment.getDeployment());
-    if (Counts.isEmpty(delta.getCounts())) {
+    if (VerdictSums.isEmpty(delta.getCounts())) {
       // An announcement or a failed request, which often lacks the model's name.
       return;
     }
@@ -58,10 +58,10 @@ final class Ledger {
       replica = admit(deployment.getReplicas(), delta);
     }
     TokenTotal total = replica.getTotal();
-    Counts.add(total.getCounts(), delta.getCounts());
+    VerdictSums.add(total.getCounts(), delta.getCounts());
     if (delta.getFeed() == Feed.IMPORT) {
-      TokenCounts imported = requireNonNullElseGet(total.getImported(), Counts::none);
-      Counts.add(imported, delta.getCounts());
+      TokenCounts imported = requireNonNullElseGet(total.getImported(), VerdictSums::none);
+      VerdictSums.add(imported, delta.getCounts());
       total.setImported(imported);
     }
     total.setLastSeen(later(total.getLastSeen(), delta.getLatest()));
@@ -99,7 +99,7 @@ final class Ledger {
     replica.getTotal().setDeployment(delta.getDeployment());
     replica.getTotal().setModel(delta.getModel());
     replica.getTotal().setReplica(delta.getReplica());
-    replica.getTotal().setCounts(Counts.none());
+    replica.getTotal().setCounts(VerdictSums.none());
     replica.getTotal().setLastSeen(Instant.EPOCH);
     return replica;
   }
@@ -119,11 +119,11 @@ final class Ledger {
       LOG.warn("Tokens for an expired window are counted in totals alone: window={}", key);
       return;
     }
-    TokenCounts counts = open == null ? Counts.none() : open.getWindow().getCounts();
-    Counts.add(counts, delta.getCounts());
+    TokenCounts counts = open == null ? VerdictSums.none() : open.getWindow().getCounts();
+    VerdictSums.add(counts, delta.getCounts());
     window.setCounts(counts);
-    window.setCoverage(Counts.coverage(counts));
-    window.setViolationRate(Counts.violationRate(counts));
+    window.setCoverage(VerdictSums.coverage(counts));
+    window.setViolationRate(VerdictSums.violationRate(counts));
     boolean live = Feeds.isLive(delta.getFeed()) || (open != null && open.getLive());
     windows.put(key, new OpenWindow(window, live, now));
     outlet.put(Topics.TOKEN_WINDOWS, window);

@@ -23,7 +23,7 @@ final class PendingDeltas {
 
   private final KeyValueStore<Integer, ReplicaDeltas> store;
   private final Outlet outlet;
-  private final Map<Tally.Key, Tally> tallies = new LinkedHashMap<>();
+  private final Map<WindowAccumulator.Key, WindowAccumulator> tallies = new LinkedHashMap<>();
   private final List<ReplicaDelta> inherited = new ArrayList<>();
   private int stored;
   private boolean changed;
@@ -38,16 +38,16 @@ final class PendingDeltas {
   }
 
   /** The tally to add a record to, before anything else is called. */
-  Tally open(Tally.Key key) {
+  WindowAccumulator open(WindowAccumulator.Key key) {
     if (tallies.size() == MAX_TALLIES) {
       passAll();
     }
     changed = true;
-    return tallies.computeIfAbsent(key, Tally::new);
+    return tallies.computeIfAbsent(key, WindowAccumulator::new);
   }
 
-  void pass(Tally.Key key) {
-    Tally tally = tallies.remove(key);
+  void pass(WindowAccumulator.Key key) {
+    WindowAccumulator tally = tallies.remove(key);
     if (tally != null) {
       outlet.pass(key.deployment(), new ReplicaDeltas(List.of(tally.delta())));
       changed = true;

@@ -80,8 +80,8 @@ public final class TemperatureEstimator {
   private static final int RUNNER_UP_VARIANCE = 3 * SERIES;
   private static final int VIOLATIONS = 4 * SERIES;
 
-  private final double[] sums = new double[VIOLATIONS + 1 + Duels.SUMS];
-  private final Duels duels = new Duels(sums, VIOLATIONS + 1);
+  private final double[] sums = new double[VIOLATIONS + 1 + RunnerUpWins.SUMS];
+  private final RunnerUpWins duels = new RunnerUpWins(sums, VIOLATIONS + 1);
   private final double[] gaps = new double[MAX_RANKS];
   private final double[] weights = new double[2 * MAX_RANKS];
 

@@ -1,7 +1,7 @@
 package io.fleetwatch.streams.lag;
 
-import static io.fleetwatch.streams.study.Wording.number;
-import static io.fleetwatch.streams.study.Wording.seconds;
+import static io.fleetwatch.streams.study.Figures.number;
+import static io.fleetwatch.streams.study.Figures.seconds;
 import static java.util.Objects.requireNonNull;
 
 import io.fleetwatch.schemas.Records;

@@ -1,7 +1,7 @@
 package io.fleetwatch.streams.study;
 
-import static io.fleetwatch.streams.study.Wording.percent;
-import static io.fleetwatch.streams.study.Wording.seconds;
+import static io.fleetwatch.streams.study.Figures.percent;
+import static io.fleetwatch.streams.study.Figures.seconds;
 import static java.util.Objects.requireNonNull;
 
 import io.fleetwatch.schemas.lag.Outcome;

@@ -95,7 +95,7 @@ final class Standings {
     missing.removeAll(byMix.keySet());
     if (!missing.isEmpty()) {
       missingMixes.put(name, missing);
-      reasons.add("has no trial on mix " + Wording.list(missing));
+      reasons.add("has no trial on mix " + Figures.list(missing));
     }
     Trial worst = worst(own);
     return ConfigStanding.newBuilder()

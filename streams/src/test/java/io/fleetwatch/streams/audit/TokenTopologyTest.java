@@ -183,7 +183,7 @@ class TokenTopologyTest {
     Map<String, Long> reasons =
         audit.latest(Topics.TOKEN_TOTALS).get(0).getCounts().getUnverifiable();
     assertThat(reasons).hasSizeLessThan(30);
-    assertThat(Counts.sum(reasons)).isEqualTo(60);
+    assertThat(VerdictSums.sum(reasons)).isEqualTo(60);
   }
 
   @Test

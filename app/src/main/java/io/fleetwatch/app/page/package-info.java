@@ -1,5 +1,0 @@
-/** Serves the live page, whose files are the resources of this package. */
-@NullMarked
-package io.fleetwatch.app.page;
-
-import org.jspecify.annotations.NullMarked;

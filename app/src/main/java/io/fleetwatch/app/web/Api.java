@@ -1,0 +1,198 @@
+package io.fleetwatch.app.web;
+
+import io.fleetwatch.app.UserError;
+import io.fleetwatch.app.config.HttpConfig;
+import io.fleetwatch.app.config.ListenAddress;
+import io.fleetwatch.app.text.Failures;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.net.URI;
+import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The HTTP server. Parts add their routes to it as they start, and every route is behind its guard.
+ */
+public final class Api implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Api.class);
+  private static final int BODIES_IN_MEMORY = 4;
+  private static final String BODY = "body";
+
+  private final HttpConfig config;
+  private final Router router;
+  private final HttpServer server;
+  private final URI url;
+  private final Semaphore bodyKibibytes;
+  private volatile boolean starting = true;
+
+  public Api(Vertx vertx, HttpConfig config, ListenAddress address) {
+    if (!config.mayListenOn(address)) {
+      throw new UserError(
+          "Refusing to listen on "
+              + address
+              + " with no token. Set http.token, or set http.allow_unauthenticated: true if the network is the guard.");
+    }
+    this.config = config;
+    this.bodyKibibytes = new Semaphore(BODIES_IN_MEMORY * (config.maxBodyBytes() >> 10));
+    this.router = Router.router(vertx);
+    router.route().handler(new Guard(config)).failureHandler(Api::failed);
+    router.errorHandler(
+        404,
+        request ->
+            (starting
+                    ? Reply.error(503, "Fleetwatch is still starting; see /readyz.")
+                    : Reply.error(404, "There is no such route."))
+                .sendTo(request));
+    router.errorHandler(
+        405,
+        request ->
+            Reply.error(405, "This route does not take " + request.request().method() + ".")
+                .sendTo(request));
+    router.errorHandler(400, request -> Reply.error(400, "The URL is malformed.").sendTo(request));
+    try {
+      this.server =
+          vertx
+              .createHttpServer(options(config))
+              .requestHandler(router)
+              .listen(address.port(), address.host())
+              .await();
+    } catch (Exception e) {
+      throw new UserError("Can't listen on " + address + ": " + Failures.describe(e), e);
+    }
+    String host = address.host().matches("0\\.0\\.0\\.0|::") ? "127.0.0.1" : address.host();
+    this.url =
+        URI.create(
+            (config.tls().isPresent() ? "https://" : "http://")
+                + new ListenAddress(host, server.actualPort()));
+  }
+
+  /** Where it listens, with no trailing slash. */
+  public URI url() {
+    return url;
+  }
+
+  /** Where people reach it, with no trailing slash. */
+  public URI publicUrl() {
+    return config.publicUrl().orElse(url);
+  }
+
+  /** For routes that don't answer in JSON. */
+  public Router router() {
+    return router;
+  }
+
+  /** The handler runs on a worker thread, and may block or throw {@link ApiError}. */
+  public void get(String path, Function<RoutingContext, Reply> handler) {
+    router.get(path).blockingHandler(request -> handler.apply(request).sendTo(request), false);
+  }
+
+  /** The same, with the body's bytes whatever its content type, once they are within the limit. */
+  public void post(String path, BiFunction<RoutingContext, byte[], Reply> handler) {
+    router
+        .post(path)
+        .handler(this::collectBody)
+        .blockingHandler(
+            request ->
+                handler
+                    .apply(request, Objects.requireNonNull(request.<Buffer>get(BODY)).getBytes())
+                    .sendTo(request),
+            false);
+  }
+
+  /** Every part has added its routes, so a missing one is now a 404. */
+  public void started() {
+    starting = false;
+  }
+
+  /** Lets requests in flight finish. */
+  @Override
+  public void close() {
+    server.shutdown(10, TimeUnit.SECONDS).await();
+  }
+
+  /** Vert.x's own handler would parse as a form what curl labels as one. */
+  private void collectBody(RoutingContext context) {
+    HttpServerRequest request = context.request();
+    String declared = request.getHeader("Content-Length");
+    long expected = declared == null ? config.maxBodyBytes() : Long.parseLong(declared);
+    if (expected > config.maxBodyBytes()) {
+      refuseBody(context, tooLarge());
+      return;
+    }
+    int share = (int) (expected >> 10);
+    if (!bodyKibibytes.tryAcquire(share)) {
+      context.response().putHeader("Retry-After", "1");
+      refuseBody(context, Reply.error(503, "Too many uploads are in progress. Try again shortly."));
+      return;
+    }
+    context.addEndHandler(ended -> bodyKibibytes.release(share));
+    if ("100-continue".equalsIgnoreCase(request.getHeader("Expect"))) {
+      context.response().writeContinue();
+    }
+    Buffer body = Buffer.buffer();
+    request.endHandler(ended -> context.put(BODY, body).next());
+    request.handler(
+        chunk -> {
+          if (body.length() + chunk.length() > config.maxBodyBytes()) {
+            refuseBody(context, tooLarge());
+          } else {
+            body.appendBuffer(chunk);
+          }
+        });
+    request.resume();
+  }
+
+  private Reply tooLarge() {
+    return Reply.error(
+        413,
+        "The body is over the limit of %d MB. Send it in parts, or raise http.max_body_mb."
+            .formatted(config.maxBodyBytes() >> 20));
+  }
+
+  /** The rest is read and dropped, since a client that is still sending would miss the reply. */
+  private static void refuseBody(RoutingContext context, Reply reply) {
+    context.request().handler(dropped -> {}).endHandler(null).resume();
+    reply.sendTo(context);
+  }
+
+  private static void failed(RoutingContext request) {
+    if (request.failure() instanceof ApiError error) {
+      error.reply().sendTo(request);
+    } else if (request.statusCode() >= 400 && request.statusCode() < 500) {
+      Reply.error(request.statusCode(), "The request is malformed.").sendTo(request);
+    } else {
+      LOG.error("A request failed: path={}", request.normalizedPath(), request.failure());
+      Reply.error(500, "Fleetwatch failed on this request; its log has the cause.").sendTo(request);
+    }
+  }
+
+  private static HttpServerOptions options(HttpConfig config) {
+    HttpServerOptions options =
+        new HttpServerOptions()
+            .setCompressionSupported(true)
+            .setHttp2ClearTextEnabled(false)
+            .setIdleTimeout(120);
+    config
+        .tls()
+        .ifPresent(
+            tls ->
+                options
+                    .setSsl(true)
+                    .setKeyCertOptions(
+                        new PemKeyCertOptions()
+                            .setCertPath(tls.certificate().toString())
+                            .setKeyPath(tls.key().toString())));
+    return options;
+  }
+}

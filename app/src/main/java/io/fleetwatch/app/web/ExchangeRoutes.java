@@ -1,0 +1,145 @@
+package io.fleetwatch.app.web;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.app.config.ProfileConfig;
+import io.fleetwatch.app.service.Part;
+import io.fleetwatch.app.service.Services;
+import io.fleetwatch.app.text.Failures;
+import io.fleetwatch.producers.exchanges.DeploymentProfile;
+import io.fleetwatch.producers.exchanges.Exchange;
+import io.fleetwatch.producers.exchanges.ExchangeFile;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.tokens.Origin;
+import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.micrometer.core.instrument.Counter;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+
+/** {@code POST /api/v1/exchanges}: an exchange file into the tokens topic. */
+public final class ExchangeRoutes {
+  private static final int MAX_LISTED = 1000;
+  private static final int MAX_IN_FLIGHT = 4096;
+
+  /** How much larger than the body limit a gzip body may turn out to be. */
+  private static final int MAX_EXPANSION = 16;
+
+  /** The audit would dead-letter a record from further ahead, after the caller had its 202. */
+  private static final Duration MAX_AHEAD = Duration.ofHours(1);
+
+  private final Services services;
+  private final Function<String, DeploymentProfile> profiles;
+  private final Counter acceptedTotal;
+  private final Counter rejectedTotal;
+
+  private ExchangeRoutes(Services services) {
+    this.services = services;
+    this.profiles = ProfileConfig.byName(services.config());
+    this.acceptedTotal = counter("accepted");
+    this.rejectedTotal = counter("rejected");
+  }
+
+  public static Part start(Services services) {
+    ExchangeRoutes routes = new ExchangeRoutes(services);
+    services.api().post("/api/v1/exchanges", (request, body) -> routes.new Upload().take(body));
+    return Part.NONE;
+  }
+
+  private Counter counter(String outcome) {
+    return Counter.builder("fleetwatch.posted.exchanges")
+        .description("Lines posted to /api/v1/exchanges")
+        .tag("outcome", outcome)
+        .register(services.meters());
+  }
+
+  private final class Upload {
+    private final Instant now = services.clock().instant();
+    private final Deque<CompletableFuture<Void>> inFlight = new ArrayDeque<>();
+    private final ArrayNode rejected = JsonNodeFactory.instance.arrayNode();
+    private final ArrayNode warnings = JsonNodeFactory.instance.arrayNode();
+    private long accepted;
+    private long rejectedCount;
+
+    Reply take(byte[] body) {
+      long limit = (long) MAX_EXPANSION * services.config().http().maxBodyBytes();
+      try (ExchangeFile file = ExchangeFile.open(new ByteArrayInputStream(body), limit)) {
+        for (ExchangeFile.Item item; (item = file.next()) != null; ) {
+          if (item instanceof ExchangeFile.Good good) {
+            publish(good.line(), good.exchange());
+          } else if (item instanceof ExchangeFile.Bad bad) {
+            reject(bad.line(), bad.reason());
+          }
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      inFlight.forEach(ExchangeRoutes::await);
+      acceptedTotal.increment((double) accepted);
+      rejectedTotal.increment((double) rejectedCount);
+      ObjectNode reply = JsonNodeFactory.instance.objectNode().put("accepted", accepted);
+      reply.set("rejected", rejected);
+      reply.put("rejected_count", rejectedCount);
+      reply.set("warnings", warnings);
+      if (accepted == 0) {
+        reply.put("error", "The body holds no readable exchange. Send JSON Lines, one to a line.");
+      }
+      return new Reply(accepted == 0 ? 400 : 202, reply);
+    }
+
+    private void publish(long line, Exchange exchange) {
+      Instant time = exchange.time().orElse(now);
+      if (time.isAfter(now.plus(MAX_AHEAD))) {
+        reject(line, "time " + time + " is in the future; check the sender's clock and time zone");
+        return;
+      }
+      exchange
+          .read(profiles, Origin.HTTP, now, this::send)
+          .ifPresent(fault -> note(warnings, line, "the response was not all read: " + fault));
+      accepted++;
+    }
+
+    /** Stops at the first failure: while Kafka is away, every further send would block too. */
+    private void send(TokenBatch batch) {
+      CompletableFuture<Void> sent = services.sink().send(Topics.TOKENS, batch);
+      if (sent.isDone()) {
+        await(sent);
+      } else {
+        inFlight.add(sent);
+      }
+      if (inFlight.size() > MAX_IN_FLIGHT) {
+        await(inFlight.remove());
+      }
+    }
+
+    private void reject(long line, String reason) {
+      rejectedCount++;
+      note(rejected, line, reason);
+    }
+  }
+
+  private static void note(ArrayNode notes, long line, String reason) {
+    if (notes.size() < MAX_LISTED) {
+      notes.addObject().put("line", line).put("reason", reason);
+    }
+  }
+
+  private static void await(CompletableFuture<Void> sent) {
+    try {
+      sent.join();
+    } catch (CompletionException e) {
+      throw new ApiError(
+          503,
+          "Kafka did not acknowledge the exchanges. Send them all again; none will count twice. "
+              + Failures.describe(e));
+    }
+  }
+}

@@ -1,0 +1,256 @@
+package io.fleetwatch.app.web.views;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.app.config.ViewsConfig;
+import io.fleetwatch.app.text.RecordJson;
+import io.fleetwatch.app.web.views.View.Traits;
+import io.fleetwatch.schemas.Keys;
+import io.fleetwatch.schemas.fleets.Activity;
+import io.fleetwatch.schemas.fleets.ActivityReport;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.CapacityReport;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
+import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.MetricReport;
+import io.fleetwatch.schemas.fleets.Run;
+import io.fleetwatch.schemas.fleets.RunReport;
+import io.fleetwatch.schemas.fleets.Signal;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.IndexedRecord;
+import org.jspecify.annotations.Nullable;
+
+/** What each fleet's sources reported, for drawing behind its episodes. */
+final class FleetTimelines {
+  static final List<String> PARAMETERS = List.of("fleet", "since", "until");
+
+  /** Counts are not carried across a longer silence, unless the source always polls that rarely. */
+  private static final long POLL_GAP_MILLIS = Duration.ofMinutes(5).toMillis();
+
+  private static final long LONE_POLL_MILLIS = Duration.ofSeconds(10).toMillis();
+
+  private record Bucket(long millis, int periodSeconds, double value, long observedAt)
+      implements Track.Sample<Bucket> {
+    static Bucket of(MetricPoint point, Instant observedAt) {
+      return new Bucket(
+          point.getTime().toEpochMilli(),
+          point.getPeriodSeconds(),
+          point.getValue(),
+          observedAt.toEpochMilli());
+    }
+
+    @Override
+    public Bucket revisedBy(Bucket other) {
+      return other.observedAt >= observedAt ? other : this;
+    }
+  }
+
+  private record Limits(@Nullable Double loadThreshold, @Nullable Double sloSeconds) {}
+
+  /** The limits are null if the report said nothing of the policy, and the earlier ones stand. */
+  private record Poll(
+      long millis, @Nullable Integer desired, @Nullable Integer current, @Nullable Limits limits)
+      implements Track.Sample<Poll> {
+    static Poll of(CapacityPoll poll, @Nullable Limits limits) {
+      return new Poll(poll.getTime().toEpochMilli(), poll.getDesired(), poll.getCurrent(), limits);
+    }
+
+    @Override
+    public Poll revisedBy(Poll other) {
+      return new Poll(
+          millis,
+          other.desired == null ? desired : other.desired,
+          other.current == null ? current : other.current,
+          other.limits == null ? limits : other.limits);
+    }
+  }
+
+  private record Observed<T>(String fleet, T value, Instant at) {}
+
+  private final Track<Bucket> load;
+  private final Track<Bucket> latency;
+  private final Track<Poll> polls;
+  private final View<Observed<Activity>> activities;
+  private final View<Observed<Run>> runs;
+
+  FleetTimelines(ViewsConfig config, Clock clock) {
+    load = new Track<>(config, clock);
+    latency = new Track<>(config, clock);
+    polls = new Track<>(config, clock);
+    activities =
+        new View<>(
+            seen ->
+                Traits.event(Span.at(seen.value().getTime()), seen.fleet()).weighing(seen.value()),
+            config.retention(),
+            config.maxOtherItems(),
+            clock);
+    runs =
+        new View<>(
+            seen -> Traits.event(spanOf(seen), seen.fleet()).weighing(seen.value()),
+            config.retention(),
+            config.maxOtherItems(),
+            clock);
+  }
+
+  void add(MetricReport report, Instant received) {
+    Map.of(Signal.LOAD, load, Signal.LATENCY, latency)
+        .forEach(
+            (signal, track) ->
+                track.add(
+                    Keys.of(report.getFleet()),
+                    report.getPoints().stream()
+                        .filter(point -> point.getSignal() == signal)
+                        .map(point -> Bucket.of(point, report.getObservedAt()))
+                        .toList(),
+                    received));
+  }
+
+  void add(CapacityReport report, Instant received) {
+    FleetPolicy policy = report.getPolicy();
+    Limits limits =
+        policy == null ? null : new Limits(policy.getLoadThreshold(), policy.getSloSeconds());
+    polls.add(
+        Keys.of(report.getFleet()),
+        report.getPolls().stream().map(poll -> Poll.of(poll, limits)).toList(),
+        received);
+  }
+
+  void add(ActivityReport report, Instant received) {
+    String fleet = Keys.of(report.getFleet());
+    for (Activity activity : report.getActivities()) {
+      String key = Keys.join(fleet, activity.getActivityId());
+      if (activities.get(key).filter(old -> old.at().isAfter(report.getObservedAt())).isEmpty()) {
+        activities.put(key, new Observed<>(fleet, activity, report.getObservedAt()), received);
+      }
+    }
+  }
+
+  void add(RunReport report, Instant received) {
+    String fleet = Keys.of(report.getFleet());
+    for (Run run : report.getRuns()) {
+      String key = Keys.join(fleet, run.getRunId());
+      Observed<Run> mark = new Observed<>(fleet, run, report.getObservedAt());
+      runs.put(key, runs.get(key).map(old -> merged(old, mark)).orElse(mark), received);
+    }
+  }
+
+  List<View<?>> views() {
+    return List.of(load.view(), latency.view(), polls.view(), activities, runs);
+  }
+
+  ObjectNode answer(Query query) {
+    String fleet = query.required("fleet");
+    Span range = query.range();
+    Map<String, StepSeries> series = new LinkedHashMap<>();
+    series.put("load", seriesOf(load.around(fleet, range), range));
+    series.put("latency", seriesOf(latency.around(fleet, range), range));
+    series.putAll(seriesOfPolls(polls.around(fleet, range), range));
+
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("fleet", fleet);
+    StepSeries.putRange(
+        json,
+        series.values().stream()
+            .flatMap(each -> each.extent().stream())
+            .reduce(Span::union)
+            .map(data -> range.fittedTo(data, query.now())));
+    series.forEach((name, each) -> json.set(name, each.json()));
+    json.put("thinned", series.values().stream().anyMatch(StepSeries::isThinned));
+    list(json.putArray("activities"), activities.values(range, fleet).map(Observed::value));
+    list(
+        json.putArray("runs"),
+        runs.values(range, fleet).map(Observed::value).filter(run -> run.getStart() != null));
+    return json.put(
+        "truncated", views().stream().anyMatch(view -> view.truncated(range, List.of(fleet))));
+  }
+
+  private static void list(ArrayNode json, Stream<? extends IndexedRecord> newestFirst) {
+    newestFirst.limit(Query.MAX_LIMIT).map(RecordJson::of).forEach(json::add);
+  }
+
+  private static StepSeries seriesOf(List<Bucket> buckets, Span range) {
+    StepSeries series = new StepSeries();
+    for (Bucket bucket : buckets) {
+      Span span = new Span(bucket.millis(), bucket.millis() + 1000L * bucket.periodSeconds());
+      if (span.overlaps(range)) {
+        series.add(span, bucket.value());
+      }
+    }
+    return series;
+  }
+
+  private static Map<String, StepSeries> seriesOfPolls(List<Poll> polls, Span range) {
+    StepSeries desired = new StepSeries();
+    StepSeries current = new StepSeries();
+    StepSeries threshold = new StepSeries();
+    StepSeries slo = new StepSeries();
+    long usual = usualInterval(polls);
+    Limits limits = new Limits(null, null);
+    for (int i = 0; i < polls.size(); i++) {
+      Poll poll = polls.get(i);
+      long gap = i + 1 < polls.size() ? polls.get(i + 1).millis() - poll.millis() : Long.MAX_VALUE;
+      long holds =
+          gap <= Math.max(POLL_GAP_MILLIS, 2 * usual) ? gap : Math.min(usual, POLL_GAP_MILLIS);
+      Span span = new Span(poll.millis(), poll.millis() + holds);
+      limits = requireNonNullElse(poll.limits(), limits);
+      if (span.overlaps(range)) {
+        desired.add(span, widened(poll.desired()));
+        current.add(span, widened(poll.current()));
+        threshold.add(span, limits.loadThreshold());
+        slo.add(span, limits.sloSeconds());
+      }
+    }
+    return new TreeMap<>(
+        Map.of(
+            "desired",
+            desired,
+            "current",
+            current,
+            "load_threshold",
+            threshold,
+            "slo_seconds",
+            slo));
+  }
+
+  private static long usualInterval(List<Poll> polls) {
+    return IntStream.range(1, polls.size())
+        .mapToLong(i -> polls.get(i).millis() - polls.get(i - 1).millis())
+        .sorted()
+        .skip(Math.max(0, (polls.size() - 2) / 2))
+        .findFirst()
+        .orElse(LONE_POLL_MILLIS);
+  }
+
+  private static @Nullable Double widened(@Nullable Integer count) {
+    return count == null ? null : (Double) count.doubleValue();
+  }
+
+  private static Span spanOf(Observed<Run> mark) {
+    Instant start = requireNonNullElse(mark.value().getStart(), mark.at());
+    Instant end = mark.value().getEnd();
+    return end == null ? Span.from(start) : Span.between(start, end);
+  }
+
+  /** Field by field, with the later mark's value standing. */
+  private static Observed<Run> merged(Observed<Run> a, Observed<Run> b) {
+    Observed<Run> later = a.at().isAfter(b.at()) ? a : b;
+    Run earlier = (a.at().isAfter(b.at()) ? b : a).value();
+    Run run = new Run();
+    for (Schema.Field field : run.getSchema().getFields()) {
+      Object value = later.value().get(field.pos());
+      run.put(field.pos(), value == null ? earlier.get(field.pos()) : value);
+    }
+    return new Observed<>(later.fleet(), run, later.at());
+  }
+}
