@@ -1,7 +1,5 @@
 package io.fleetwatch.app.service;
 
-import io.fleetwatch.app.web.ExchangeRoutes;
-import io.fleetwatch.app.web.RecordingRoutes;
 import java.util.List;
 import java.util.function.Function;
 
@@ -19,8 +17,7 @@ final class Parts {
           new Slot(Role.STREAMS, StreamsPart::lag),
           new Slot(Role.WEB, FindingMetricsPart::start),
           new Slot(Role.WEB, WebPart::start),
-          new Slot(Role.WEB, ExchangeRoutes::start),
-          new Slot(Role.WEB, RecordingRoutes::start),
+          new Slot(Role.WEB, UploadPart::start),
           new Slot(Role.POLL, PollPart::start),
           new Slot(Role.POLL, CapturePart::start),
           new Slot(Role.POLL, CanaryPart::start));

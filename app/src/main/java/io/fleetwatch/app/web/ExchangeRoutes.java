@@ -4,8 +4,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.config.ProfileConfig;
-import io.fleetwatch.app.service.Part;
-import io.fleetwatch.app.service.Services;
+import io.fleetwatch.app.config.Config;
+import io.fleetwatch.producers.EventSink;
+import java.time.Clock;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.fleetwatch.app.text.Failures;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.Exchange;
@@ -36,33 +38,35 @@ public final class ExchangeRoutes {
   /** The audit would dead-letter a record from further ahead, after the caller had its 202. */
   private static final Duration MAX_AHEAD = Duration.ofHours(1);
 
-  private final Services services;
+  private final Config config;
+  private final EventSink sink;
+  private final Clock clock;
   private final Function<String, DeploymentProfile> profiles;
   private final Counter acceptedTotal;
   private final Counter rejectedTotal;
 
-  private ExchangeRoutes(Services services) {
-    this.services = services;
-    this.profiles = ProfileConfig.byName(services.config());
-    this.acceptedTotal = counter("accepted");
-    this.rejectedTotal = counter("rejected");
+  public ExchangeRoutes(Config config, EventSink sink, Clock clock, MeterRegistry meters) {
+    this.config = config;
+    this.sink = sink;
+    this.clock = clock;
+    this.profiles = ProfileConfig.byName(config);
+    this.acceptedTotal = counter(meters, "accepted");
+    this.rejectedTotal = counter(meters, "rejected");
   }
 
-  public static Part start(Services services) {
-    ExchangeRoutes routes = new ExchangeRoutes(services);
-    services.api().post("/api/v1/exchanges", (request, body) -> routes.new Upload().take(body));
-    return Part.NONE;
+  public void addTo(Api api) {
+    api.post("/api/v1/exchanges", (request, body) -> new Upload().take(body));
   }
 
-  private Counter counter(String outcome) {
+  private static Counter counter(MeterRegistry meters, String outcome) {
     return Counter.builder("fleetwatch.posted.exchanges")
         .description("Lines posted to /api/v1/exchanges")
         .tag("outcome", outcome)
-        .register(services.meters());
+        .register(meters);
   }
 
   private final class Upload {
-    private final Instant now = services.clock().instant();
+    private final Instant now = clock.instant();
     private final Deque<CompletableFuture<Void>> inFlight = new ArrayDeque<>();
     private final ArrayNode rejected = JsonNodeFactory.instance.arrayNode();
     private final ArrayNode warnings = JsonNodeFactory.instance.arrayNode();
@@ -70,7 +74,7 @@ public final class ExchangeRoutes {
     private long rejectedCount;
 
     Reply take(byte[] body) {
-      long limit = (long) MAX_EXPANSION * services.config().http().maxBodyBytes();
+      long limit = (long) MAX_EXPANSION * config.http().maxBodyBytes();
       try (ExchangeFile file = ExchangeFile.open(new ByteArrayInputStream(body), limit)) {
         for (ExchangeFile.Item item; (item = file.next()) != null; ) {
           if (item instanceof ExchangeFile.Good good) {
@@ -109,7 +113,7 @@ public final class ExchangeRoutes {
 
     /** Stops at the first failure: while Kafka is away, every further send would block too. */
     private void send(TokenBatch batch) {
-      CompletableFuture<Void> sent = services.sink().send(Topics.TOKENS, batch);
+      CompletableFuture<Void> sent = sink.send(Topics.TOKENS, batch);
       if (sent.isDone()) {
         await(sent);
       } else {

@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.runs.RowPublisher;
 import io.fleetwatch.app.runs.RowPublisher.Receipt;
 import io.fleetwatch.app.runs.RunList;
-import io.fleetwatch.app.service.Part;
-import io.fleetwatch.app.service.Services;
+import io.fleetwatch.app.config.Config;
+import io.fleetwatch.producers.EventSink;
+import java.time.Clock;
+import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.text.Failures;
 import io.fleetwatch.producers.recordings.BadInput;
 import io.fleetwatch.producers.recordings.Problem;
@@ -21,39 +23,28 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 
 /** Takes the rows of a recording from load generators and from fleets that are not polled. */
-public final class RecordingRoutes implements Part {
+public final class RecordingRoutes implements AutoCloseable {
   private static final int MAX_LISTED = 1000;
 
   private final RowPublisher recorder;
 
-  private RecordingRoutes(RowPublisher recorder) {
-    this.recorder = recorder;
+  public RecordingRoutes(Config config, Cluster cluster, EventSink sink, Clock clock) {
+    this.recorder = new RowPublisher(cluster, sink, clock, config.fleets().ids(), config.views().maxOtherItems());
   }
 
-  public static Part start(Services services) {
-    RowPublisher recorder =
-        new RowPublisher(
-            services.cluster(),
-            services.sink(),
-            services.clock(),
-            services.config().fleets().ids(),
-            services.config().views().maxOtherItems());
-    RecordingRoutes routes = new RecordingRoutes(recorder);
-    Api api = services.api();
-    routes.post(api, "runs", rows -> recorder.marks(rows.runMarks()));
-    routes.post(api, "requests", rows -> recorder.tallies(rows.tallies()));
-    routes.post(api, "capacity", rows -> recorder.polls(rows.polls()));
-    routes.post(api, "metrics", rows -> recorder.points(rows.points()));
+  public void addTo(Api api) {
+    post(api, "runs", rows -> recorder.marks(rows.runMarks()));
+    post(api, "requests", rows -> recorder.tallies(rows.tallies()));
+    post(api, "capacity", rows -> recorder.polls(rows.polls()));
+    post(api, "metrics", rows -> recorder.points(rows.points()));
     api.get(
         "/api/v1/runs",
         request ->
-            routes.answer(() -> Reply.ok(new RunList(request.queryParams()).page(recorder))));
-    return routes;
+            answer(() -> Reply.ok(new RunList(request.queryParams()).page(recorder))));
   }
 
-  @Override
-  public Optional<String> waitingFor() {
-    return recorder.knowsFleets() ? Optional.empty() : Optional.of("the list of fleets and runs");
+  public boolean caughtUp() {
+    return recorder.knowsFleets();
   }
 
   @Override
