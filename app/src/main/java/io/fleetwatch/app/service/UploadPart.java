@@ -10,7 +10,8 @@ record UploadPart(RecordingRoutes recordings) implements Part {
     new ExchangeRoutes(services.config(), services.sink(), services.clock(), services.meters())
         .addTo(services.api());
     RecordingRoutes recordings =
-        new RecordingRoutes(services.config(), services.cluster(), services.sink(), services.clock());
+        new RecordingRoutes(
+            services.config(), services.cluster(), services.sink(), services.clock());
     recordings.addTo(services.api());
     return new UploadPart(recordings);
   }

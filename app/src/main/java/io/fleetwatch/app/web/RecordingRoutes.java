@@ -3,20 +3,19 @@ package io.fleetwatch.app.web;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.app.cluster.Cluster;
+import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.runs.RowPublisher;
 import io.fleetwatch.app.runs.RowPublisher.Receipt;
 import io.fleetwatch.app.runs.RunList;
-import io.fleetwatch.app.config.Config;
-import io.fleetwatch.producers.EventSink;
-import java.time.Clock;
-import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.text.Failures;
+import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.producers.recordings.BadInput;
 import io.fleetwatch.producers.recordings.Problem;
 import io.fleetwatch.producers.recordings.Rows;
+import java.time.Clock;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -29,7 +28,9 @@ public final class RecordingRoutes implements AutoCloseable {
   private final RowPublisher recorder;
 
   public RecordingRoutes(Config config, Cluster cluster, EventSink sink, Clock clock) {
-    this.recorder = new RowPublisher(cluster, sink, clock, config.fleets().ids(), config.views().maxOtherItems());
+    this.recorder =
+        new RowPublisher(
+            cluster, sink, clock, config.fleets().ids(), config.views().maxOtherItems());
   }
 
   public void addTo(Api api) {
@@ -39,8 +40,7 @@ public final class RecordingRoutes implements AutoCloseable {
     post(api, "metrics", rows -> recorder.points(rows.points()));
     api.get(
         "/api/v1/runs",
-        request ->
-            answer(() -> Reply.ok(new RunList(request.queryParams()).page(recorder))));
+        request -> answer(() -> Reply.ok(new RunList(request.queryParams()).page(recorder))));
   }
 
   public boolean caughtUp() {
