@@ -12,6 +12,7 @@
 
   <modules>
     <module>schemas</module>
+    <module>simulator</module>
     <module>producers</module>
     <module>streams</module>
     <module>app</module>
@@ -68,6 +69,17 @@
         <groupId>io.fleetwatch</groupId>
         <artifactId>fleetwatch-schemas</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.fleetwatch</groupId>
+        <artifactId>fleetwatch-simulator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.fleetwatch</groupId>
+        <artifactId>fleetwatch-simulator</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>io.fleetwatch</groupId>

@@ -21,6 +21,16 @@
       <artifactId>fleetwatch-streams</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.fleetwatch</groupId>
+      <artifactId>fleetwatch-simulator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fleetwatch</groupId>
+      <artifactId>fleetwatch-simulator</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
       <exclusions>

@@ -11,6 +11,7 @@
 
   <modules>
     <module>../schemas</module>
+    <module>../simulator</module>
     <module>../producers</module>
     <module>../streams</module>
     <module>targets</module>

@@ -122,5 +122,16 @@
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>apache-client</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.fleetwatch</groupId>
+      <artifactId>fleetwatch-simulator</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fleetwatch</groupId>
+      <artifactId>fleetwatch-simulator</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -60,7 +60,7 @@ public final class Demo {
     try (Narrator narrator = new Narrator(services.cluster(), out);
         LeakStory leak = new LeakStory(services);
         FleetStory fleets = FleetStory.play(services)) {
-      SimulatedStudy.publish(
+      StudyStory.publish(
           folder.path().resolve("study"), services.clock().instant(), services.sink());
       if (!awaitEnding(narrator)) {
         return;

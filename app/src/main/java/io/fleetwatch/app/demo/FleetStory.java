@@ -1,14 +1,19 @@
 package io.fleetwatch.app.demo;
 
-import io.fleetwatch.app.demo.SimulatedFleet.Change;
-import io.fleetwatch.app.demo.SimulatedFleet.Curve;
-import io.fleetwatch.app.demo.SimulatedFleet.Policy;
 import io.fleetwatch.app.service.Services;
+import io.fleetwatch.producers.aws.AwsAccess;
 import io.fleetwatch.producers.fleets.AwsResource;
 import io.fleetwatch.producers.fleets.FleetOptions;
 import io.fleetwatch.producers.fleets.FleetPollers;
 import io.fleetwatch.producers.fleets.FleetSettings;
 import io.fleetwatch.producers.fleets.PollSchedule;
+import io.fleetwatch.simulator.SimulatedClock;
+import io.fleetwatch.simulator.aws.LoopbackAws;
+import io.fleetwatch.simulator.aws.SimulatedAws;
+import io.fleetwatch.simulator.fleets.SimulatedFleet;
+import io.fleetwatch.simulator.fleets.SimulatedFleet.Change;
+import io.fleetwatch.simulator.fleets.SimulatedFleet.Curve;
+import io.fleetwatch.simulator.fleets.SimulatedFleet.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -111,7 +116,7 @@ public final class FleetStory implements AutoCloseable {
     Duration slo = fleet.resource().equals(STUCK) ? Duration.ofSeconds(2) : null;
     return new FleetSettings.Aws(
         AwsResource.parse(fleet.resource()).orElseThrow(),
-        aws.access(REGION),
+        AwsAccess.standIn(REGION, aws.endpoint()),
         FleetOptions.every(POLL, Duration.ofMinutes(1), Duration.ofMinutes(1))
             .withLimits(null, slo),
         null,

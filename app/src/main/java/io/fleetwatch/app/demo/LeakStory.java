@@ -3,6 +3,8 @@ package io.fleetwatch.app.demo;
 import io.fleetwatch.app.service.Services;
 import io.fleetwatch.producers.tap.Tap;
 import io.fleetwatch.producers.tap.TapSettings;
+import io.fleetwatch.simulator.llm.MixedTraffic;
+import io.fleetwatch.simulator.llm.SimulatedLlm;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;

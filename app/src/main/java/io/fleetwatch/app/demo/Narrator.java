@@ -89,7 +89,7 @@ final class Narrator implements AutoCloseable {
             >= 2);
     told.put(
         "the study",
-        trials.values().stream().filter(Trial::getSettled).count() == SimulatedStudy.TRIALS
+        trials.values().stream().filter(Trial::getSettled).count() == StudyStory.TRIALS
             && rankings.values().stream()
                 .anyMatch(r -> r.getSettled() && r.getTime().equals(lastTrialEnd())));
     told.values().removeIf(done -> done);

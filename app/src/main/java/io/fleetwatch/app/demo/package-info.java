@@ -1,4 +1,4 @@
-/** The demo, and the simulated fleet and LLM server that feed it. */
+/** The demo: stories played on the simulator, and told from the output topics. */
 @NullMarked
 package io.fleetwatch.app.demo;
 

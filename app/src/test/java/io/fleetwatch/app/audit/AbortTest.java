@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
-import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
@@ -21,6 +20,7 @@ import io.fleetwatch.streams.audit.AuditSettings;
 import io.fleetwatch.streams.audit.TokenTopology;
 import io.fleetwatch.streams.audit.VerdictSums;
 import io.fleetwatch.streams.plumbing.StreamsDefaults;
+import io.fleetwatch.testing.Scratch;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;

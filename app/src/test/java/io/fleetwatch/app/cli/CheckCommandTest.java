@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.testing.Cli;
-import io.fleetwatch.app.testing.Http;
-import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -2,13 +2,14 @@ package io.fleetwatch.app.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.testing.Child;
+import io.fleetwatch.app.testing.Cli;
+import io.fleetwatch.testing.Child;
 import org.junit.jupiter.api.Test;
 
 class DemoTest {
   @Test
   void tellsBothStoriesAndTheStudy() {
-    try (Child demo = Child.fleetwatch("demo", "--once")) {
+    try (Child demo = Cli.spawn("demo", "--once")) {
       assertThat(demo.awaitExit()).as(demo.log()).isZero();
 
       assertThat(demo.log())

@@ -2,7 +2,6 @@ package io.fleetwatch.app.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.Engine;
@@ -10,8 +9,11 @@ import io.fleetwatch.producers.tap.Tap;
 import io.fleetwatch.producers.tap.TapSettings;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.simulator.llm.MixedTraffic;
+import io.fleetwatch.simulator.llm.SimulatedLlm;
 import io.fleetwatch.streams.tokens.Judge;
 import io.fleetwatch.streams.tokens.Judgement;
+import io.fleetwatch.testing.Http;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.net.URI;
 import java.time.Clock;

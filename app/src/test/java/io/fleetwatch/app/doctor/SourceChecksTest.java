@@ -2,10 +2,10 @@ package io.fleetwatch.app.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.demo.LoopbackAws.Reply;
-import io.fleetwatch.app.demo.SimulatedFleet;
-import io.fleetwatch.app.demo.SimulatedFleet.Policy;
 import io.fleetwatch.app.polling.Stage;
+import io.fleetwatch.simulator.aws.LoopbackAws.Reply;
+import io.fleetwatch.simulator.fleets.SimulatedFleet;
+import io.fleetwatch.simulator.fleets.SimulatedFleet.Policy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fleetwatch.app.testing.Http;
-import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.DeadLetterTotal;
 import io.fleetwatch.schemas.registry.AvroSerde;
 import io.fleetwatch.schemas.registry.RegistryClient;
 import io.fleetwatch.schemas.registry.RegistryException;
+import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.Ports;
 import io.vertx.core.Vertx;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

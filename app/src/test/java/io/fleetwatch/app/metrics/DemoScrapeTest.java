@@ -5,12 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.service.Role;
-import io.fleetwatch.app.testing.Child;
-import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Pipeline;
-import io.fleetwatch.app.testing.Ports;
-import io.fleetwatch.app.testing.Programs;
-import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.testing.Child;
+import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.Ports;
+import io.fleetwatch.testing.Programs;
+import io.fleetwatch.testing.Scratch;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -38,7 +39,7 @@ class DemoScrapeTest {
   @BeforeAll
   static void scrapeTheDemo() throws IOException {
     prometheus = new Prometheus();
-    demo = Child.fleetwatch("demo", "--listen", ADDRESS);
+    demo = Cli.spawn("demo", "--listen", ADDRESS);
     String nowhere = "http://127.0.0.1:" + Ports.free();
     rest =
         Pipeline.start(

@@ -3,14 +3,14 @@ package io.fleetwatch.app.metrics;
 import static io.fleetwatch.app.testing.Pipeline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.demo.MixedTraffic;
-import io.fleetwatch.app.demo.SimulatedLlm;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
-import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.lag.FleetStatus;
+import io.fleetwatch.simulator.llm.MixedTraffic;
+import io.fleetwatch.simulator.llm.SimulatedLlm;
+import io.fleetwatch.testing.Ports;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;

@@ -3,10 +3,10 @@ package io.fleetwatch.app.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetwatch.app.testing.Child;
-import io.fleetwatch.app.testing.Programs;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.alerts.AlertKind;
+import io.fleetwatch.testing.Child;
+import io.fleetwatch.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,8 +3,8 @@ package io.fleetwatch.app.notify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.testing.Cli;
-import io.fleetwatch.app.testing.Ports;
-import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.testing.Ports;
+import io.fleetwatch.testing.Scratch;
 import org.junit.jupiter.api.Test;
 
 class AlertsCommandTest {

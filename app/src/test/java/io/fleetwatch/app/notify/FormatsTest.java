@@ -4,7 +4,7 @@ import static io.fleetwatch.schemas.alerts.Severity.CRITICAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.testing.Http;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -5,7 +5,6 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.demo.SimulatedClock;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.producers.aws.AwsClients;
@@ -17,6 +16,7 @@ import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.simulator.SimulatedClock;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;

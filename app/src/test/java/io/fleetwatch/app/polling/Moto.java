@@ -1,14 +1,14 @@
 package io.fleetwatch.app.polling;
 
-import io.fleetwatch.app.demo.LoopbackAws.Call;
-import io.fleetwatch.app.demo.LoopbackAws.Reply;
-import io.fleetwatch.app.testing.Child;
-import io.fleetwatch.app.testing.Http;
-import io.fleetwatch.app.testing.Ports;
-import io.fleetwatch.app.testing.Programs;
-import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.producers.aws.AwsAccess;
 import io.fleetwatch.producers.aws.AwsClients;
+import io.fleetwatch.simulator.aws.LoopbackAws.Call;
+import io.fleetwatch.simulator.aws.LoopbackAws.Reply;
+import io.fleetwatch.testing.Child;
+import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.Ports;
+import io.fleetwatch.testing.Programs;
+import io.fleetwatch.testing.Scratch;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;

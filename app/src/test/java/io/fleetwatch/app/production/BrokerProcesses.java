@@ -3,9 +3,9 @@ package io.fleetwatch.app.production;
 import static java.util.stream.Collectors.joining;
 
 import io.fleetwatch.app.embedded.Broker;
-import io.fleetwatch.app.testing.Child;
-import io.fleetwatch.app.testing.Ports;
-import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.testing.Child;
+import io.fleetwatch.testing.Ports;
+import io.fleetwatch.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -9,12 +9,13 @@ import io.fleetwatch.app.cluster.Provisioning;
 import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.app.config.Endpoints;
 import io.fleetwatch.app.embedded.Registry;
-import io.fleetwatch.app.testing.Child;
+import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Committed;
-import io.fleetwatch.app.testing.Http;
-import io.fleetwatch.app.testing.Ports;
-import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.testing.Child;
+import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.Ports;
+import io.fleetwatch.testing.Scratch;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -188,7 +189,7 @@ class FaultTest {
   }
 
   private Child serve(Path folder) {
-    return Child.fleetwatch(
+    return Cli.spawn(
         "serve",
         "--config",
         Scratch.file("f.yaml", yaml),

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.fleetwatch.app.embedded.Compatibility;
-import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.ReleasedSchemas;
 import io.fleetwatch.schemas.TrustedRecord;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.registry.RegistryClient;
 import io.fleetwatch.streams.plumbing.StateSerde;
+import io.fleetwatch.testing.Http;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -13,11 +13,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
-import io.fleetwatch.app.testing.Certificate;
 import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Pipeline;
-import io.fleetwatch.app.testing.Ports;
-import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.testing.Certificate;
+import io.fleetwatch.testing.Ports;
+import io.fleetwatch.testing.Scratch;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.cluster.Provisioning;
 import io.fleetwatch.app.service.Role;
-import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Cli;
-import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
-import io.fleetwatch.app.testing.Ports;
-import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.testing.Child;
+import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.Ports;
+import io.fleetwatch.testing.Scratch;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -99,7 +99,7 @@ class ServeProcessTest {
   }
 
   private Child serve(Object... more) {
-    return Child.fleetwatch(
+    return Cli.spawn(
         Stream.concat(Stream.of("serve", "--data", data, "--listen", listen), Stream.of(more))
             .toArray());
   }

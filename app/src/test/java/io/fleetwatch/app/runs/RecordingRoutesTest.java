@@ -5,11 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.service.Role;
-import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Cli;
-import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
-import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.producers.KafkaSink;
 import io.fleetwatch.producers.recordings.Rows;
 import io.fleetwatch.schemas.Topics;
@@ -19,6 +16,9 @@ import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.RequestReport;
 import io.fleetwatch.schemas.fleets.RequestTally;
 import io.fleetwatch.schemas.lag.FleetStatus;
+import io.fleetwatch.testing.Child;
+import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.Scratch;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -268,7 +268,7 @@ class RecordingRoutesTest {
   void execEndsTheRunAndTheCommandWhenItIsStopped() throws Exception {
     Path pid = Scratch.folder().resolve("pid");
     try (Child exec =
-        Child.fleetwatch(
+        Cli.spawn(
             "runs",
             "exec",
             "--url",

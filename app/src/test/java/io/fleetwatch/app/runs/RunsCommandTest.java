@@ -8,10 +8,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.fleetwatch.app.testing.Child;
 import io.fleetwatch.app.testing.Cli;
-import io.fleetwatch.app.testing.Http;
-import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.testing.Child;
+import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.Scratch;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -108,7 +108,7 @@ class RunsCommandTest {
   void execEndsTheRunWhenItIsStoppedWhileStartingIt() {
     CompletableFuture<Long> pid = new CompletableFuture<>();
     onPost = () -> ProcessHandle.of(pid.join()).ifPresent(ProcessHandle::destroy);
-    try (Child exec = Child.fleetwatch(line("exec", "--resource", "chat", "--", "cat"))) {
+    try (Child exec = Cli.spawn(line("exec", "--resource", "chat", "--", "cat"))) {
       pid.complete(exec.pid());
 
       assertThat(exec.awaitExit()).isEqualTo(143);
@@ -122,7 +122,7 @@ class RunsCommandTest {
     // Like a script that cleans up, it outlives the signal by a moment and then exits by itself.
     String script = "trap 'sleep 1; exit' TERM; sleep 600 & echo $$ $! > \"$0\"; echo ready; wait";
     try (Child exec =
-        Child.fleetwatch(line("exec", "--resource", "chat", "--", "sh", "-c", script, pids))) {
+        Cli.spawn(line("exec", "--resource", "chat", "--", "sh", "-c", script, pids))) {
       exec.untilLogged("ready");
       String[] started = Files.readString(pids).strip().split(" ", 2);
       ProcessHandle generator = ProcessHandle.of(Long.parseLong(started[1])).orElseThrow();

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.config.ConfigFile;
-import io.fleetwatch.app.testing.Scratch;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.schemas.registry.RegistryClient;
 import io.fleetwatch.streams.plumbing.StreamsDefaults;
+import io.fleetwatch.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

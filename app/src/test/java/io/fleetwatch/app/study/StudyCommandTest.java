@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetwatch.app.demo.SimulatedStudy;
+import io.fleetwatch.app.demo.StudyStory;
 import io.fleetwatch.app.testing.Cli;
-import io.fleetwatch.app.testing.Http;
+import io.fleetwatch.testing.Http;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -130,7 +130,7 @@ class StudyCommandTest {
 
   @Test
   void inTheSimulatedStudyEachWrongMeasurePicksAnotherWinner() throws IOException {
-    SimulatedStudy.write(folder, Instant.parse("2026-03-10T09:00:00Z"));
+    StudyStory.write(folder, Instant.parse("2026-03-10T09:00:00Z"));
 
     JsonNode result = Http.parse(Cli.run("study", "--json", folder).out());
 

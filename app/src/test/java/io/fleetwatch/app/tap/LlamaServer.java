@@ -2,11 +2,11 @@ package io.fleetwatch.app.tap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.testing.Child;
-import io.fleetwatch.app.testing.Http;
-import io.fleetwatch.app.testing.Ports;
-import io.fleetwatch.app.testing.Programs;
-import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.testing.Child;
+import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.Ports;
+import io.fleetwatch.testing.Programs;
+import io.fleetwatch.testing.Scratch;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -3,15 +3,15 @@ package io.fleetwatch.app.tap;
 import static io.fleetwatch.app.testing.Pipeline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.demo.MixedTraffic;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
-import io.fleetwatch.app.testing.Ports;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertState;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.ViolationBatch;
+import io.fleetwatch.simulator.llm.MixedTraffic;
+import io.fleetwatch.testing.Ports;
 import java.net.URI;
 import org.junit.jupiter.api.Test;
 

@@ -3,8 +3,8 @@ package io.fleetwatch.app.tap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.testing.Cli;
-import io.fleetwatch.app.testing.Ports;
-import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.testing.Ports;
+import io.fleetwatch.testing.Scratch;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 

@@ -1,7 +1,10 @@
 package io.fleetwatch.app.testing;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetwatch.app.Main;
 import io.fleetwatch.app.cli.Commands;
+import io.fleetwatch.testing.Child;
+import io.fleetwatch.testing.Http;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Arrays;
@@ -22,5 +25,10 @@ public record Cli(int code, String out, String err) {
 
   public List<JsonNode> jsonLines() {
     return out.lines().map(Http::parse).toList();
+  }
+
+  /** The fleetwatch command in a JVM of its own. */
+  public static Child spawn(Object... args) {
+    return Child.java(List.of("-Xmx768m"), Main.class, args);
   }
 }

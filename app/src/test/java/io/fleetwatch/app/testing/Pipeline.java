@@ -10,6 +10,9 @@ import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.service.Service;
 import io.fleetwatch.app.service.Services;
 import io.fleetwatch.schemas.Topic;
+import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.Patience;
+import io.fleetwatch.testing.Scratch;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -21,7 +24,7 @@ import org.awaitility.core.ThrowingRunnable;
 /** A ready instance of the real service, in this JVM, on topics of its own. */
 public final class Pipeline implements AutoCloseable {
   /** Generous, since it only bounds how long a failing test takes. */
-  public static final Duration PATIENCE = Duration.ofSeconds(150);
+  public static final Duration PATIENCE = Patience.LIMIT;
 
   private final Path configFile;
   private final Path data;

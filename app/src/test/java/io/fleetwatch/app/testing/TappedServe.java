@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.Main;
+import io.fleetwatch.testing.Child;
+import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.Ports;
+import io.fleetwatch.testing.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

@@ -3,6 +3,7 @@ package io.fleetwatch.app.testing;
 import io.fleetwatch.app.config.Endpoints;
 import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.embedded.Registry;
+import io.fleetwatch.testing.Scratch;
 import io.vertx.core.Vertx;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.testcontainers.containers.GenericContainer;

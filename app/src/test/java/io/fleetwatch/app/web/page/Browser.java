@@ -3,8 +3,8 @@ package io.fleetwatch.app.web.page;
 import static io.fleetwatch.app.testing.Pipeline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.testing.Programs;
-import io.fleetwatch.app.testing.Scratch;
+import io.fleetwatch.testing.Programs;
+import io.fleetwatch.testing.Scratch;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.Level;

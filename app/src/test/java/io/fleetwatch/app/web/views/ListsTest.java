@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.service.Role;
-import io.fleetwatch.app.testing.Http;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
@@ -14,6 +13,7 @@ import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Outcome;
+import io.fleetwatch.testing.Http;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

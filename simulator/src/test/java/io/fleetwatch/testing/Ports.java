@@ -1,4 +1,4 @@
-package io.fleetwatch.app.testing;
+package io.fleetwatch.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

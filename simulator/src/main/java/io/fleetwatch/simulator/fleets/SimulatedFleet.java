@@ -1,4 +1,4 @@
-package io.fleetwatch.app.demo;
+package io.fleetwatch.simulator.fleets;
 
 import java.time.Instant;
 import java.util.Comparator;
@@ -14,8 +14,8 @@ import java.util.function.Function;
 public record SimulatedFleet(
     String endpoint, Policy policy, Map<String, Curve> metrics, List<Change> changes) {
 
-  static final String VARIANT = "AllTraffic";
-  static final int MAX_CAPACITY = 8;
+  public static final String VARIANT = "AllTraffic";
+  public static final int MAX_CAPACITY = 8;
 
   /** A target-tracking policy and its scale-out alarm. */
   public record Policy(
@@ -41,20 +41,20 @@ public record SimulatedFleet(
   }
 
   /** Named, as target tracking's alarms are, for the resource. */
-  String alarm() {
+  public String alarm() {
     return "TargetTracking-" + resource() + "-AlarmHigh-" + policy.name();
   }
 
-  int desired(Instant now) {
+  public int desired(Instant now) {
     return latest(now, Change::asked);
   }
 
-  int current(Instant now) {
+  public int current(Instant now) {
     return latest(now, Change::available);
   }
 
   /** Newest first. */
-  List<Change> askedBy(Instant now) {
+  public List<Change> askedBy(Instant now) {
     return changes.stream()
         .filter(change -> !change.asked().isAfter(now))
         .sorted(Comparator.comparing(Change::asked).reversed())

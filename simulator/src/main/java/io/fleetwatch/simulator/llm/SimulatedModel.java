@@ -1,4 +1,4 @@
-package io.fleetwatch.app.demo;
+package io.fleetwatch.simulator.llm;
 
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,4 +1,4 @@
-package io.fleetwatch.app.testing;
+package io.fleetwatch.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

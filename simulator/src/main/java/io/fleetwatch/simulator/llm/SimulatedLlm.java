@@ -1,7 +1,7 @@
-package io.fleetwatch.app.demo;
+package io.fleetwatch.simulator.llm;
 
-import io.fleetwatch.app.demo.SimulatedModel.Candidate;
-import io.fleetwatch.app.demo.SimulatedModel.Settings;
+import io.fleetwatch.simulator.llm.SimulatedModel.Candidate;
+import io.fleetwatch.simulator.llm.SimulatedModel.Settings;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.http.HttpServerOptions;

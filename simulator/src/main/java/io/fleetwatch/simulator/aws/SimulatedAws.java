@@ -1,8 +1,9 @@
-package io.fleetwatch.app.demo;
+package io.fleetwatch.simulator.aws;
 
-import io.fleetwatch.app.demo.LoopbackAws.Call;
-import io.fleetwatch.app.demo.LoopbackAws.Reply;
-import io.fleetwatch.app.demo.SimulatedFleet.Change;
+import io.fleetwatch.simulator.aws.LoopbackAws.Call;
+import io.fleetwatch.simulator.aws.LoopbackAws.Reply;
+import io.fleetwatch.simulator.fleets.SimulatedFleet;
+import io.fleetwatch.simulator.fleets.SimulatedFleet.Change;
 import java.math.BigDecimal;
 import java.time.Clock;
 import java.time.Instant;

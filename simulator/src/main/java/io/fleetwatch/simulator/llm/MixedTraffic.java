@@ -1,4 +1,4 @@
-package io.fleetwatch.app.demo;
+package io.fleetwatch.simulator.llm;
 
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;

@@ -1,8 +1,7 @@
-package io.fleetwatch.app.testing;
+package io.fleetwatch.testing;
 
 import static org.awaitility.Awaitility.await;
 
-import io.fleetwatch.app.Main;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -35,11 +34,6 @@ public final class Child implements AutoCloseable {
     return new Child(Map.of(), Arrays.asList(command));
   }
 
-  /** The fleetwatch command in a JVM of its own. */
-  public static Child fleetwatch(Object... args) {
-    return java(List.of("-Xmx768m"), Main.class, args);
-  }
-
   public static Child java(List<String> options, Class<?> main, Object... args) {
     List<Object> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java"));
@@ -63,7 +57,7 @@ public final class Child implements AutoCloseable {
   public Child until(Callable<Boolean> condition) {
     try {
       await()
-          .atMost(Pipeline.PATIENCE)
+          .atMost(Patience.LIMIT)
           .pollInSameThread()
           .ignoreExceptions()
           .until(() -> !process.isAlive() || condition.call());

@@ -24,7 +24,7 @@ import java.util.List;
  * favourite: the cheapest policy hardly scales, and another looks best on its better mix and by
  * availability, because it happened to get warm instances.
  */
-public final class SimulatedStudy {
+public final class StudyStory {
   public static final String NAME = "simulated";
 
   private static final String RESOURCE = "endpoint/study/variant/AllTraffic";
@@ -77,7 +77,7 @@ public final class SimulatedStudy {
   private final List<RequestTally> tallies = new ArrayList<>();
   private final List<Activity> activities = new ArrayList<>();
 
-  private SimulatedStudy() {}
+  private StudyStory() {}
 
   /** Writes the study's files into a folder, imports them, and returns the import's namespace. */
   public static String publish(Path folder, Instant now, EventSink sink) throws IOException {
@@ -89,7 +89,7 @@ public final class SimulatedStudy {
 
   /** Writes the files of a study that ended shortly before {@code now}. */
   public static void write(Path folder, Instant now) throws IOException {
-    SimulatedStudy study = new SimulatedStudy();
+    StudyStory study = new StudyStory();
     for (int i = 0; i < TRIALS; i++) {
       study.play(
           SCRIPTS.get(i),

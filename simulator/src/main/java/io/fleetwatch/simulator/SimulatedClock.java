@@ -1,4 +1,4 @@
-package io.fleetwatch.app.demo;
+package io.fleetwatch.simulator;
 
 import java.time.Clock;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package io.fleetwatch.app.testing;
+package io.fleetwatch.testing;
 
 import static org.junit.jupiter.api.Assertions.fail;
 import static org.junit.jupiter.api.Assumptions.abort;

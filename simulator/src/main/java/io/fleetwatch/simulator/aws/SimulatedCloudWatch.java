@@ -1,9 +1,10 @@
-package io.fleetwatch.app.demo;
+package io.fleetwatch.simulator.aws;
 
-import io.fleetwatch.app.demo.LoopbackAws.Call;
-import io.fleetwatch.app.demo.LoopbackAws.Reply;
-import io.fleetwatch.app.demo.SimulatedFleet.Change;
-import io.fleetwatch.app.demo.SimulatedFleet.Curve;
+import io.fleetwatch.simulator.aws.LoopbackAws.Call;
+import io.fleetwatch.simulator.aws.LoopbackAws.Reply;
+import io.fleetwatch.simulator.fleets.SimulatedFleet;
+import io.fleetwatch.simulator.fleets.SimulatedFleet.Change;
+import io.fleetwatch.simulator.fleets.SimulatedFleet.Curve;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

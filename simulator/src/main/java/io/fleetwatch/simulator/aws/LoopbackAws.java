@@ -1,4 +1,4 @@
-package io.fleetwatch.app.demo;
+package io.fleetwatch.simulator.aws;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fleetwatch.producers.aws.AwsAccess;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
@@ -87,10 +86,6 @@ public final class LoopbackAws implements AutoCloseable {
 
   public URI endpoint() {
     return URI.create("http://127.0.0.1:" + server.actualPort());
-  }
-
-  public AwsAccess access(String region) {
-    return AwsAccess.standIn(region, endpoint());
   }
 
   @Override

@@ -1,27 +1,28 @@
-package io.fleetwatch.app.testing;
+package io.fleetwatch.testing;
 
-import io.fleetwatch.app.embedded.TemporaryFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.stream.Stream;
 
 /** Files and servers that outlive one test, and are cleared away when the JVM ends. */
 public final class Scratch {
-  private static final TemporaryFolder ROOT = TemporaryFolder.create("fleetwatch-test-");
+  private static final Path ROOT = createRoot();
   private static final Deque<Runnable> AT_EXIT = new ConcurrentLinkedDeque<>();
 
   static {
-    AT_EXIT.push(ROOT::close);
+    AT_EXIT.push(Scratch::deleteRoot);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> AT_EXIT.forEach(Runnable::run)));
   }
 
   private Scratch() {}
 
   public static Path root() {
-    return ROOT.path();
+    return ROOT;
   }
 
   public static Path folder() {
@@ -42,5 +43,21 @@ public final class Scratch {
 
   public static void atExit(Runnable close) {
     AT_EXIT.push(close);
+  }
+
+  private static Path createRoot() {
+    try {
+      return Files.createTempDirectory("fleetwatch-test-");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void deleteRoot() {
+    try (Stream<Path> paths = Files.walk(ROOT)) {
+      paths.sorted(Comparator.reverseOrder()).forEach(path -> path.toFile().delete());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

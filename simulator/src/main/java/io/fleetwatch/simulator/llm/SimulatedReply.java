@@ -1,8 +1,8 @@
-package io.fleetwatch.app.demo;
+package io.fleetwatch.simulator.llm;
 
 import static java.util.stream.Collectors.joining;
 
-import io.fleetwatch.app.demo.SimulatedModel.Candidate;
+import io.fleetwatch.simulator.llm.SimulatedModel.Candidate;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.Json;
 import java.util.ArrayList;
