@@ -1,7 +1,7 @@
 package io.fleetwatch.app.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetwatch.producers.tap.ReplicaNames;
+import io.fleetwatch.producers.exchanges.ReplicaNames;
 import io.fleetwatch.producers.tap.TapSettings;
 import io.fleetwatch.producers.tap.TapSettings.InjectLogprobs;
 import io.fleetwatch.producers.tap.TapSettings.Replicas;

@@ -4,17 +4,17 @@ import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.config.HttpConfig;
 import io.fleetwatch.app.config.ListenAddress;
 import io.fleetwatch.app.text.Failures;
+import io.fleetwatch.producers.memory.HeapShares;
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.memory.OverBudgetException;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
-import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.net.URI;
 import java.util.Objects;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -26,14 +26,14 @@ import org.slf4j.LoggerFactory;
  */
 public final class Api implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Api.class);
-  private static final int BODIES_IN_MEMORY = 4;
-  private static final String BODY = "body";
+
+  private static final String MEMORY = "memory";
 
   private final HttpConfig config;
   private final Router router;
   private final HttpServer server;
   private final URI url;
-  private final Semaphore bodyKibibytes;
+
   private volatile boolean starting = true;
 
   public Api(Vertx vertx, HttpConfig config, ListenAddress address) {
@@ -44,7 +44,7 @@ public final class Api implements AutoCloseable {
               + " with no token. Set http.token, or set http.allow_unauthenticated: true if the network is the guard.");
     }
     this.config = config;
-    this.bodyKibibytes = new Semaphore(BODIES_IN_MEMORY * (config.maxBodyBytes() >> 10));
+
     this.router = Router.router(vertx);
     router.route().handler(new Guard(config)).failureHandler(Api::failed);
     router.errorHandler(
@@ -101,13 +101,22 @@ public final class Api implements AutoCloseable {
   public void post(String path, BiFunction<RoutingContext, byte[], Reply> handler) {
     router
         .post(path)
-        .handler(this::collectBody)
-        .blockingHandler(
+        .handler(
             request ->
-                handler
-                    .apply(request, Objects.requireNonNull(request.<Buffer>get(BODY)).getBytes())
-                    .sendTo(request),
-            false);
+                new PostedBody(
+                        request,
+                        config.maxBodyBytes(),
+                        HeapShares.UPLOADS,
+                        (body, memory) -> handler.apply(request.put(MEMORY, memory), body))
+                    .collect());
+  }
+
+  /**
+   * What a POST's handler charges for all that it makes of the body. It ends with the handler. An
+   * {@link OverBudgetException} becomes 503, or 413 if the body could never fit.
+   */
+  public static Lease memory(RoutingContext post) {
+    return Objects.requireNonNull(post.<Lease>get(MEMORY));
   }
 
   /** Every part has added its routes, so a missing one is now a 404. */
@@ -121,54 +130,15 @@ public final class Api implements AutoCloseable {
     server.shutdown(10, TimeUnit.SECONDS).await();
   }
 
-  /** Vert.x's own handler would parse as a form what curl labels as one. */
-  private void collectBody(RoutingContext context) {
-    HttpServerRequest request = context.request();
-    String declared = request.getHeader("Content-Length");
-    long expected = declared == null ? config.maxBodyBytes() : Long.parseLong(declared);
-    if (expected > config.maxBodyBytes()) {
-      refuseBody(context, tooLarge());
-      return;
-    }
-    int share = (int) (expected >> 10);
-    if (!bodyKibibytes.tryAcquire(share)) {
-      context.response().putHeader("Retry-After", "1");
-      refuseBody(context, Reply.error(503, "Too many uploads are in progress. Try again shortly."));
-      return;
-    }
-    context.addEndHandler(ended -> bodyKibibytes.release(share));
-    if ("100-continue".equalsIgnoreCase(request.getHeader("Expect"))) {
-      context.response().writeContinue();
-    }
-    Buffer body = Buffer.buffer();
-    request.endHandler(ended -> context.put(BODY, body).next());
-    request.handler(
-        chunk -> {
-          if (body.length() + chunk.length() > config.maxBodyBytes()) {
-            refuseBody(context, tooLarge());
-          } else {
-            body.appendBuffer(chunk);
-          }
-        });
-    request.resume();
-  }
-
-  private Reply tooLarge() {
-    return Reply.error(
-        413,
-        "The body is over the limit of %d MB. Send it in parts, or raise http.max_body_mb."
-            .formatted(config.maxBodyBytes() >> 20));
-  }
-
-  /** The rest is read and dropped, since a client that is still sending would miss the reply. */
-  private static void refuseBody(RoutingContext context, Reply reply) {
-    context.request().handler(dropped -> {}).endHandler(null).resume();
-    reply.sendTo(context);
-  }
-
   private static void failed(RoutingContext request) {
     if (request.failure() instanceof ApiError error) {
       error.reply().sendTo(request);
+    } else if (request.failure() instanceof OverBudgetException full && full.fitsAlone()) {
+      request.response().putHeader("Retry-After", "1");
+      Reply.error(503, "Too many uploads are in progress. Try again shortly.").sendTo(request);
+    } else if (request.failure() instanceof OverBudgetException full) {
+      Reply.error(413, "The body is too large: " + full.getMessage() + ", or send it in parts.")
+          .sendTo(request);
     } else if (request.statusCode() >= 400 && request.statusCode() < 500) {
       Reply.error(request.statusCode(), "The request is malformed.").sendTo(request);
     } else {

@@ -1,6 +1,6 @@
 package io.fleetwatch.producers.probe;
 
-import io.fleetwatch.producers.tap.ReplicaNames;
+import io.fleetwatch.producers.exchanges.ReplicaNames;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

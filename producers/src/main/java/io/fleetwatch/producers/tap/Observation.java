@@ -2,6 +2,7 @@ package io.fleetwatch.producers.tap;
 
 import io.fleetwatch.producers.exchanges.ExchangeReader;
 import io.fleetwatch.producers.exchanges.ExchangeRequest;
+import io.fleetwatch.producers.exchanges.ReplicaNames;
 import io.fleetwatch.producers.exchanges.UnreadableException;
 import io.fleetwatch.producers.tap.TapMetrics.Unread;
 import io.vertx.core.MultiMap;

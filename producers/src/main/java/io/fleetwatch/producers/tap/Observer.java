@@ -5,6 +5,8 @@ import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.ExchangeContext;
 import io.fleetwatch.producers.exchanges.ExchangeReader;
 import io.fleetwatch.producers.exchanges.ExchangeRequest;
+import io.fleetwatch.producers.exchanges.ReplicaNames;
+import io.fleetwatch.producers.memory.MemoryBudget;
 import io.fleetwatch.producers.tap.TapMetrics.Outcome;
 import io.fleetwatch.producers.tap.TapMetrics.Unread;
 import io.fleetwatch.producers.tap.TapSettings.Replicas;

@@ -1,6 +1,7 @@
 package io.fleetwatch.producers.tap;
 
 import io.fleetwatch.producers.EventSink;
+import io.fleetwatch.producers.memory.MemoryBudget;
 import io.fleetwatch.producers.tap.TapMetrics.Dropped;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.tokens.TokenBatch;

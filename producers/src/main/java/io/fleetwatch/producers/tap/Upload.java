@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.tap;
 
+import io.fleetwatch.producers.memory.MemoryBudget;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpHeaders;

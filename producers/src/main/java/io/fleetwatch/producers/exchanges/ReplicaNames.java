@@ -1,4 +1,4 @@
-package io.fleetwatch.producers.tap;
+package io.fleetwatch.producers.exchanges;
 
 import io.vertx.core.net.SocketAddress;
 import org.jspecify.annotations.Nullable;
