@@ -1,8 +1,8 @@
 package io.fleetwatch.app.cluster;
 
 import io.fleetwatch.app.text.Failures;
+import io.fleetwatch.schemas.Outages;
 import io.fleetwatch.schemas.Topic;
-import io.fleetwatch.streams.plumbing.Intake;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -243,7 +243,7 @@ public final class Follower implements AutoCloseable {
                           .deserializer()
                           .deserialize(record.topic(), record.headers(), record.value()));
     } catch (RuntimeException e) {
-      if (Intake.isOutage(e)) {
+      if (Outages.isOutage(e)) {
         throw e;
       }
       LOG.warn(

@@ -3,11 +3,11 @@ package io.fleetwatch.app.deadletters;
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.cluster.Entry;
 import io.fleetwatch.app.cluster.Follower;
+import io.fleetwatch.schemas.Outages;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.DeadLetter;
 import io.fleetwatch.schemas.registry.AvroSerde;
-import io.fleetwatch.streams.plumbing.Intake;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -176,7 +176,7 @@ public final class Replay {
       return topic.keyOf(
           topic.type().cast(deserializer.deserialize(cluster.wire().name(topic), headers, value)));
     } catch (RuntimeException e) {
-      if (Intake.isOutage(e)) {
+      if (Outages.isOutage(e)) {
         throw e;
       }
       return letter.getKey();

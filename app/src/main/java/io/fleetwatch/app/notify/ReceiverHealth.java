@@ -1,6 +1,7 @@
 package io.fleetwatch.app.notify;
 
 import io.fleetwatch.app.config.ReceiverConfig.Kind;
+import io.fleetwatch.schemas.Backoff;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -18,6 +19,11 @@ final class ReceiverHealth {
 
   /** Slack takes about one message a second. */
   private static final Duration SLACK_PACE = Duration.ofSeconds(1);
+
+  private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(30));
+
+  /** One mistaken header must not silence a receiver for the day. */
+  private static final Duration LONGEST_ASKED = Duration.ofMinutes(15);
 
   private final Receiver receiver;
   private final Clock clock;
@@ -76,7 +82,7 @@ final class ReceiverHealth {
           answer.brief(),
           failures);
     }
-    rest(Backoff.after(failures, answer.retryAfter()));
+    rest(pauseAfter(failures, answer.retryAfter()));
     return answer;
   }
 
@@ -95,6 +101,14 @@ final class ReceiverHealth {
   void forgive() {
     failures = 0;
     failingSince = null;
+  }
+
+  /** {@code asked} is the receiver's Retry-After, or zero. */
+  static Duration pauseAfter(int failures, Duration asked) {
+    return Duration.ofMillis(
+        Math.max(
+            BACKOFF.after(failures).toMillis(),
+            Math.min(asked.toMillis(), LONGEST_ASKED.toMillis())));
   }
 
   private void rest(Duration pause) {

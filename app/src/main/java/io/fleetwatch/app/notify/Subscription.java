@@ -1,9 +1,9 @@
 package io.fleetwatch.app.notify;
 
+import io.fleetwatch.schemas.Outages;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.schemas.alerts.Alert;
-import io.fleetwatch.streams.plumbing.Intake;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -129,7 +129,7 @@ final class Subscription implements Delivery {
               ? null
               : deserializer.deserialize(topic, record.headers(), record.value());
     } catch (RuntimeException e) {
-      if (Intake.isOutage(e)) {
+      if (Outages.isOutage(e)) {
         throw e;
       }
       LOG.warn(

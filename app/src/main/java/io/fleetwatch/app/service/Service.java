@@ -10,6 +10,8 @@ import io.fleetwatch.app.embedded.EmbeddedCluster;
 import io.fleetwatch.app.text.Failures;
 import io.fleetwatch.app.web.Api;
 import io.fleetwatch.producers.KafkaSink;
+import io.fleetwatch.schemas.Backoff;
+import io.fleetwatch.schemas.Outages;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Vertx;
@@ -38,6 +40,7 @@ import org.slf4j.LoggerFactory;
 public final class Service implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Service.class);
   private static final Duration READY_POLL = Duration.ofMillis(50);
+  private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(500), Duration.ofSeconds(8));
 
   private final Config config;
   private final Path data;
@@ -184,19 +187,19 @@ public final class Service implements AutoCloseable {
   private boolean provision(Cluster cluster) {
     phase = "Kafka and the schema registry";
     Provisioning provisioning = new Provisioning(cluster);
-    Backoff backoff = new Backoff();
+    int failures = 0;
     do {
       try {
         provisioning.createMissingTopics();
         provisioning.preloadSchemas();
         return true;
       } catch (KafkaException e) {
-        if (!Backoff.isTemporary(e)) {
+        if (!Outages.isTemporary(e)) {
           throw e;
         }
         LOG.warn("Waiting for Kafka and the schema registry: cause={}", Failures.describe(e));
       }
-    } while (!awaitStop(backoff.next()));
+    } while (!awaitStop(BACKOFF.after(++failures)));
     return false;
   }
 }

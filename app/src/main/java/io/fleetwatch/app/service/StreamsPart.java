@@ -6,6 +6,8 @@ import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.St
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.config.StreamsTuning;
 import io.fleetwatch.app.text.Failures;
+import io.fleetwatch.schemas.Backoff;
+import io.fleetwatch.schemas.Outages;
 import io.fleetwatch.streams.plumbing.StreamsDefaults;
 import java.time.Duration;
 import java.util.Locale;
@@ -27,12 +29,13 @@ import org.slf4j.LoggerFactory;
 final class StreamsPart implements Part {
   private static final Logger LOG = LoggerFactory.getLogger(StreamsPart.class);
   private static final Duration DRAIN = Duration.ofSeconds(25);
+  private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(500), Duration.ofSeconds(8));
 
   private final String name;
   private final Services services;
   private final KafkaStreams streams;
   private final Part meters;
-  private final Backoff backoff = new Backoff();
+  private final FailureStreak aborts = new FailureStreak();
   private final CountDownLatch closing = new CountDownLatch(1);
 
   private StreamsPart(String name, Services services, Function<StreamsConfig, Topology> topology) {
@@ -89,7 +92,7 @@ final class StreamsPart implements Part {
   }
 
   private StreamThreadExceptionResponse failed(Throwable failure) {
-    if (!Backoff.isTemporary(failure)) {
+    if (!Outages.isTemporary(failure)) {
       services.fatal().accept(new KafkaException("The " + name + " topology failed", failure));
       return SHUTDOWN_CLIENT;
     }
@@ -98,7 +101,7 @@ final class StreamsPart implements Part {
         name,
         Failures.describe(failure));
     try {
-      return closing.await(backoff.next().toMillis(), TimeUnit.MILLISECONDS)
+      return closing.await(BACKOFF.after(aborts.add()).toMillis(), TimeUnit.MILLISECONDS)
           ? SHUTDOWN_CLIENT
           : REPLACE_THREAD;
     } catch (InterruptedException e) {

@@ -49,11 +49,12 @@ class FormatsTest {
 
   @Test
   void backoffGrowsToALimitAndHonoursAReasonableRequest() {
-    assertThat(Backoff.after(1, Duration.ZERO).toMillis()).isBetween(800L, 1000L);
-    assertThat(Backoff.after(3, Duration.ZERO).toMillis()).isBetween(3200L, 4000L);
-    assertThat(Backoff.after(1000, Duration.ZERO).toMillis()).isBetween(24_000L, 30_000L);
-    assertThat(Backoff.after(1, Duration.ofMinutes(2))).hasMinutes(2);
-    assertThat(Backoff.after(1, Duration.ofDays(2))).hasMinutes(15);
+    assertThat(ReceiverHealth.pauseAfter(1, Duration.ZERO).toMillis()).isBetween(800L, 1000L);
+    assertThat(ReceiverHealth.pauseAfter(3, Duration.ZERO).toMillis()).isBetween(3200L, 4000L);
+    assertThat(ReceiverHealth.pauseAfter(1000, Duration.ZERO).toMillis())
+        .isBetween(24_000L, 30_000L);
+    assertThat(ReceiverHealth.pauseAfter(1, Duration.ofMinutes(2))).hasMinutes(2);
+    assertThat(ReceiverHealth.pauseAfter(1, Duration.ofDays(2))).hasMinutes(15);
   }
 
   private static List<String> texts(String body, String type) {

@@ -1,13 +1,12 @@
 package io.fleetwatch.streams.plumbing;
 
+import io.fleetwatch.schemas.Outages;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.schemas.alerts.DeadLetter;
 import io.fleetwatch.schemas.registry.AvroSerde;
-import io.fleetwatch.schemas.registry.RegistryException;
 import io.fleetwatch.streams.plumbing.Rejection.Reason;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Optional;
@@ -83,7 +82,7 @@ public final class Intake<T extends SpecificRecord> {
           return event;
         }
       } catch (RuntimeException e) {
-        if (isOutage(e)) {
+        if (Outages.isOutage(e)) {
           throw e;
         }
         rejection = new Rejection(Reason.UNDECODABLE, String.valueOf(e.getMessage()));
@@ -110,17 +109,6 @@ public final class Intake<T extends SpecificRecord> {
         kept(bytes),
         bytes.length,
         schema == null || schema.value() == null ? null : kept(schema.value()));
-  }
-
-  /** Whether a failure is the registry's, as our own serde or a plug-in reports it. */
-  public static boolean isOutage(Throwable failure) {
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof RegistryException
-          || (cause instanceof IOException && cause.getClass().getName().startsWith("java.net."))) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private @Nullable Rejection fault(T event, Record<String, byte[]> record) {
