@@ -1,8 +1,8 @@
 package io.fleetwatch.app.config;
 
-import io.fleetwatch.producers.fleets.AwsResource;
-import io.fleetwatch.producers.fleets.CloudWatchMetric;
-import io.fleetwatch.producers.fleets.FleetSettings;
+import io.fleetwatch.producers.aws.AwsResource;
+import io.fleetwatch.producers.fleets.aws.AwsFleetSettings;
+import io.fleetwatch.producers.fleets.aws.CloudWatchMetric;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -33,14 +33,14 @@ final class MetricConfig {
       return Optional.empty();
     }
     if (!block.has("metric") && resource.map(AwsResource::hasModelLatency).orElse(true)) {
-      String statistic = statistic(block, FleetSettings.LATENCY_STATISTIC);
+      String statistic = statistic(block, AwsFleetSettings.LATENCY_STATISTIC);
       return resource.map(r -> CloudWatchMetric.modelLatency(r, statistic));
     }
     if (!block.has("unit")) {
       block.problem("unit", "is required: seconds, milliseconds or microseconds");
     }
     Unit unit = block.choice("unit", Unit.class).orElse(Unit.SECONDS);
-    return metric(block, FleetSettings.LATENCY_STATISTIC, unit.seconds);
+    return metric(block, AwsFleetSettings.LATENCY_STATISTIC, unit.seconds);
   }
 
   private static Optional<CloudWatchMetric> metric(Section block, String usual, double scale) {

@@ -2,11 +2,12 @@ package io.fleetwatch.app.demo;
 
 import io.fleetwatch.app.service.Services;
 import io.fleetwatch.producers.aws.AwsAccess;
-import io.fleetwatch.producers.fleets.AwsResource;
+import io.fleetwatch.producers.aws.AwsResource;
 import io.fleetwatch.producers.fleets.FleetOptions;
 import io.fleetwatch.producers.fleets.FleetPollers;
-import io.fleetwatch.producers.fleets.FleetSettings;
 import io.fleetwatch.producers.fleets.PollSchedule;
+import io.fleetwatch.producers.fleets.aws.AwsFleetSettings;
+import io.fleetwatch.producers.fleets.aws.AwsSource;
 import io.fleetwatch.simulator.SimulatedClock;
 import io.fleetwatch.simulator.aws.LoopbackAws;
 import io.fleetwatch.simulator.aws.SimulatedAws;
@@ -57,7 +58,9 @@ public final class FleetStory implements AutoCloseable {
     LoopbackAws aws = new LoopbackAws(services.vertx(), new SimulatedAws(clock, fleets));
     FleetPollers pollers =
         new FleetPollers(
-            fleets.stream().map(fleet -> settings(fleet, aws)).toList(),
+            List.of(
+                new AwsSource(
+                    fleets.stream().map(fleet -> settings(fleet, aws)).toList(), List.of())),
             services.sink(),
             clock,
             services.meters());
@@ -112,9 +115,9 @@ public final class FleetStory implements AutoCloseable {
         List.of(new Change(onset.plusSeconds(decision), 4, available)));
   }
 
-  private static FleetSettings settings(SimulatedFleet fleet, LoopbackAws aws) {
+  private static AwsFleetSettings settings(SimulatedFleet fleet, LoopbackAws aws) {
     Duration slo = fleet.resource().equals(STUCK) ? Duration.ofSeconds(2) : null;
-    return new FleetSettings.Aws(
+    return new AwsFleetSettings(
         AwsResource.parse(fleet.resource()).orElseThrow(),
         AwsAccess.standIn(REGION, aws.endpoint()),
         FleetOptions.every(POLL, Duration.ofMinutes(1), Duration.ofMinutes(1))

@@ -2,7 +2,7 @@ package io.fleetwatch.app.demo;
 
 import io.fleetwatch.app.study.StudyImport;
 import io.fleetwatch.producers.EventSink;
-import io.fleetwatch.producers.fleets.ActivityText;
+import io.fleetwatch.producers.aws.ActivityText;
 import io.fleetwatch.producers.recordings.Poll;
 import io.fleetwatch.producers.recordings.Reading;
 import io.fleetwatch.producers.recordings.Recording;

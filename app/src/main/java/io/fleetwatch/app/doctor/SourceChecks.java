@@ -9,7 +9,7 @@ import io.fleetwatch.producers.capture.CaptureFiles;
 import io.fleetwatch.producers.capture.CaptureFollower;
 import io.fleetwatch.producers.exchanges.ExchangeFile;
 import io.fleetwatch.producers.fleets.FleetCheck;
-import io.fleetwatch.producers.fleets.FleetSettings;
+import io.fleetwatch.producers.fleets.FleetSource;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,18 +17,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Checks what the {@code poll} role reads: AWS, Prometheus and Data Capture files. */
+/** Checks what the {@code poll} role reads: each source of fleets, and Data Capture files. */
 final class SourceChecks {
   private SourceChecks() {}
 
   static List<CheckResult> of(Config config) {
     List<CheckResult> all = new ArrayList<>();
-    for (FleetSettings settings : config.fleets().polled()) {
-      try {
-        FleetCheck.of(settings, Instant.now()).forEach(result -> all.addAll(diagnoses(result)));
-      } catch (IllegalArgumentException noRegion) {
-        all.add(CheckResult.fail("AWS", String.valueOf(noRegion.getMessage())));
-      }
+    for (FleetSource source : config.fleets().sources()) {
+      source.check(Instant.now()).forEach(result -> all.addAll(diagnoses(result)));
     }
     for (DeploymentConfig deployment : config.deployments()) {
       String subject = "Data Capture of " + deployment.name();

@@ -4,7 +4,7 @@ import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.cluster.Entry;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.producers.fleets.FleetPollers;
-import io.fleetwatch.producers.fleets.FleetSettings;
+import io.fleetwatch.producers.fleets.FleetSource;
 import io.fleetwatch.producers.fleets.PollSchedule;
 import io.fleetwatch.schemas.Topics;
 import java.time.Instant;
@@ -35,13 +35,13 @@ final class PollPart implements Part {
   }
 
   static Part start(Services services) {
-    List<FleetSettings> polled = services.config().fleets().polled();
-    if (polled.isEmpty()) {
+    List<FleetSource> sources = services.config().fleets().sources();
+    if (sources.isEmpty()) {
       return Part.NONE;
     }
     FleetPollers pollers;
     try {
-      pollers = new FleetPollers(polled, services.sink(), services.clock(), services.meters());
+      pollers = new FleetPollers(sources, services.sink(), services.clock(), services.meters());
     } catch (IllegalArgumentException e) {
       throw new UserError("Can't poll: " + e.getMessage());
     }

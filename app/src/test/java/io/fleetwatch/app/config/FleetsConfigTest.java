@@ -3,8 +3,8 @@ package io.fleetwatch.app.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fleetwatch.producers.fleets.CloudWatchMetric;
-import io.fleetwatch.producers.fleets.FleetSettings;
+import io.fleetwatch.producers.fleets.aws.AwsSource;
+import io.fleetwatch.producers.fleets.aws.CloudWatchMetric;
 import io.fleetwatch.schemas.Keys;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,7 +48,7 @@ class FleetsConfigTest {
                 latency: {namespace: App, metric: Ttft, dimensions: {Service: vllm}, unit: milliseconds}
             """);
 
-    assertThat(((FleetSettings.Aws) config.fleets().polled().get(0)).latency())
+    assertThat(((AwsSource) config.fleets().sources().get(0)).fleets().get(0).latency())
         .isEqualTo(
             new CloudWatchMetric(
                 "App", "Ttft", Map.of("Service", "vllm"), "p95", Duration.ofMinutes(1), 0.001));

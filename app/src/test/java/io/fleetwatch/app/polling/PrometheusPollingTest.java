@@ -259,8 +259,7 @@ class PrometheusPollingTest {
   @Test
   void theCheckSaysWhatIsWrongWithEachQuery() {
     List<FleetCheck.Result> results =
-        FleetCheck.of(
-            stage.config(fleet("sum(desired", "waiting")).fleets().polled().get(0), at(300));
+        stage.config(fleet("sum(desired", "waiting")).fleets().sources().get(0).check(at(300));
 
     assertThat(results.get(0).facts()).containsExactly("ready 2.0", "max 10.0");
     assertThat(results.get(0).failures())

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import io.fleetwatch.app.testing.Pipeline;
-import io.fleetwatch.producers.fleets.FleetCheck;
 import io.fleetwatch.producers.fleets.FleetPollers;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topics;
@@ -89,7 +88,7 @@ class ScalingPollingTest {
 
     try (FleetPollers other =
         new FleetPollers(
-            stage.config(CHAT).fleets().polled(),
+            stage.config(CHAT).fleets().sources(),
             stage.sink,
             stage.clock,
             new SimpleMeterRegistry())) {
@@ -375,7 +374,7 @@ class ScalingPollingTest {
 
     assertThat(promises()).containsExactly("chat 10");
     assertThat(stage.failures("discovery", "denied")).isZero();
-    assertThat(FleetCheck.of(stage.config(BY_TAG).fleets().polled().get(0), T0).get(0).warnings())
+    assertThat(stage.config(BY_TAG).fleets().sources().get(0).check(T0).get(0).warnings())
         .singleElement()
         .asString()
         .contains("endpoint/theirs/variant/AllTraffic", "sagemaker:DescribeEndpoint");

@@ -84,7 +84,7 @@ public final class Stage implements AutoCloseable {
   /** Starts pollers, in place of any before them, which learn what has been published. */
   void start(String yaml) {
     stop();
-    pollers = new FleetPollers(config(yaml).fleets().polled(), sink, clock, meters);
+    pollers = new FleetPollers(config(yaml).fleets().sources(), sink, clock, meters);
     sink.all(Topics.METRICS).forEach(pollers::recall);
     sink.all(Topics.ACTIVITIES).forEach(pollers::recall);
     sink.all(Topics.CAPACITY).forEach(pollers::recall);

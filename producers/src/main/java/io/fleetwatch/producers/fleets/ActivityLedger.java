@@ -17,9 +17,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One fleet's published activities and alarm transitions, as far back as they are read again. */
-final class ActivityLedger {
+public final class ActivityLedger {
   /** How far behind its mark a history is read again, in case AWS listed something very late. */
-  static final Duration OVERLAP = Duration.ofMinutes(15);
+  public static final Duration OVERLAP = Duration.ofMinutes(15);
 
   /** An activity may hold 8 KB of prose, and a record should stay under Kafka's 1 MB. */
   private static final int PER_REPORT = 100;
@@ -35,12 +35,13 @@ final class ActivityLedger {
   }
 
   /** Activities from here on may be new, or may have changed their status. */
-  synchronized Instant horizon(Instant now) {
+  public synchronized Instant horizon(Instant now) {
     return Published.withinBackfill(horizon, now);
   }
 
   /** Publishes those of the activities that are new or changed, and the mark. */
-  void publishActivities(List<Activity> read, Instant mark, Instant now, ReportPublisher outbox) {
+  public void publishActivities(
+      List<Activity> read, Instant mark, Instant now, ReportPublisher outbox) {
     outbox.publish(
         Topics.ACTIVITIES,
         changed(read, now),
@@ -51,7 +52,7 @@ final class ActivityLedger {
   }
 
   /** Publishes those of the transitions that are new. */
-  void publishTransitions(List<AlarmTransition> read, Instant now, ReportPublisher outbox) {
+  public void publishTransitions(List<AlarmTransition> read, Instant now, ReportPublisher outbox) {
     List<AlarmTransition> unseen = unseen(read);
     if (!unseen.isEmpty()) {
       outbox.publish(
@@ -102,7 +103,7 @@ final class ActivityLedger {
     return ActivityReport.newBuilder().setFleet(fleet).setObservedAt(now);
   }
 
-  static boolean unfinished(Activity activity) {
+  public static boolean unfinished(Activity activity) {
     return activity.getStatus() == ActivityStatus.PENDING
         || activity.getStatus() == ActivityStatus.IN_PROGRESS;
   }

@@ -6,22 +6,22 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** Time cut into equal buckets from the epoch, so that every poller cuts it alike. */
-record Buckets(int seconds) {
-  Buckets(Duration width) {
+public record Buckets(int seconds) {
+  public Buckets(Duration width) {
     this((int) width.toSeconds());
   }
 
   /** The start of the bucket that holds the time. */
-  Instant floor(Instant time) {
+  public Instant floor(Instant time) {
     return Instant.ofEpochSecond(Math.floorDiv(time.getEpochSecond(), seconds) * seconds);
   }
 
   /** The first start of a bucket at or after the time. */
-  Instant ceiling(Instant time) {
+  public Instant ceiling(Instant time) {
     return floor(time.minusNanos(1)).plusSeconds(seconds);
   }
 
-  MetricPoint point(Signal signal, Instant start, double value) {
+  public MetricPoint point(Signal signal, Instant start, double value) {
     return MetricPoint.newBuilder()
         .setSignal(signal)
         .setTime(start)

@@ -5,7 +5,9 @@ import io.fleetwatch.producers.fleets.PollException.Reason;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
+import io.fleetwatch.schemas.fleets.FleetId;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -16,8 +18,10 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Holds one fleet's polls until Kafka has them, in order, since AWS keeps no history of counts. */
-final class CapacityBacklog {
+/**
+ * Holds one fleet's polls until Kafka has them, in order, for a source with no history of counts.
+ */
+public final class CapacityBacklog {
   private static final int POLLS_PER_REPORT = 360;
 
   /** Six hours at the default pace. Beyond that the oldest polls go. */
@@ -65,8 +69,13 @@ final class CapacityBacklog {
     this.acknowledged = acknowledged;
   }
 
+  /** Withdraws the promise to poll, so that a fleet which is gone is not reported as quiet. */
+  public static CapacityReport retirement(FleetId fleet, Instant now) {
+    return CapacityReport.newBuilder().setFleet(fleet).setCompleteThrough(now).build();
+  }
+
   /** Publishes a report after any that wait. If that fails or is slow, it throws and keeps them. */
-  synchronized void publish(CapacityReport report) {
+  public synchronized void publish(CapacityReport report) {
     queue(report);
     if (acknowledgement != null && !acknowledgement.isDone()) {
       throw new PollException(Reason.KAFKA, "Kafka has not acknowledged a report yet", null);

@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One thing that is read again and again for one fleet: when it is next due, and how it fares. */
-final class Feed implements AutoCloseable {
+public final class Feed implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
   private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
 
@@ -26,7 +26,7 @@ final class Feed implements AutoCloseable {
   private static final int MOST_INTERVALS = 6;
 
   /** The {@code feed} label. Each kind builds on those before it. */
-  enum Kind {
+  public enum Kind {
     DISCOVERY,
     POLICY,
     CAPACITY,
@@ -77,12 +77,12 @@ final class Feed implements AutoCloseable {
   }
 
   /** The work wrapped in this feed's bookkeeping, if it is due. It must then be run. */
-  Optional<Runnable> ifDue(Runnable work) {
+  public Optional<Runnable> ifDue(Runnable work) {
     return claim() ? Optional.of(() -> run(work)) : Optional.empty();
   }
 
   /** Whether it is due. If so, it is not due again until {@link #run} has returned. */
-  synchronized boolean claim() {
+  public synchronized boolean claim() {
     Instant now = clock.instant();
     if (running || (now.isBefore(due) && !(hurried && failuresInARow == 0))) {
       return false;
@@ -94,7 +94,7 @@ final class Feed implements AutoCloseable {
   }
 
   /** Does claimed work. Never throws. */
-  void run(Runnable work) {
+  public void run(Runnable work) {
     try {
       work.run();
       succeed();
@@ -104,11 +104,11 @@ final class Feed implements AutoCloseable {
   }
 
   /** Makes it due at once, unless it is backing off. */
-  synchronized void hurry() {
+  public synchronized void hurry() {
     hurried = true;
   }
 
-  synchronized boolean tried() {
+  public synchronized boolean tried() {
     return tried;
   }
 

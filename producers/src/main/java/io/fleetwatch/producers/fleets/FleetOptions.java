@@ -24,11 +24,6 @@ public record FleetOptions(
     @Nullable Double loadThreshold,
     @Nullable String policy) {
 
-  public static final FleetOptions AWS =
-      every(Duration.ofSeconds(10), Duration.ofMinutes(1), Duration.ofMinutes(10));
-  public static final FleetOptions PROMETHEUS =
-      every(Duration.ofSeconds(15), Duration.ofSeconds(15), Duration.ofMinutes(1));
-
   /** The given pace, with everything else left to the fleet's policy. */
   public static FleetOptions every(
       Duration pollInterval, Duration metricInterval, Duration metricLateness) {
@@ -47,7 +42,7 @@ public record FleetOptions(
   }
 
   /** The part of a fleet's policy that comes from configuration. */
-  FleetPolicy.Builder configuredPolicy() {
+  public FleetPolicy.Builder configuredPolicy() {
     return FleetPolicy.newBuilder()
         .setName(policy)
         .setLoadThreshold(loadThreshold)

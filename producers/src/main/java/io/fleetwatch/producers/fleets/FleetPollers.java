@@ -1,8 +1,6 @@
 package io.fleetwatch.producers.fleets;
 
 import io.fleetwatch.producers.EventSink;
-import io.fleetwatch.producers.aws.AwsAccess;
-import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.schemas.fleets.ActivityReport;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
@@ -12,9 +10,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -34,39 +30,25 @@ public final class FleetPollers implements AutoCloseable {
   private static final int THREADS_PER_LANE = 8;
   private static final Duration DRAIN = Duration.ofSeconds(5);
 
-  /** One kind of feed of one source. Reads that wait for Kafka must not hold up the counts. */
-  private record Lane(Source source, Feed.Kind kind, ExecutorService threads) {}
+  /** One kind of feed of one poller. Reads that wait for Kafka must not hold up the counts. */
+  private record Lane(Poller poller, Feed.Kind kind, ExecutorService threads) {}
 
   private final PollContext context;
-  private final List<Source> sources = new ArrayList<>();
+  private final List<Poller> pollers = new ArrayList<>();
   private final List<Lane> lanes = new ArrayList<>();
 
   /**
    * Makes no call yet.
    *
-   * @throws IllegalArgumentException if a fleet on AWS has no region and the environment names none
+   * @throws IllegalArgumentException as {@link FleetSource#pollers} does
    */
-  public FleetPollers(List<FleetSettings> all, EventSink sink, Clock clock, MeterRegistry meters) {
+  public FleetPollers(
+      List<FleetSource> sources, EventSink sink, Clock clock, MeterRegistry meters) {
     this.context = new PollContext(sink, clock, meters);
-    Map<AwsAccess, AwsSource> regions = new HashMap<>();
-    Map<FleetSettings.Server, List<PrometheusFleet>> servers = new HashMap<>();
-    int rules = 0;
-    for (FleetSettings settings : all) {
-      if (settings instanceof FleetSettings.Aws fleet) {
-        regions.computeIfAbsent(fleet.access(), this::source).watch(fleet);
-      } else if (settings instanceof FleetSettings.Discovery rule) {
-        regions.computeIfAbsent(rule.access(), this::source).discover(rule, rules++);
-      } else if (settings instanceof FleetSettings.Prometheus fleet && context.watch(fleet.id())) {
-        servers
-            .computeIfAbsent(fleet.server(), server -> new ArrayList<>())
-            .add(new PrometheusFleet(fleet, context));
-      }
-    }
-    sources.addAll(regions.values());
-    servers.values().forEach(fleets -> sources.add(new PrometheusSource(fleets)));
-    for (Source source : sources) {
+    sources.forEach(source -> pollers.addAll(source.pollers(context)));
+    for (Poller poller : pollers) {
       for (Feed.Kind kind : Feed.Kind.values()) {
-        lanes.add(new Lane(source, kind, threads()));
+        lanes.add(new Lane(poller, kind, threads()));
       }
     }
   }
@@ -126,7 +108,7 @@ public final class FleetPollers implements AutoCloseable {
       }
       lane.threads().shutdownNow();
     }
-    sources.forEach(Source::close);
+    pollers.forEach(Poller::close);
   }
 
   private CompletableFuture<Void> start(Feed.Kind kind) {
@@ -135,18 +117,14 @@ public final class FleetPollers implements AutoCloseable {
             .filter(lane -> lane.kind() == kind && !lane.threads().isShutdown())
             .flatMap(
                 lane ->
-                    lane.source().due(kind).stream()
+                    lane.poller().due(kind).stream()
                         .map(work -> CompletableFuture.runAsync(work, lane.threads())))
             .toArray(CompletableFuture<?>[]::new));
   }
 
   private boolean mayWatch(FleetId fleet) {
     return fleet.getNamespace().equals("live")
-        && sources.stream().anyMatch(source -> source.mayWatch(fleet));
-  }
-
-  private AwsSource source(AwsAccess access) {
-    return new AwsSource(new AwsClients(access), access.account(), context);
+        && pollers.stream().anyMatch(poller -> poller.mayWatch(fleet));
   }
 
   /** The queue is bounded by the number of feeds, since none is queued twice. */

@@ -12,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The points published for one fleet that may yet be revised, so that only changes go out. */
-final class MetricLedger {
+public final class MetricLedger {
   private static final int PER_REPORT = 2000;
 
   private record Bucket(Signal signal, Instant time) {
@@ -30,7 +30,7 @@ final class MetricLedger {
   }
 
   /** Where the next read begins, given the mark that it is to end with. */
-  synchronized Instant resumeAt(Instant nextMark, Instant now) {
+  public synchronized Instant resumeAt(Instant nextMark, Instant now) {
     return complete == null ? nextMark : Published.withinBackfill(complete, now);
   }
 
@@ -39,7 +39,7 @@ final class MetricLedger {
    *
    * @param mark null if the read was incomplete
    */
-  void publish(
+  public void publish(
       List<MetricPoint> read, @Nullable Instant mark, Instant now, ReportPublisher outbox) {
     List<MetricPoint> changed = changed(read);
     if (mark != null || !changed.isEmpty()) {

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What all of one process's pollers share. */
-final class PollContext {
+public final class PollContext {
   private final ReportPublisher outbox;
   private final Clock clock;
   private final MeterRegistry meters;
@@ -30,51 +30,53 @@ final class PollContext {
   }
 
   /** The time, as precisely as a record holds it. */
-  Instant now() {
+  public Instant now() {
     return clock.instant().truncatedTo(ChronoUnit.MILLIS);
   }
 
-  ReportPublisher outbox() {
+  public ReportPublisher outbox() {
     return outbox;
   }
 
-  MeterRegistry meters() {
+  public MeterRegistry meters() {
     return meters;
   }
 
-  Feed feed(Feed.Kind kind, FleetId fleet, Duration interval) {
+  public Feed feed(Feed.Kind kind, FleetId fleet, Duration interval) {
     return new Feed(kind, fleet, interval, clock, meters);
   }
 
-  CapacityBacklog backlog(FleetId fleet) {
+  public CapacityBacklog backlog(FleetId fleet) {
     return new CapacityBacklog(
         outbox.sink(), gate, report -> published(fleet).remember(report, now()));
   }
 
-  Published published(FleetId fleet) {
+  public Published published(FleetId fleet) {
     return published.computeIfAbsent(Keys.of(fleet), key -> new Published(fleet));
   }
 
-  RunBook runs(FleetId fleet) {
+  public RunBook runs(FleetId fleet) {
     return runs.computeIfAbsent(Keys.of(fleet), key -> new RunBook());
   }
 
   /** Whether the fleet was free to be watched. Several rules may find one fleet. */
-  boolean watch(FleetId fleet) {
+  public boolean watch(FleetId fleet) {
     return watched.add(Keys.of(fleet));
   }
 
-  /** What was published is kept as long as a restart would recall it, in case the fleet returns. */
-  void forget(FleetId fleet) {
-    runs.remove(Keys.of(fleet));
-    watched.remove(Keys.of(fleet));
+  /** What was published is kept as long as a restart would recall it, in case a fleet returns. */
+  public void forget(List<FleetId> fleets) {
+    for (FleetId fleet : fleets) {
+      runs.remove(Keys.of(fleet));
+      watched.remove(Keys.of(fleet));
+    }
     Instant oldest = now().minus(FleetPollers.BACKFILL);
     published
         .entrySet()
         .removeIf(e -> !watched.contains(e.getKey()) && !e.getValue().polledSince(oldest));
   }
 
-  List<FleetId> promisedButUnwatched() {
+  public List<FleetId> promisedButUnwatched() {
     return published.values().stream()
         .filter(Published::promised)
         .map(Published::fleet)
@@ -82,7 +84,7 @@ final class PollContext {
         .toList();
   }
 
-  int watchedCount() {
+  public int watchedCount() {
     return watched.size();
   }
 }

@@ -5,11 +5,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A poll that failed for a reason which its message explains to an operator. */
-final class PollException extends RuntimeException {
+public final class PollException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   /** The {@code reason} label of the failure counter. */
-  enum Reason {
+  public enum Reason {
     THROTTLED,
     CREDENTIALS,
     DENIED,
@@ -17,7 +17,7 @@ final class PollException extends RuntimeException {
     KAFKA,
     OTHER;
 
-    static Reason of(Throwable failure) {
+    public static Reason of(Throwable failure) {
       if (failure instanceof AwsCallException call) {
         return switch (call.failure()) {
           case THROTTLED -> THROTTLED;
@@ -32,17 +32,17 @@ final class PollException extends RuntimeException {
 
   private final Reason reason;
 
-  PollException(String message) {
+  public PollException(String message) {
     this(Reason.OTHER, message, null);
   }
 
-  PollException(Reason reason, String message, @Nullable Throwable cause) {
+  public PollException(Reason reason, String message, @Nullable Throwable cause) {
     super(message, cause);
     this.reason = reason;
   }
 
   /** A failure in one line; one that nobody foresaw keeps its type. */
-  static String describe(Throwable failure) {
+  public static String describe(Throwable failure) {
     boolean foreseen = failure instanceof PollException || failure instanceof AwsCallException;
     String text = foreseen ? Objects.toString(failure.getMessage()) : failure.toString();
     return text.replaceAll("\\p{Cc}+", " ");

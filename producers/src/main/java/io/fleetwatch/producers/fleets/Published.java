@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What has been published for one fleet. The topics are the pollers' only state: after a restart,
  * this is rebuilt from the same reports that built it before.
  */
-final class Published {
+public final class Published {
   private final FleetId fleet;
   private final MetricLedger metrics;
   private final ActivityLedger activities;
@@ -31,15 +31,15 @@ final class Published {
     return fleet;
   }
 
-  MetricLedger metrics() {
+  public MetricLedger metrics() {
     return metrics;
   }
 
-  ActivityLedger activities() {
+  public ActivityLedger activities() {
     return activities;
   }
 
-  synchronized void remember(CapacityReport report, Instant now) {
+  public synchronized void remember(CapacityReport report, Instant now) {
     pollsComplete = advance(pollsComplete, report.getCompleteThrough(), now);
     // Polls without an interval are rows that someone posted, which say nothing of a poller.
     promised =
@@ -57,7 +57,7 @@ final class Published {
     }
   }
 
-  synchronized @Nullable Instant pollsComplete() {
+  public synchronized @Nullable Instant pollsComplete() {
     return pollsComplete;
   }
 
@@ -75,12 +75,12 @@ final class Published {
    *
    * @param takesOver when it comes into force, if it is not the signal of the last published policy
    */
-  synchronized Instant loadSince(@Nullable String metric, Instant takesOver) {
+  public synchronized Instant loadSince(@Nullable String metric, Instant takesOver) {
     return loadMetric == null || loadMetric.equals(metric) ? loadChanged : takesOver;
   }
 
   /** The time, or the furthest back that polling reaches if that is later. */
-  static Instant withinBackfill(Instant time, Instant now) {
+  public static Instant withinBackfill(Instant time, Instant now) {
     Instant oldest = now.minus(FleetPollers.BACKFILL);
     return time.isBefore(oldest) ? oldest : time;
   }

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import org.apache.avro.specific.SpecificRecord;
 
 /** Publishes reports so that a completeness mark never overtakes what it vouches for. */
-record ReportPublisher(EventSink sink) {
+public record ReportPublisher(EventSink sink) {
   private static final Duration PATIENCE = Duration.ofSeconds(40);
 
   /**
@@ -24,7 +24,7 @@ record ReportPublisher(EventSink sink) {
    * @param report makes a report of some items, given whether they are the last
    * @param acknowledged told of each report that Kafka has taken
    */
-  <I, T extends SpecificRecord> void publish(
+  public <I, T extends SpecificRecord> void publish(
       Topic<T> topic,
       List<I> items,
       int perReport,

@@ -10,7 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The windows of one fleet's latest runs. */
-final class RunBook {
+public final class RunBook {
   private static final int MOST_RUNS = 1000;
 
   /** A time that a later mark may correct. */
@@ -50,12 +50,12 @@ final class RunBook {
   /**
    * The run whose {@code [start, end)} holds the time. One left open ends where the next starts.
    */
-  synchronized Optional<String> runAt(Instant time) {
+  public synchronized Optional<String> runAt(Instant time) {
     return latestStartedBy(time).filter(run -> time.isBefore(run.end().time())).map(Window::id);
   }
 
   /** From start to end, the runs that set their own SLO and cover any of the time between two. */
-  synchronized Map<Instant, Instant> withSloBetween(Instant from, Instant to) {
+  public synchronized Map<Instant, Instant> withSloBetween(Instant from, Instant to) {
     Map<Instant, Instant> runs = new HashMap<>();
     Instant earliest = latestStartedBy(from).map(run -> run.start().time()).orElse(from);
     for (Window run : windows.values()) {

@@ -1,4 +1,4 @@
-/** Polls fleets on AWS and in Prometheus, and publishes their counts, activities and metrics. */
+/** Schedules the polls of every source of fleets, and publishes what they read once. */
 @NullMarked
 package io.fleetwatch.producers.fleets;
 

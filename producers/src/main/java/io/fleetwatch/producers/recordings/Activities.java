@@ -16,7 +16,7 @@ import static io.fleetwatch.producers.recordings.Row.required;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fleetwatch.producers.fleets.ActivityText;
+import io.fleetwatch.producers.aws.ActivityText;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.ActivityStatus;

@@ -1,0 +1,77 @@
+package io.fleetwatch.producers.fleets.aws;
+
+import static io.fleetwatch.producers.aws.AwsCallException.calling;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fleetwatch.producers.aws.AwsClients;
+import io.fleetwatch.schemas.fleets.AlarmTransition;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import software.amazon.awssdk.services.cloudwatch.model.AlarmHistoryItem;
+import software.amazon.awssdk.services.cloudwatch.model.HistoryItemType;
+import software.amazon.awssdk.services.cloudwatch.model.MetricAlarm;
+
+/** CloudWatch's alarms and their history. */
+record Alarms(AwsClients aws) {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final int MOST_NAMES = 100;
+
+  List<MetricAlarm> of(List<FleetApi.Policy> policies) {
+    List<String> names =
+        policies.stream().flatMap(p -> p.alarms().stream()).distinct().limit(MOST_NAMES).toList();
+    // Without names, the call would list every alarm in the account.
+    return names.isEmpty()
+        ? List.of()
+        : calling(
+            "cloudwatch:DescribeAlarms",
+            () ->
+                aws
+                    .cloudWatch()
+                    .describeAlarmsPaginator(r -> r.alarmNames(names))
+                    .metricAlarms()
+                    .stream()
+                    .toList());
+  }
+
+  List<AlarmTransition> transitions(String alarm, Instant since) {
+    return calling(
+        "cloudwatch:DescribeAlarmHistory",
+        () ->
+            aws
+                .cloudWatch()
+                .describeAlarmHistoryPaginator(
+                    r ->
+                        r.alarmName(alarm)
+                            .historyItemType(HistoryItemType.STATE_UPDATE)
+                            .startDate(since))
+                .alarmHistoryItems()
+                .stream()
+                .flatMap(Alarms::transition)
+                .toList());
+  }
+
+  /** A move between OK and INSUFFICIENT_DATA is none. */
+  static Stream<AlarmTransition> transition(AlarmHistoryItem item) {
+    JsonNode data;
+    try {
+      data = JSON.readTree(Objects.toString(item.historyData(), ""));
+    } catch (JsonProcessingException e) {
+      // The breakdown of one episode is not worth the rest of the history.
+      return Stream.empty();
+    }
+    boolean before = "ALARM".equals(data.at("/oldState/stateValue").asText());
+    boolean after = "ALARM".equals(data.at("/newState/stateValue").asText());
+    return before == after
+        ? Stream.empty()
+        : Stream.of(
+            AlarmTransition.newBuilder()
+                .setAlarm(item.alarmName())
+                .setTime(item.timestamp())
+                .setFiring(after)
+                .build());
+  }
+}
