@@ -29,6 +29,16 @@
 
   <build>
     <plugins>
+      <!-- Early, because the record template reads the released schemas from the class path. -->
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-resources</id>
+            <phase>initialize</phase>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>org.apache.avro</groupId>
         <artifactId>avro-maven-plugin</artifactId>
@@ -37,6 +47,10 @@
           <stringType>String</stringType>
           <recordSpecificClass>io.fleetwatch.schemas.TrustedRecord</recordSpecificClass>
           <createNullSafeAnnotations>true</createNullSafeAnnotations>
+          <templateDirectory>${project.basedir}/src/main/velocity/</templateDirectory>
+          <velocityToolsClassesNames>
+            <name>org.apache.avro.JsonSchemaParser</name>
+          </velocityToolsClassesNames>
         </configuration>
         <executions>
           <execution>

@@ -1,5 +1,7 @@
 package io.fleetwatch.schemas;
 
+import org.apache.avro.Schema;
+import org.apache.avro.specific.SpecificData;
 import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.avro.util.ClassSecurityValidator;
 
@@ -15,5 +17,13 @@ public abstract class TrustedRecord extends SpecificRecordBase {
         ClassSecurityValidator.composite(
             ClassSecurityValidator.getGlobal(),
             type -> type.getName().startsWith("io.fleetwatch.schemas.")));
+  }
+
+  /** For a released constructor, which has no argument for a field that was added later. */
+  protected final void putDefault(int position) {
+    Schema.Field field = getSchema().getFields().get(position);
+    SpecificData model = getSpecificData();
+    // Avro caches the default, and a list or record in it must not be shared.
+    put(position, model.deepCopy(field.schema(), model.getDefaultValue(field)));
   }
 }
