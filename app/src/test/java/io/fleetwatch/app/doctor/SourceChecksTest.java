@@ -2,10 +2,11 @@ package io.fleetwatch.app.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.polling.Stage;
+import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.simulator.aws.LoopbackAws.Reply;
 import io.fleetwatch.simulator.fleets.SimulatedFleet;
 import io.fleetwatch.simulator.fleets.SimulatedFleet.Policy;
+import io.fleetwatch.testing.AwsStage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SourceChecksTest {
   private static final String CHAT = "fleets: [{resource: endpoint/chat/variant/AllTraffic%s}]";
 
-  private final Stage stage = new Stage(Instant.now());
+  private final AwsStage stage = new AwsStage(Instant.now());
 
   @BeforeEach
   void addFleet() {
@@ -99,7 +100,7 @@ class SourceChecksTest {
   }
 
   private List<String> check(String yaml) {
-    return SourceChecks.of(stage.config(yaml)).stream()
+    return SourceChecks.of(ConfigFile.parse(stage.yaml(yaml))).stream()
         .map(d -> d.status() + " " + d.message())
         .toList();
   }

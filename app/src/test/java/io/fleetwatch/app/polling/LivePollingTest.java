@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.fleetwatch.app.demo.FleetStory;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.producers.aws.AwsAccess;
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
@@ -18,11 +19,17 @@ import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.RunReport;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Outcome;
+import io.fleetwatch.schemas.tokens.Origin;
+import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.simulator.fleets.SimulatedFleet;
 import io.fleetwatch.simulator.fleets.SimulatedFleet.Change;
 import io.fleetwatch.simulator.fleets.SimulatedFleet.Policy;
+import io.fleetwatch.testing.AwsStage;
+import io.fleetwatch.testing.Moto;
 import java.time.Clock;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +38,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.cloudwatch.model.Dimension;
 
 /**
@@ -44,15 +52,15 @@ class LivePollingTest {
   private static final String NEVER = "endpoint/never/variant/AllTraffic";
 
   private static AwsClients moto;
-  private static Stage stage;
+  private static AwsStage stage;
   private static Pipeline pipeline;
   private static List<Change> earlierExperiments;
 
   @BeforeAll
   static void start() {
-    moto = Moto.clients(REGION);
-    Moto.createEndpoint(moto, "scales", "llm");
-    Moto.createEndpoint(moto, "never", "llm");
+    moto = new AwsClients(AwsAccess.standIn(REGION, Moto.endpoint()));
+    Moto.createEndpoint(REGION, "scales", "llm");
+    Moto.createEndpoint(REGION, "never", "llm");
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     earlierExperiments =
         Stream.iterate(1, i -> i <= 49, i -> i + 1)
@@ -63,7 +71,7 @@ class LivePollingTest {
                         i % 2 == 1 ? 1 : 3,
                         now.minusSeconds(600L * i - 90)))
             .toList();
-    stage = new Stage(now);
+    stage = new AwsStage(now);
     stage.clock.follow(Clock.systemUTC());
     stage.fleets.add(new SimulatedFleet("scales", POLICY, Map.of(), earlierExperiments));
     stage.fleets.add(new SimulatedFleet("never", POLICY, Map.of(), List.of()));
@@ -165,7 +173,7 @@ class LivePollingTest {
   @Test
   void aServiceThatRestartsPublishesNothingTwice() {
     stage.fleets.add(new SimulatedFleet("restarts", POLICY, Map.of(), earlierExperiments));
-    Moto.createEndpoint(moto, "restarts", "llm");
+    Moto.createEndpoint(REGION, "restarts", "llm");
     overload("restarts", Instant.now().minusSeconds(5));
     Pipeline first =
         Pipeline.start(
@@ -208,6 +216,38 @@ class LivePollingTest {
             assertThat(fired(FleetStory.FAST)).isEmpty();
             assertThat(fired(FleetStory.SLOW)).isEmpty();
           });
+    }
+  }
+
+  @Test
+  void theServiceFollowsADeploymentsCaptureBlock() {
+    Instant now = Instant.now();
+    String folder =
+        DateTimeFormatter.ofPattern("uuuu/MM/dd/HH").withZone(ZoneOffset.UTC).format(now);
+    String line =
+        """
+        {"captureData":{"endpointInput":{"data":"{\\"prompt\\":\\"Hi\\"}","encoding":"JSON"},\
+        "endpointOutput":{"data":"{\\"choices\\":[{\\"index\\":0,\\"text\\":\\"a\\"}]}","encoding":"JSON"}},\
+        "eventMetadata":{"eventId":"served","inferenceTime":"%s"},"eventVersion":"0"}
+        """
+            .formatted(now);
+    moto.s3().createBucket(r -> r.bucket("captured"));
+    moto.s3()
+        .putObject(
+            r -> r.bucket("captured").key("dump/chat/A/" + folder + "/00-00-000.jsonl"),
+            RequestBody.fromString(line));
+    String yaml =
+        AwsStage.awsBlock(Moto.endpoint())
+            + "deployments: [{name: chat, engine: vllm, capture: {uri: 's3://captured/dump'}}]";
+
+    try (Pipeline following = Pipeline.start(yaml, Role.POLL)) {
+      eventually(
+          () ->
+              assertThat(following.all(Topics.TOKENS))
+                  .singleElement()
+                  .extracting(
+                      TokenBatch::getExchangeId, TokenBatch::getDeployment, TokenBatch::getOrigin)
+                  .containsExactly("served", "chat", Origin.CAPTURE));
     }
   }
 

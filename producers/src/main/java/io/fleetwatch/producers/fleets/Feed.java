@@ -1,6 +1,7 @@
 package io.fleetwatch.producers.fleets;
 
 import io.fleetwatch.producers.fleets.PollException.Reason;
+import io.fleetwatch.schemas.Backoff;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -10,9 +11,10 @@ import io.micrometer.core.instrument.Tags;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -165,10 +167,10 @@ public final class Feed implements AutoCloseable {
 
   /** Doubles from the interval, with jitter so that fleets throttled together come back apart. */
   private Duration backoff() {
-    long intervals = Math.min(MOST_INTERVALS, 1L << Math.min(failuresInARow, 16));
-    long longest = Math.max(interval.toMillis(), LONGEST_BACKOFF.toMillis());
-    long most = Math.min(longest, interval.toMillis() * intervals);
-    return Duration.ofMillis(ThreadLocalRandom.current().nextLong(most / 2, most + 1));
+    Duration most =
+        Collections.min(List.of(interval.multipliedBy(MOST_INTERVALS), LONGEST_BACKOFF));
+    return new Backoff(interval.multipliedBy(2), Collections.max(List.of(interval, most)))
+        .after(failuresInARow);
   }
 
   private Counter failures(Reason reason) {

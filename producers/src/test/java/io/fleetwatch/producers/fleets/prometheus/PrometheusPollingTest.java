@@ -1,4 +1,4 @@
-package io.fleetwatch.app.polling;
+package io.fleetwatch.producers.fleets.prometheus;
 
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.fleetwatch.producers.fleets.FleetCheck;
+import io.fleetwatch.producers.fleets.Stage;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
+import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.simulator.aws.LoopbackAws.Reply;
@@ -18,9 +20,11 @@ import io.fleetwatch.testing.Http;
 import io.fleetwatch.testing.Ports;
 import io.fleetwatch.testing.Programs;
 import io.fleetwatch.testing.Scratch;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -180,7 +184,7 @@ class PrometheusPollingTest {
 
   @Test
   void aFleetScaledToZeroNeedsNoLoadSeries() {
-    stage.start(fleet("vector(0)", "avg(nothing)").replace("ready: ready", "ready: vector(0)"));
+    stage.start(fleet(URI.create(url), "vector(0)", "vector(0)", "most", "avg(nothing)"));
 
     stage.pollers.pollDue();
 
@@ -206,7 +210,7 @@ class PrometheusPollingTest {
                 {"status": "success", %s, "data": {"result": [{"values": [[%s, "2"]]}]}}
                 """
                     .formatted(remark, call.text("end")));
-    stage.start(fleet("desired", "avg(waiting)").replace(url, stage.endpoint().toString()));
+    stage.start(fleet(stage.endpoint(), "desired", "ready", "most", "avg(waiting)"));
 
     stage.pollers.pollDue();
 
@@ -234,10 +238,10 @@ class PrometheusPollingTest {
 
   @Test
   void aStepWhoseMaximumIsDisputedIsNoPoll() {
-    String most =
-        "max: \"ready + 8 or (label_replace(vector(9), 'pod', 'b', '', '') and on() %s)\"";
+    String most = "ready + 8 or (label_replace(vector(9), 'pod', 'b', '', '') and on() %s)";
     stage.start(
-        fleet("desired", "avg(waiting)").replace("max: most", most.formatted(during(255, 270))));
+        fleet(
+            URI.create(url), "desired", "ready", most.formatted(during(255, 270)), "avg(waiting)"));
 
     stage.pollers.pollDue();
 
@@ -258,8 +262,7 @@ class PrometheusPollingTest {
 
   @Test
   void theCheckSaysWhatIsWrongWithEachQuery() {
-    List<FleetCheck.Result> results =
-        stage.config(fleet("sum(desired", "waiting")).fleets().sources().get(0).check(at(300));
+    List<FleetCheck.Result> results = fleet("sum(desired", "waiting").check(at(300));
 
     assertThat(results.get(0).facts()).containsExactly("ready 2.0", "max 10.0");
     assertThat(results.get(0).failures())
@@ -268,15 +271,18 @@ class PrometheusPollingTest {
             load -> assertThat(load).contains("waiting gives several series", "Wrap it in sum()"));
   }
 
-  private static String fleet(String desired, String load) {
-    return """
-    fleets:
-      - resource: llm/chat
-        cluster: prod
-        load_threshold: 10
-        prometheus: {url: "%s/", desired: "%s", ready: ready, max: most, load: "%s"}
-    """
-        .formatted(url, desired, load);
+  private static PrometheusSource fleet(String desired, String load) {
+    return fleet(URI.create(url + "/"), desired, "ready", "most", load);
+  }
+
+  private static PrometheusSource fleet(
+      URI server, String desired, String ready, String max, String load) {
+    FleetId id = FleetId.newBuilder().setRegion("prod").setResource("llm/chat").build();
+    SignalQueries signals =
+        new SignalQueries(new PrometheusServer(server, Map.of()), Map.of(Signal.LOAD, load));
+    return new PrometheusSource(
+        List.of(
+            new PrometheusFleetSettings(id, desired, ready, max, signals, PrometheusSource.USUAL)));
   }
 
   /** PromQL that takes away the series before it for a time. */

@@ -1,4 +1,4 @@
-package io.fleetwatch.app.polling;
+package io.fleetwatch.producers.fleets.aws;
 
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
-import io.fleetwatch.app.testing.Pipeline;
-import io.fleetwatch.producers.fleets.FleetPollers;
+import io.fleetwatch.producers.fleets.FleetOptions;
+import io.fleetwatch.producers.fleets.Stage;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.Activity;
@@ -16,22 +16,18 @@ import io.fleetwatch.schemas.fleets.ActivityStatus;
 import io.fleetwatch.schemas.fleets.AlarmTransition;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
-import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.simulator.aws.LoopbackAws.Call;
 import io.fleetwatch.simulator.fleets.SimulatedFleet;
 import io.fleetwatch.simulator.fleets.SimulatedFleet.Change;
 import io.fleetwatch.simulator.fleets.SimulatedFleet.Policy;
-import io.fleetwatch.streams.lag.Recomputation;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.fleetwatch.testing.Patience;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import org.apache.avro.specific.SpecificRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -39,13 +35,12 @@ import org.junit.jupiter.api.Test;
 class ScalingPollingTest {
   private static final Instant T0 = Instant.parse("2026-03-02T12:00:00Z");
   private static final String RESOURCE = "endpoint/chat/variant/AllTraffic";
-  private static final String CHAT = "fleets: [{resource: " + RESOURCE + "}]";
-  private static final String BY_TAG = "discovery: [{tags: {team: llm}, kinds: [variant]}]";
 
   /** More fleets than a region has threads for one feed. */
   private static final int MANY = 20;
 
   private final Stage stage = new Stage(T0);
+  private final AwsDiscovery byTag = stage.variants("*", Map.of("team", "llm"));
 
   @AfterEach
   void close() {
@@ -56,10 +51,10 @@ class ScalingPollingTest {
   void anActivityIsPublishedOncePerStatusHoweverLongItTakes() {
     stage.fleets.add(
         fleet("chat", List.of(new Change(T0.plusSeconds(5), 3, T0.plus(ofMinutes(50))))));
-    stage.start(CHAT);
+    stage.start(RESOURCE);
 
     IntStream.range(0, 3).forEach(i -> stage.pollAfter(ofMinutes(10)));
-    stage.start(CHAT);
+    stage.start(RESOURCE);
     IntStream.range(0, 5).forEach(i -> stage.pollAfter(ofMinutes(10)));
 
     assertThat(stage.sink.activities())
@@ -75,43 +70,6 @@ class ScalingPollingTest {
   }
 
   @Test
-  void twoPollersOutOfStepGiveOneEpisodeWithItsExactLag() {
-    Instant onset = T0.plusSeconds(60);
-    Instant served = onset.plusSeconds(180);
-    stage.fleets.add(
-        new SimulatedFleet(
-            "chat",
-            new Policy("track", "Load", 60, 3, 100),
-            Map.of("Load", SimulatedFleet.Curve.bump(10, 400, onset, served)),
-            List.of(new Change(onset.plusSeconds(47), 3, served))));
-    stage.start(CHAT);
-
-    try (FleetPollers other =
-        new FleetPollers(
-            stage.config(CHAT).fleets().sources(),
-            stage.sink,
-            stage.clock,
-            new SimpleMeterRegistry())) {
-      while (stage.clock.instant().isBefore(served.plus(ofMinutes(3)))) {
-        stage.pollAfter(ofSeconds(15));
-        stage.clock.advance(ofSeconds(15));
-        other.pollDue();
-      }
-    }
-
-    List<SpecificRecord> reports = new ArrayList<>(stage.sink.all(Topics.CAPACITY));
-    reports.addAll(stage.sink.all(Topics.METRICS));
-    reports.addAll(stage.sink.all(Topics.ACTIVITIES));
-    assertThat(stage.sink.activities())
-        .filteredOn(activity -> activity.getStatus() == ActivityStatus.SUCCESSFUL)
-        .hasSize(2);
-    assertThat(Recomputation.of(reports).episodes())
-        .extracting(
-            Episode::getOnset, Episode::getDecisionLagSeconds, Episode::getAvailabilityLagSeconds)
-        .containsExactly(tuple(onset, 47.0, 180.0));
-  }
-
-  @Test
   void aLongHistoryIsPagedOnlyAsFarAsIsNew() {
     List<Change> everyFiveMinutes =
         IntStream.rangeClosed(1, 400)
@@ -119,7 +77,7 @@ class ScalingPollingTest {
             .map(time -> new Change(time, 2, time))
             .toList();
     stage.fleets.add(fleet("chat", everyFiveMinutes));
-    stage.start(CHAT);
+    stage.start(RESOURCE);
 
     stage.pollers.pollDue();
     stage.pollAfter(ofSeconds(30));
@@ -135,7 +93,7 @@ class ScalingPollingTest {
   @Test
   void aChangeOfCountHasItsActivityReadAtOnce() {
     stage.fleets.add(fleet("chat", List.of(new Change(T0.plusSeconds(5), 3, T0.plusSeconds(90)))));
-    stage.start(CHAT);
+    stage.start(RESOURCE);
 
     stage.pollFor(Stage.STEP);
 
@@ -145,15 +103,15 @@ class ScalingPollingTest {
   @Test
   void throttlingBacksOffAndShowsAsStaleness() {
     stage.fleets.add(fleet("chat", List.of()));
-    stage.start(CHAT);
+    stage.start(RESOURCE);
     stage.pollers.pollDue();
     stage.answers.put(
         "DescribeEndpoint", call -> call.error(400, "ThrottlingException", "Rate exceeded"));
 
     stage.pollFor(ofSeconds(70));
 
-    // Seven polls were due. The pauses are 10-20 s, 20-40 s and 30-60 s.
-    assertThat(stage.failures("capacity", "throttled")).isBetween(2.0, 4.0);
+    // Seven polls were due. The pauses are 16-20 s, 32-40 s and 48-60 s.
+    assertThat(stage.failures("capacity", "throttled")).isBetween(2.0, 3.0);
     assertThat(stage.staleness("capacity", RESOURCE)).isEqualTo(70);
     assertThat(stage.staleness("activities", RESOURCE)).isEqualTo(10);
     stage.answers.clear();
@@ -182,8 +140,10 @@ class ScalingPollingTest {
                 ? stage.simulated.apply(call)
                 : call.error(400, "ExpiredTokenException", "The security token is expired");
     stage.start(
-        "fleets: [{resource: %s, role_arn: 'arn:aws:iam::111122223333:role/watch', external_id: xyz}]"
-            .formatted(RESOURCE));
+        stage.fleet(
+            RESOURCE,
+            stage.access().withRole("arn:aws:iam::111122223333:role/watch", "xyz"),
+            AwsSource.USUAL));
     stage.pollers.pollDue();
     session.incrementAndGet();
 
@@ -203,8 +163,8 @@ class ScalingPollingTest {
     stage.answers.put(
         "DescribeScalingPolicies", call -> call.error(400, "AccessDeniedException", "No"));
     stage.start(
-        "fleets: [{resource: endpoint/gone/variant/AllTraffic}, {resource: %s, max_decision_lag: 90s}]"
-            .formatted(RESOURCE));
+        stage.fleet("endpoint/gone/variant/AllTraffic"),
+        stage.fleet(RESOURCE, stage.access(), AwsSource.USUAL.withLimits(ofSeconds(90), null)));
 
     stage.pollFor(ofSeconds(20));
 
@@ -222,7 +182,7 @@ class ScalingPollingTest {
   void aPolicyThatCouldNotBeReadYetIsUnknownRatherThanEmpty() {
     stage.fleets.add(fleet("chat", List.of()));
     stage.answers.put("DescribeAlarms", call -> call.error(400, "InternalOops", "Not now"));
-    stage.start(CHAT);
+    stage.start(RESOURCE);
 
     stage.pollers.pollDue();
 
@@ -243,7 +203,8 @@ class ScalingPollingTest {
           return stage.simulated.apply(call);
         };
     stage.start(
-        "fleets: [{resource: %1$s, region: eu-west-1}, {resource: %1$s}]".formatted(RESOURCE));
+        stage.fleet(RESOURCE, stage.access().withRegion("eu-west-1"), AwsSource.USUAL),
+        stage.fleet(RESOURCE));
 
     startDueUntil(1);
     released.complete(null);
@@ -257,7 +218,7 @@ class ScalingPollingTest {
   @Test
   void nothingReadWhileKafkaIsDownIsLost() {
     stage.fleets.add(fleet("chat", List.of(new Change(T0.plusSeconds(25), 3, T0.plusSeconds(26)))));
-    stage.start(CHAT);
+    stage.start(RESOURCE);
     stage.pollers.pollDue();
 
     stage.sink.down = true;
@@ -307,7 +268,7 @@ class ScalingPollingTest {
   @Test
   void anEndpointBeingCreatedHasAHeartbeatAndNoCounts() {
     stage.answers.put("DescribeEndpoint", call -> call.json(Map.of("EndpointStatus", "Creating")));
-    stage.start(CHAT);
+    stage.start(RESOURCE);
 
     stage.pollers.pollDue();
 
@@ -321,7 +282,11 @@ class ScalingPollingTest {
         call ->
             call.json(
                 Map.of("RuntimeConfig", Map.of("DesiredCopyCount", 5, "CurrentCopyCount", 2))));
-    stage.start("fleets: [{resource: inference-component/llama, slo: 2s}]");
+    stage.start(
+        stage.fleet(
+            "inference-component/llama",
+            stage.access(),
+            AwsSource.USUAL.withLimits(null, ofSeconds(2))));
 
     stage.pollers.pollDue();
 
@@ -335,11 +300,11 @@ class ScalingPollingTest {
   @Test
   void discoveryFollowsFleetsAsTheyComeAndGo() {
     List.of("chat", "chat-eu", "embed").forEach(name -> stage.fleets.add(fleet(name, List.of())));
+    FleetOptions slower = FleetOptions.every(ofSeconds(20), ofMinutes(1), ofMinutes(10));
     stage.start(
-        """
-        fleets: [{resource: endpoint/chat/variant/AllTraffic, poll_interval: 20s}]
-        discovery: [{name: "chat*", kinds: [variant]}]
-        """);
+        new AwsSource(
+            List.of(stage.fleet(RESOURCE, stage.access(), slower)),
+            List.of(stage.variants("chat*", Map.of()))));
     stage.pollers.pollDue();
     stage.fleets.set(1, fleet("chat-us", List.of()));
 
@@ -368,13 +333,13 @@ class ScalingPollingTest {
   void aResourceWhoseTagsAreDeniedHidesNoOther() {
     List.of("chat", "theirs").forEach(name -> stage.fleets.add(fleet(name, List.of())));
     tagAllAndDeny("theirs");
-    stage.start(BY_TAG);
+    stage.start(byTag);
 
     stage.pollers.pollDue();
 
     assertThat(promises()).containsExactly("chat 10");
     assertThat(stage.failures("discovery", "denied")).isZero();
-    assertThat(stage.config(BY_TAG).fleets().sources().get(0).check(T0).get(0).warnings())
+    assertThat(new AwsSource(List.of(), List.of(byTag)).check(T0).get(0).warnings())
         .singleElement()
         .asString()
         .contains("endpoint/theirs/variant/AllTraffic", "sagemaker:DescribeEndpoint");
@@ -384,7 +349,7 @@ class ScalingPollingTest {
   void discoveryFailsIfAllTagsAreDenied() {
     stage.fleets.add(fleet("theirs", List.of()));
     tagAllAndDeny("theirs");
-    stage.start(BY_TAG);
+    stage.start(byTag);
 
     stage.pollers.pollDue();
 
@@ -395,12 +360,12 @@ class ScalingPollingTest {
   void aFleetThatBecomesDeniedIsNotTakenForGone() {
     List.of("chat", "embed").forEach(name -> stage.fleets.add(fleet(name, List.of())));
     tagAllAndDeny("none");
-    stage.start(BY_TAG);
+    stage.start(byTag);
     stage.pollers.pollDue();
     tagAllAndDeny("embed");
 
     stage.pollAfter(ofMinutes(5));
-    stage.start(BY_TAG);
+    stage.start(byTag);
     stage.pollers.pollDue();
 
     assertThat(promises()).containsOnly("chat 10", "embed 10");
@@ -408,12 +373,9 @@ class ScalingPollingTest {
 
   @Test
   void aFleetDeletedWhileNobodyPolledIsRetiredOnce() {
-    String rules =
-        """
-        discovery:
-          - {tags: {team: nobody}, kinds: [variant]}
-          - {name: "*", kinds: [variant]}
-        """;
+    AwsDiscovery[] rules = {
+      stage.variants("*", Map.of("team", "nobody")), stage.variants("*", Map.of())
+    };
     List.of("chat", "embed").forEach(name -> stage.fleets.add(fleet(name, List.of())));
     tagAllAndDeny("none");
     stage.start(rules);
@@ -450,7 +412,7 @@ class ScalingPollingTest {
 
   private void startFleets(int count) {
     IntStream.range(0, count).forEach(i -> stage.fleets.add(fleet("chat-" + i, List.of())));
-    stage.start("discovery: [{name: 'chat-*', kinds: [variant]}]");
+    stage.start(stage.variants("chat-*", Map.of()));
     stage.pollers.pollDue();
   }
 
@@ -469,7 +431,7 @@ class ScalingPollingTest {
 
   private void awaitEveryCountPublished() {
     await()
-        .atMost(Pipeline.PATIENCE)
+        .atMost(Patience.LIMIT)
         .untilAsserted(
             () -> {
               stage.pollAfter(Stage.STEP);
@@ -479,7 +441,7 @@ class ScalingPollingTest {
 
   private void startDueUntil(int polls) {
     await()
-        .atMost(Pipeline.PATIENCE)
+        .atMost(Patience.LIMIT)
         .until(
             () -> {
               stage.pollers.startDue();

@@ -1,10 +1,11 @@
-package io.fleetwatch.app.polling;
+package io.fleetwatch.producers.fleets.aws;
 
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.fleetwatch.producers.fleets.Stage;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
@@ -21,7 +22,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 class CloudWatchPollingTest {
   private static final Instant T0 = Instant.parse("2026-03-02T12:00:00Z");
   private static final Policy POLICY = new Policy("track", "InvocationsPerInstance", 60, 3, 100);
-  private static final String CHAT = "fleets: [{resource: endpoint/chat/variant/AllTraffic}]";
+  private static final String CHAT = "endpoint/chat/variant/AllTraffic";
 
   private final Stage stage = new Stage(T0);
 
@@ -222,7 +222,7 @@ class CloudWatchPollingTest {
   @Test
   void aFleetFoundAgainWithANewPolicyLeavesTheOldSignalsTimeAlone() {
     stage.fleets.add(scalingOn("Old"));
-    stage.start("discovery: [{name: chat, kinds: [variant]}]");
+    stage.start(stage.variants("chat", Map.of()));
     stage.pollers.pollDue();
     stage.fleets.clear();
     stage.pollAfter(ofMinutes(5));
@@ -311,10 +311,10 @@ class CloudWatchPollingTest {
     return new SimulatedFleet("chat", new Policy(metric, metric, 60, 3, 2), metrics, List.of());
   }
 
-  private static String named(String... endpoints) {
+  private static String[] named(String... endpoints) {
     return Stream.of(endpoints)
-        .map(name -> "{resource: endpoint/" + name + "/variant/AllTraffic}")
-        .collect(Collectors.joining(", ", "fleets: [", "]"));
+        .map(name -> "endpoint/" + name + "/variant/AllTraffic")
+        .toArray(String[]::new);
   }
 
   private static Instant minute(int minute) {

@@ -1,9 +1,12 @@
-package io.fleetwatch.app.polling;
+package io.fleetwatch.producers.fleets.aws;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.fleetwatch.producers.aws.AwsAccess;
 import io.fleetwatch.producers.aws.AwsClients;
+import io.fleetwatch.producers.aws.AwsResource;
+import io.fleetwatch.producers.fleets.Stage;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
@@ -11,7 +14,10 @@ import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.fleets.Trigger;
+import io.fleetwatch.testing.Moto;
 import java.time.Instant;
+import java.util.EnumSet;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -20,18 +26,18 @@ import software.amazon.awssdk.services.cloudwatch.model.Dimension;
 
 /** Each kind of fleet, as an independent implementation of AWS's APIs describes it. */
 class MotoPollingTest {
-  private static final String REGION = "eu-west-1";
+  private static final String REGION = Stage.REGION;
   private static final Instant NOW = Instant.parse("2026-03-02T12:00:00Z");
 
   private final Stage stage = new Stage(NOW);
 
   @BeforeAll
   static void createFleets() {
-    try (AwsClients aws = Moto.clients(REGION)) {
-      Moto.createEndpoint(aws, "chat", "llm-serving");
-      Moto.createEndpoint(aws, "fraud", "risk");
+    try (AwsClients aws = new AwsClients(AwsAccess.standIn(REGION, Moto.endpoint()))) {
+      Moto.createEndpoint(REGION, "chat", "llm-serving");
+      Moto.createEndpoint(REGION, "fraud", "risk");
       Moto.register(
-          aws,
+          REGION,
           "sagemaker",
           "endpoint/deleted/variant/AllTraffic",
           "sagemaker:variant:DesiredInstanceCount");
@@ -56,7 +62,7 @@ class MotoPollingTest {
 
   @Test
   void anEcsServiceIsWatchedByItsScaleOutAlarm() {
-    stage.start("fleets: [{resource: service/gpu/vllm, region: eu-west-1}]");
+    stage.start("service/gpu/vllm");
 
     stage.pollers.pollDue();
 
@@ -85,7 +91,7 @@ class MotoPollingTest {
                 </member></Activities>
                 """
                     .formatted(NOW.minusSeconds(20), NOW.minusSeconds(31))));
-    stage.start("fleets: [{resource: autoScalingGroupName/workers, region: eu-west-1}]");
+    stage.start("autoScalingGroupName/workers");
 
     stage.pollers.pollDue();
 
@@ -100,7 +106,13 @@ class MotoPollingTest {
 
   @Test
   void discoveryFindsEveryKindByTag() {
-    stage.start("discovery: [{region: eu-west-1, tags: {team: 'llm-*'}}]");
+    stage.start(
+        new AwsDiscovery(
+            stage.access(),
+            EnumSet.allOf(AwsResource.Kind.class),
+            "*",
+            Map.of("team", "llm-*"),
+            AwsSource.USUAL));
 
     stage.pollers.pollDue();
 
@@ -125,7 +137,7 @@ class MotoPollingTest {
                     .taskDefinition("vllm")
                     .desiredCount(2)
                     .tags(t -> t.key("team").value("llm-serving")));
-    Moto.register(aws, "ecs", "service/gpu/vllm", "ecs:service:DesiredCount");
+    Moto.register(REGION, "ecs", "service/gpu/vllm", "ecs:service:DesiredCount");
     aws.applicationAutoScaling()
         .putScalingPolicy(
             r ->

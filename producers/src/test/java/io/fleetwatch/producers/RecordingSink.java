@@ -1,6 +1,5 @@
-package io.fleetwatch.app.polling;
+package io.fleetwatch.producers;
 
-import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.Activity;
@@ -12,15 +11,15 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.avro.specific.SpecificRecord;
 
 /** Keeps what is published, and can be made to refuse it or to keep its senders waiting. */
-final class RecordingSink implements EventSink {
+public final class RecordingSink implements EventSink {
   private final List<SpecificRecord> events = new CopyOnWriteArrayList<>();
-  volatile boolean down;
+  public volatile boolean down;
 
   /** Nothing is acknowledged before this completes. */
-  volatile CompletableFuture<Void> reachable = CompletableFuture.completedFuture(null);
+  public volatile CompletableFuture<Void> reachable = CompletableFuture.completedFuture(null);
 
   /** Sending blocks until this completes, as a producer's does while it lacks metadata. */
-  volatile CompletableFuture<Void> accepting = CompletableFuture.completedFuture(null);
+  public volatile CompletableFuture<Void> accepting = CompletableFuture.completedFuture(null);
 
   @Override
   public <T extends SpecificRecord> CompletableFuture<Void> send(Topic<T> topic, T event) {
@@ -31,24 +30,24 @@ final class RecordingSink implements EventSink {
     return reachable.thenRun(() -> events.add(event));
   }
 
-  <T extends SpecificRecord> List<T> all(Topic<T> topic) {
+  public <T extends SpecificRecord> List<T> all(Topic<T> topic) {
     return events.stream().filter(topic.type()::isInstance).map(topic.type()::cast).toList();
   }
 
-  <T extends SpecificRecord> T last(Topic<T> topic) {
+  public <T extends SpecificRecord> T last(Topic<T> topic) {
     List<T> all = all(topic);
     return all.get(all.size() - 1);
   }
 
-  List<MetricPoint> points() {
+  public List<MetricPoint> points() {
     return all(Topics.METRICS).stream().flatMap(report -> report.getPoints().stream()).toList();
   }
 
-  List<Activity> activities() {
+  public List<Activity> activities() {
     return all(Topics.ACTIVITIES).stream().flatMap(r -> r.getActivities().stream()).toList();
   }
 
-  List<CapacityPoll> polls() {
+  public List<CapacityPoll> polls() {
     return all(Topics.CAPACITY).stream().flatMap(report -> report.getPolls().stream()).toList();
   }
 }

@@ -1,22 +1,19 @@
-package io.fleetwatch.app.polling;
+package io.fleetwatch.producers.capture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.service.Role;
-import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.producers.RecordingSink;
+import io.fleetwatch.producers.aws.AwsAccess;
 import io.fleetwatch.producers.aws.AwsClients;
-import io.fleetwatch.producers.capture.CaptureFiles;
-import io.fleetwatch.producers.capture.CaptureFollower;
-import io.fleetwatch.producers.capture.CaptureLocation;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.schemas.Topics;
-import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.simulator.SimulatedClock;
+import io.fleetwatch.testing.Moto;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,7 +35,7 @@ class DataCaptureTest {
   private static final DateTimeFormatter NAME =
       DateTimeFormatter.ofPattern("uuuu/MM/dd/HH/mm-ss-SSS").withZone(ZoneOffset.UTC);
 
-  private final AwsClients aws = Moto.clients("us-east-1");
+  private final AwsClients aws = new AwsClients(AwsAccess.standIn("us-east-1", Moto.endpoint()));
   private final String bucket = "capture-" + UUID.randomUUID();
   private final SimulatedClock clock = new SimulatedClock(T0);
   private final RecordingSink sink = new RecordingSink();
@@ -115,25 +112,6 @@ class DataCaptureTest {
 
     assertThat(ids()).containsExactly("good");
     assertThat(meters.get("fleetwatch.capture.rejected.lines").counter().count()).isEqualTo(1);
-  }
-
-  @Test
-  void theServiceFollowsADeploymentsCaptureBlock() {
-    put("A", Instant.now(), "served");
-    String yaml =
-        Stage.awsBlock(Moto.endpoint())
-            + "deployments: [{name: chat, engine: vllm, capture: {uri: 's3://%s/dump'}}]"
-                .formatted(bucket);
-
-    try (Pipeline pipeline = Pipeline.start(yaml, Role.POLL)) {
-      Pipeline.eventually(
-          () ->
-              assertThat(pipeline.all(Topics.TOKENS))
-                  .singleElement()
-                  .extracting(
-                      TokenBatch::getExchangeId, TokenBatch::getDeployment, TokenBatch::getOrigin)
-                  .containsExactly("served", "chat", Origin.CAPTURE));
-    }
   }
 
   private CaptureFollower follower() {
