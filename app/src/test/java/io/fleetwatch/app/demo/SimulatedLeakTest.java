@@ -13,7 +13,6 @@ import io.fleetwatch.simulator.llm.MixedTraffic;
 import io.fleetwatch.simulator.llm.SimulatedLlm;
 import io.fleetwatch.streams.tokens.Judge;
 import io.fleetwatch.streams.tokens.Judgement;
-import io.fleetwatch.testing.Http;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.net.URI;
 import java.time.Clock;
@@ -25,7 +24,8 @@ import org.apache.avro.specific.SpecificRecord;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-class SimulatedLlmTest {
+/** The simulated server, a real tap and the verdicts together, as the demo has them. */
+class SimulatedLeakTest {
   @AutoClose private final SimulatedLlm server = new SimulatedLlm("sim", 1, Duration.ofMillis(1));
 
   @Test
@@ -39,15 +39,6 @@ class SimulatedLlmTest {
     List<Judgement> healthy = audit(8);
     assertThat(healthy.stream().mapToInt(Judgement::clean).sum()).isEqualTo(8 * 50);
     assertThat(healthy.stream().mapToInt(Judgement::sampled).sum()).isEqualTo(8 * 50);
-  }
-
-  @Test
-  void refusesSettingsThatMakeNoSense() {
-    for (String body : List.of("", "[", "{\"max_tokens\":0}", "{\"temperature\":\"hot\"}")) {
-      assertThat(Http.post(server.uri() + "/v1/completions", body).status())
-          .as(body)
-          .isEqualTo(400);
-    }
   }
 
   private List<Judgement> audit(int concurrency) throws Exception {

@@ -1,4 +1,4 @@
-package io.fleetwatch.app.tap;
+package io.fleetwatch.app.testing;
 
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -17,7 +17,7 @@ import java.util.function.BiConsumer;
 /**
  * Stands before a server and tampers with requests on their way, so that the sampling stays real.
  */
-final class Shim implements AutoCloseable {
+public final class TamperingProxy implements AutoCloseable {
   private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
   private final HttpClient client =
       vertx.createHttpClient(
@@ -28,7 +28,7 @@ final class Shim implements AutoCloseable {
   private final int port;
 
   /** {@code tamper} edits a request, and sees the others in flight as their clients sent them. */
-  Shim(URI server, BiConsumer<JsonObject, List<JsonObject>> tamper) {
+  public TamperingProxy(URI server, BiConsumer<JsonObject, List<JsonObject>> tamper) {
     this.server = server;
     this.tamper = tamper;
     this.port =
@@ -43,8 +43,8 @@ final class Shim implements AutoCloseable {
   /**
    * Gives each request the temperature of its latest neighbour. One that is alone keeps its own.
    */
-  static Shim swappingTemperatures(URI server) {
-    return new Shim(
+  public static TamperingProxy swappingTemperatures(URI server) {
+    return new TamperingProxy(
         server,
         (request, neighbours) -> {
           if (!neighbours.isEmpty()) {
@@ -54,7 +54,7 @@ final class Shim implements AutoCloseable {
         });
   }
 
-  URI uri() {
+  public URI uri() {
     return URI.create("http://127.0.0.1:" + port);
   }
 

@@ -1,4 +1,4 @@
-package io.fleetwatch.app.tap;
+package io.fleetwatch.app.probe;
 
 import static io.fleetwatch.app.testing.Pipeline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.TamperingProxy;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
@@ -58,8 +59,9 @@ class ProbeTest {
 
   @Test
   void doesNotBlameAHiddenDefaultForSamplingThatIsAlwaysOn() {
-    try (Shim shim = new Shim(server.uri(), (request, others) -> request.put("temperature", 1))) {
-      Cli run = probe("--url", shim.uri(), "--json");
+    try (TamperingProxy proxy =
+        new TamperingProxy(server.uri(), (request, others) -> request.put("temperature", 1))) {
+      Cli run = probe("--url", proxy.uri(), "--json");
 
       assertThat(run.code()).isEqualTo(1);
       JsonNode result = run.jsonLines().get(0);
@@ -71,8 +73,9 @@ class ProbeTest {
 
   @Test
   void doesNotPassAServerThatGivesNoLogprobs() {
-    try (Shim shim = new Shim(server.uri(), (request, others) -> request.remove("logprobs"))) {
-      Cli run = probe("--url", shim.uri());
+    try (TamperingProxy proxy =
+        new TamperingProxy(server.uri(), (request, others) -> request.remove("logprobs"))) {
+      Cli run = probe("--url", proxy.uri());
 
       assertThat(run.code()).isEqualTo(3);
       assertThat(run.out()).contains("returned no logprobs").doesNotContain("defaults:");
@@ -82,8 +85,8 @@ class ProbeTest {
   @Test
   void doesNotPassAServerThatDiesHalfWay() {
     AtomicInteger longGreedy = new AtomicInteger();
-    try (Shim shim =
-        new Shim(
+    try (TamperingProxy proxy =
+        new TamperingProxy(
             server.uri(),
             (request, others) -> {
               boolean counts =
@@ -92,7 +95,7 @@ class ProbeTest {
                 request.put("max_tokens", 0);
               }
             })) {
-      Cli run = probe("--url", shim.uri());
+      Cli run = probe("--url", proxy.uri());
 
       assertThat(run.code()).isEqualTo(3);
       assertThat(run.out()).contains("requests failed: HTTP 400");

@@ -1,4 +1,4 @@
-package io.fleetwatch.app.tap;
+package io.fleetwatch.app.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,14 +14,14 @@ import java.util.List;
 import java.util.Map;
 
 /** A real llama.cpp server with four slots, on a tiny model with random weights. */
-final class LlamaServer implements AutoCloseable {
+public final class LlamaServer implements AutoCloseable {
   private static Path model;
   private static LlamaServer healthy;
 
   private final int port = Ports.free();
   private final Child process;
 
-  LlamaServer(String... flags) {
+  public LlamaServer(String... flags) {
     List<Object> command = new ArrayList<>();
     command.addAll(List.of(Programs.require("llama-server"), "-m", model(), "--alias", "tiny"));
     command.addAll(List.of("--host", "127.0.0.1", "--port", port, "--offline", "--no-webui"));
@@ -31,7 +31,7 @@ final class LlamaServer implements AutoCloseable {
   }
 
   /** One without flags, shared by all tests. */
-  static synchronized URI healthy() {
+  public static synchronized URI healthy() {
     if (healthy == null) {
       healthy = new LlamaServer();
       Scratch.atExit(healthy::close);
@@ -39,7 +39,7 @@ final class LlamaServer implements AutoCloseable {
     return healthy.uri();
   }
 
-  URI uri() {
+  public URI uri() {
     return URI.create("http://127.0.0.1:" + port);
   }
 

@@ -1,11 +1,9 @@
-package io.fleetwatch.app.tap;
+package io.fleetwatch.app.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fleetwatch.app.UserError;
-import io.fleetwatch.app.config.Config;
-import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.producers.tap.TapSettings.InjectLogprobs;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

@@ -1,9 +1,11 @@
-package io.fleetwatch.app.tap;
+package io.fleetwatch.app.probe;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.testing.Cli;
+import io.fleetwatch.app.testing.LlamaServer;
+import io.fleetwatch.app.testing.TamperingProxy;
 import java.net.URI;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -26,8 +28,8 @@ class LlamaProbeTest {
 
   @Test
   void failsItBehindAShimThatSwapsTemperatures() {
-    try (Shim shim = Shim.swappingTemperatures(LlamaServer.healthy())) {
-      Cli run = probe(shim.uri(), "--prompt-tokens", 300);
+    try (TamperingProxy proxy = TamperingProxy.swappingTemperatures(LlamaServer.healthy())) {
+      Cli run = probe(proxy.uri(), "--prompt-tokens", 300);
 
       assertThat(run.code()).as(run.out()).isEqualTo(1);
       assertThat(run.out())

@@ -1,12 +1,12 @@
-package io.fleetwatch.app.tap;
+package io.fleetwatch.app.service;
 
 import static io.fleetwatch.app.testing.Pipeline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.embedded.Broker;
-import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Cli;
+import io.fleetwatch.app.testing.LlamaServer;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.app.testing.TestCluster;
 import io.fleetwatch.testing.Child;

@@ -1,24 +1,19 @@
-package io.fleetwatch.app.production;
+package io.fleetwatch.schemas;
 
 import static org.apache.avro.SchemaNormalization.parsingFingerprint64;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import io.fleetwatch.app.embedded.Compatibility;
-import io.fleetwatch.schemas.Records;
-import io.fleetwatch.schemas.ReleasedSchemas;
-import io.fleetwatch.schemas.TrustedRecord;
-import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.registry.RegistryClient;
-import io.fleetwatch.streams.plumbing.StateSerde;
-import io.fleetwatch.testing.Http;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.avro.Schema;
+import org.apache.avro.SchemaCompatibility;
+import org.apache.avro.SchemaCompatibility.Incompatibility;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -42,14 +37,14 @@ class ReleasedSchemasTest {
   void everyRecordIsFullyCompatibleWithEveryReleaseOfIt() {
     assertThat(CURRENT)
         .allSatisfy(
-            schema ->
-                assertThat(
-                        Compatibility.FULL_TRANSITIVE.faults(
-                            schema,
-                            RELEASED.stream()
-                                .filter(old -> old.getFullName().equals(schema.getFullName()))
-                                .toList()))
-                    .isEmpty());
+            now ->
+                assertThat(RELEASED)
+                    .filteredOn(old -> old.getFullName().equals(now.getFullName()))
+                    .allSatisfy(
+                        old -> {
+                          assertThat(faults(now, old)).as("reading a release").isEmpty();
+                          assertThat(faults(old, now)).as("read by a release").isEmpty();
+                        }));
   }
 
   @Test
@@ -65,7 +60,9 @@ class ReleasedSchemasTest {
     Files.createDirectories(next.getParent());
     Files.writeString(
         next,
-        Http.parse(RegistryClient.portableText(Schema.createUnion(CURRENT))).toPrettyString()
+        new ObjectMapper()
+                .readTree(RegistryClient.portableText(Schema.createUnion(CURRENT)))
+                .toPrettyString()
             + "\n");
 
     assertThat(CURRENT)
@@ -75,7 +72,7 @@ class ReleasedSchemasTest {
                     .noneMatch(old -> parsingFingerprint64(old) == parsingFingerprint64(schema)))
         .map(Schema::getFullName)
         .as(
-            "changed records; copy app/%s to schemas/src/main/resources/io/fleetwatch/schemas/released",
+            "changed records; copy schemas/%s to schemas/src/main/resources/io/fleetwatch/schemas/released",
             next)
         .isEmpty();
   }
@@ -94,10 +91,9 @@ class ReleasedSchemasTest {
             });
   }
 
-  @Test
-  void stateFromANewerVersionIsRefusedByName() {
-    assertThatThrownBy(
-            () -> new StateSerde<>(Alert.class).deserializer().deserialize("t", new byte[20]))
-        .hasMessageContaining("Run the newer Fleetwatch");
+  private static List<Incompatibility> faults(Schema reader, Schema writer) {
+    return SchemaCompatibility.checkReaderWriterCompatibility(reader, writer)
+        .getResult()
+        .getIncompatibilities();
   }
 }

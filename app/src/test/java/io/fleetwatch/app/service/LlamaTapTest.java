@@ -1,10 +1,11 @@
-package io.fleetwatch.app.tap;
+package io.fleetwatch.app.service;
 
 import static io.fleetwatch.app.testing.Pipeline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.service.Role;
+import io.fleetwatch.app.testing.LlamaServer;
 import io.fleetwatch.app.testing.Pipeline;
+import io.fleetwatch.app.testing.TamperingProxy;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertState;
@@ -24,12 +25,12 @@ class LlamaTapTest {
     URI leaky = URI.create("http://127.0.0.1:" + Ports.free());
     String deployment =
         "  - {name: %s, engine: llamacpp, defaults: {}, tap: {listen: '%s', upstream: '%s'}}\n";
-    try (Shim shim = Shim.swappingTemperatures(llama);
+    try (TamperingProxy proxy = TamperingProxy.swappingTemperatures(llama);
         Pipeline pipeline =
             Pipeline.start(
                 "deployments:\n"
                     + deployment.formatted("healthy", healthy.getAuthority(), llama)
-                    + deployment.formatted("leaky", leaky.getAuthority(), shim.uri()),
+                    + deployment.formatted("leaky", leaky.getAuthority(), proxy.uri()),
                 Role.TAP,
                 Role.STREAMS)) {
 

@@ -1,8 +1,9 @@
-package io.fleetwatch.app.tap;
+package io.fleetwatch.app.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.testing.Cli;
+import io.fleetwatch.app.testing.LlamaServer;
 import io.fleetwatch.testing.Ports;
 import io.fleetwatch.testing.Scratch;
 import java.nio.file.Path;

@@ -1,9 +1,8 @@
-package io.fleetwatch.app.audit;
+package io.fleetwatch.app.service;
 
 import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.REPLACE_THREAD;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
@@ -35,7 +34,7 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.junit.jupiter.api.Test;
 
 /** The audit holds counts in memory, which only a real broker's aborts can put to the test. */
-class AbortTest {
+class AuditAbortTest {
   private static final int EXCHANGES = 600;
   private static final int ABORTS = 2;
 
