@@ -11,6 +11,10 @@
   <artifactId>fleetwatch-producers</artifactId>
   <description>Turns the outside world into events: pollers, response readers, the tap, the probe and file readers.</description>
 
+  <properties>
+    <tika.version>3.3.3</tika.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.fleetwatch</groupId>
@@ -28,6 +32,22 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
       <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tika</groupId>
+      <artifactId>tika-core</artifactId>
+      <version>${tika.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tika</groupId>
+      <artifactId>tika-parser-text-module</artifactId>
+      <version>${tika.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>com.github.albfernandez</groupId>
+          <artifactId>juniversalchardet</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.brotli</groupId>

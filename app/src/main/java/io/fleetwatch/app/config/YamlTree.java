@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.producers.text.TextInput;
+import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
 import java.util.List;
@@ -21,7 +23,6 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
  * YAML as a JSON tree. Variables are expanded after parsing, so their values can't change the
@@ -34,6 +35,9 @@ final class YamlTree {
   private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?");
   private static final int MAX_DEPTH = 20;
 
+  /** More than the parser takes, so a longer file is refused rather than cut short. */
+  private static final int MAX_BYTES = 16 << 20;
+
   private final Map<String, String> environment;
   private final List<String> problems;
 
@@ -44,13 +48,13 @@ final class YamlTree {
 
   JsonNode read(InputStream in) {
     try {
-      Node root = new Yaml(new LoaderOptions()).compose(new UnicodeReader(in));
+      Node root = new Yaml(new LoaderOptions()).compose(TextInput.reader(in.readNBytes(MAX_BYTES)));
       return root == null ? JSON.objectNode() : convert(root, 0);
     } catch (MarkedYAMLException e) {
       // The library's own message quotes the line, which may hold a secret.
       problems.add(
           "line " + (e.getProblemMark().getLine() + 1) + ": not valid YAML: " + e.getProblem());
-    } catch (YAMLException e) {
+    } catch (YAMLException | IOException e) {
       problems.add("not valid YAML: " + e.getMessage());
     }
     return JSON.objectNode();

@@ -2,7 +2,7 @@ package io.fleetwatch.producers.recordings;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.io.BufferedInputStream;
+import io.fleetwatch.producers.text.Gzip;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.zip.GZIPInputStream;
 
 /** Walks the given paths and hands each file's rows to an {@link Assembly}. */
 final class FileSorter {
@@ -119,11 +118,7 @@ final class FileSorter {
 
   /** Unlike {@link Files#newInputStream}'s, this stream can be buffered when it is a pipe. */
   private static InputStream open(Path path) throws IOException {
-    InputStream in = new BufferedInputStream(new FileInputStream(path.toFile()));
-    in.mark(2);
-    boolean gzip = Decoding.startsWith(in.readNBytes(2), 0x1F, 0x8B);
-    in.reset();
-    return gzip ? new BufferedInputStream(new GZIPInputStream(in)) : in;
+    return Gzip.unzipped(new FileInputStream(path.toFile()));
   }
 
   private static boolean matches(Pattern name, Path path) {

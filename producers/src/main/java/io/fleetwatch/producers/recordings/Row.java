@@ -1,25 +1,35 @@
 package io.fleetwatch.producers.recordings;
 
+import io.fleetwatch.producers.text.TimeParser;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A row's cells as typed values. Each is null if empty, and throws {@link BadInput} if wrong. */
 final class Row {
   private static final int MAX_NAME_CHARS = 512;
   private static final Set<String> NO_VALUE = Set.of("", "-", "null", "none", "na", "n/a");
+  private static final Instant EARLIEST = Instant.parse("2000-01-01T00:00:00Z");
+  private static final Pattern ROUNDED_EPOCH = Pattern.compile("\\d([.,]\\d{1,5})?[eE]\\+\\d\\d");
+  private static final Pattern DAY_NUMBER = Pattern.compile("\\d{5}([.,]\\d+)?");
 
   private final Table table;
   private final Table.Line line;
   private final Numbers numbers;
-  private final Times times;
+  private final TimeParser times;
   private final Consumer<String> assumptions;
 
-  Row(Table table, Table.Line line, Numbers numbers, Times times, Consumer<String> assumptions) {
+  Row(
+      Table table,
+      Table.Line line,
+      Numbers numbers,
+      TimeParser times,
+      Consumer<String> assumptions) {
     this.table = table;
     this.line = line;
     this.numbers = numbers;
@@ -62,7 +72,27 @@ final class Row {
   }
 
   @Nullable Instant time(Column column) {
-    return read(column, cell -> times.read(cell, assumptions));
+    return read(column, this::time);
+  }
+
+  private Instant time(String cell) {
+    if (ROUNDED_EPOCH.matcher(cell).matches()) {
+      throw new BadInput("has lost digits in a spreadsheet; save the column as whole numbers");
+    }
+    Instant time;
+    try {
+      time = times.read(Cells.ascii(cell), assumptions);
+    } catch (IllegalArgumentException e) {
+      throw new BadInput(String.valueOf(e.getMessage()));
+    }
+    if (time.isBefore(EARLIEST)) {
+      String why =
+          DAY_NUMBER.matcher(cell).matches()
+              ? "looks like a spreadsheet's day number"
+              : "would be " + time + ", which is too far from today";
+      throw new BadInput(why + "; " + TimeParser.REMEDY);
+    }
+    return time;
   }
 
   @Nullable Double number(Column column, double least, double most) {

@@ -3,6 +3,7 @@ package io.fleetwatch.producers.recordings;
 import static java.util.stream.Collectors.joining;
 
 import io.fleetwatch.producers.recordings.Problem.Severity;
+import io.fleetwatch.producers.text.TimeParser;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.AlarmTransition;
 import io.fleetwatch.schemas.fleets.FleetId;
@@ -31,7 +32,7 @@ public final class Rows {
   /** Reads CSV, JSON Lines or a JSON array. The name is for messages. */
   public Rows(String file, byte[] content) {
     this.file = file;
-    this.table = Table.parse(file, content, assumption -> assume(Place.of(file), assumption));
+    this.table = Table.parse(file, content);
     problems.addAll(table.faults());
   }
 
@@ -107,7 +108,7 @@ public final class Rows {
       TableKind kind, Function<Row, FleetId> fleet, Function<Row, T> fact) {
     warnOfNearMisses(kind);
     Numbers numbers = new Numbers(cells(kind, Column.Type.NUMBER), table.separator());
-    Times times = new Times(cells(kind, Column.Type.TIME));
+    TimeParser times = new TimeParser(cells(kind, Column.Type.TIME));
     int width =
         kind.required().stream()
             .mapToInt(c -> table.columns().getOrDefault(c.key(), 0))

@@ -1,9 +1,12 @@
 package io.fleetwatch.producers.recordings;
 
+import io.fleetwatch.producers.text.TextInput;
+import java.io.BufferedReader;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * The rows of a CSV or JSON file, still as text.
@@ -25,14 +28,26 @@ record Table(
   /** One row, with the line that it starts on. */
   record Line(int number, List<String> cells) {}
 
-  static Table parse(String file, byte[] bytes, Consumer<String> assumptions) {
+  static Table parse(String file, byte[] bytes) {
     // Blanking a line, rather than removing it, keeps the numbers of the others.
-    String text = Decoding.text(bytes, assumptions).replaceAll("(?m)^```\\w*+ *+$", "");
+    String text = text(bytes).replaceAll("(?m)^```\\w*+ *+$", "");
     String first = text.lines().map(String::strip).filter(Table::isContent).findFirst().orElse("");
     boolean json = first.equals("[") || JSON_START.matcher(first).lookingAt();
     return json || text.contains("\n{\"")
         ? JsonTable.parse(file, text)
         : CsvTable.parse(file, text);
+  }
+
+  private static String text(byte[] bytes) {
+    try (BufferedReader reader = TextInput.reader(bytes)) {
+      return reader
+          .lines()
+          .collect(Collectors.joining("\n"))
+          .replace("\uFEFF", "")
+          .replace("\0", "");
+    } catch (IOException e) {
+      throw new BadInput(String.valueOf(e.getMessage()));
+    }
   }
 
   static boolean isContent(String line) {

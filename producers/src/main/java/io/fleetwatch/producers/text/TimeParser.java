@@ -1,4 +1,4 @@
-package io.fleetwatch.producers.recordings;
+package io.fleetwatch.producers.text;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -9,21 +9,20 @@ import java.time.LocalTime;
 import java.time.Month;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.Iterator;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads one table's times, to the millisecond. Its other dates settle what 03/10/2026 means. */
-final class Times {
-  private static final String FIX = "write it as 2026-03-10T09:00:00Z, or in epoch seconds";
-  private static final Instant EARLIEST = Instant.parse("2000-01-01T00:00:00Z");
+/** Reads times as people and programs write them, to the millisecond. */
+public final class TimeParser {
+  public static final String REMEDY = "write it as 2026-03-10T09:00:00Z, or in epoch seconds";
   private static final Instant LATEST = Instant.parse("2200-01-01T00:00:00Z");
 
   private static final Pattern EPOCH =
-      Pattern.compile("\\d{1,19}([.,]\\d{1,12})?([eE]\\+?\\d{1,2})?");
-  private static final Pattern ROUNDED_EPOCH = Pattern.compile("\\d([.,]\\d{1,5})?E\\+\\d\\d");
+      Pattern.compile("\\d{1,19}([.,]\\d{1,30})?([eE]\\+?\\d{1,2})?");
   private static final Pattern STAMP =
       Pattern.compile(
           "(?<date>.{6,20}?)(T|,? +)(?<h>\\d{1,2}):(?<m>\\d\\d)(:(?<s>\\d\\d)([.,](?<f>\\d{1,9}))?)?"
@@ -37,39 +36,51 @@ final class Times {
   private final boolean showsDayFirst;
   private final boolean showsMonthFirst;
 
-  Times(Stream<String> cells) {
+  /** For a time that stands alone. */
+  public TimeParser() {
+    this(Stream.empty());
+  }
+
+  /** For the times of one table, whose other dates settle what 03/10/2026 means. */
+  public TimeParser(Stream<String> others) {
     boolean day = false;
     boolean month = false;
-    for (Matcher date : cells.map(YEAR_LAST::matcher).filter(Matcher::lookingAt).toList()) {
-      day |= number(date, 1) > 12;
-      month |= number(date, 3) > 12;
+    Matcher date = YEAR_LAST.matcher("");
+    for (Iterator<String> each = others.iterator(); each.hasNext(); ) {
+      if (date.reset(each.next()).lookingAt()) {
+        day |= number(date, 1) > 12;
+        month |= number(date, 3) > 12;
+      }
     }
     this.showsDayFirst = day;
     this.showsMonthFirst = month;
   }
 
-  Instant read(String cell, Consumer<String> assumptions) {
-    String text = Cells.ascii(cell).toUpperCase(Locale.ROOT);
+  /**
+   * Reads a time from 1970 to 2199, and tells of anything that it had to assume.
+   *
+   * @throws IllegalArgumentException whose message completes a sentence that starts with the text
+   */
+  public Instant read(String given, Consumer<String> assumptions) {
+    String text = given.strip().toUpperCase(Locale.ROOT);
     try {
       Instant time = EPOCH.matcher(text).matches() ? epoch(text) : stamp(text, assumptions);
-      if (time.isBefore(EARLIEST) || time.isAfter(LATEST)) {
-        throw new BadInput("would be " + time + ", which is too far from today; " + FIX);
+      if (time.isBefore(Instant.EPOCH) || !time.isBefore(LATEST)) {
+        throw wrong("would be " + time + ", which is too far from today");
       }
       return time.truncatedTo(ChronoUnit.MILLIS);
     } catch (DateTimeException | ArithmeticException e) {
-      throw new BadInput("is not a time that exists; " + FIX);
+      throw wrong("is not a time that exists");
     }
   }
 
+  private static IllegalArgumentException wrong(String why) {
+    return new IllegalArgumentException(why + "; " + REMEDY);
+  }
+
   private static Instant epoch(String text) {
-    if (ROUNDED_EPOCH.matcher(text).matches()) {
-      throw new BadInput("has lost digits in a spreadsheet; save the column as whole numbers");
-    }
     BigDecimal value = new BigDecimal(text.replace(',', '.'));
     int digits = value.precision() - value.scale();
-    if (digits == 5) {
-      throw new BadInput("looks like a spreadsheet's day number; " + FIX);
-    }
     // Seconds, milliseconds, microseconds and nanoseconds differ in length for centuries to come.
     int shift = digits <= 11 ? 3 : digits <= 14 ? 0 : digits <= 17 ? -3 : -6;
     return Instant.ofEpochMilli(
@@ -79,7 +90,7 @@ final class Times {
   private Instant stamp(String text, Consumer<String> assumptions) {
     Matcher stamp = STAMP.matcher(COMPACT.matcher(text).replaceFirst("$1-$2-$3T$4:$5:$6"));
     if (!stamp.matches()) {
-      throw new BadInput("is not a date with a time of day; " + FIX);
+      throw wrong("is not a date with a time of day");
     }
     int hour = Integer.parseInt(stamp.group("h"));
     if (stamp.group("half") != null && hour <= 12) {
@@ -115,13 +126,13 @@ final class Times {
     }
     date = YEAR_LAST.matcher(text);
     if (!date.matches()) {
-      throw new BadInput("has a date in an unknown form; " + FIX);
+      throw wrong("has a date in an unknown form");
     }
     int first = number(date, 1);
     int second = number(date, 3);
     boolean dotted = date.group(2).equals(".");
     if (!dotted && first != second && showsDayFirst == showsMonthFirst) {
-      throw new BadInput("may have the day or the month first; " + FIX);
+      throw wrong("may have the day or the month first");
     }
     return showsMonthFirst && !showsDayFirst
         ? LocalDate.of(number(date, 4), first, second)
