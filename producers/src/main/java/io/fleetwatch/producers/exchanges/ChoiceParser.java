@@ -50,7 +50,7 @@ final class ChoiceParser {
 
   private Part choice(Chunk chunk) throws IOException, UnreadableException {
     Part part = new Part();
-    Api api = Api.CHAT;
+    ApiShape api = ApiShape.CHAT;
     for (String name; (name = Json.member(parser)) != null; ) {
       switch (name) {
         case "index" -> part.index = Json.natural(parser);
@@ -61,7 +61,7 @@ final class ChoiceParser {
           part.shown = Math.max(part.shown, hasContent(parser) ? 1 : 0);
         }
         case "text" -> {
-          api = Api.COMPLETIONS;
+          api = ApiShape.COMPLETIONS;
           part.shown = Math.max(part.shown, Json.isFilled(parser) ? 1 : 0);
         }
         default -> parser.skipChildren();

@@ -42,7 +42,7 @@ final class Chunk {
   }
 
   /** Null for an error or anything else that is no known shape. */
-  @Nullable Api api;
+  @Nullable ApiShape api;
 
   final List<Part> parts = new ArrayList<>(1);
   @Nullable String model;

@@ -62,23 +62,23 @@ final class ChunkParser {
   private void nativeMember(String name) throws IOException, UnreadableException {
     switch (name) {
       case "done" -> {
-        chunk.api = Api.OLLAMA_NATIVE;
+        chunk.api = ApiShape.OLLAMA_NATIVE;
         only.streamed = !parser.hasToken(JsonToken.VALUE_TRUE);
         parser.skipChildren();
       }
       case "eval_count" -> only.generated = Json.natural(parser);
       case "completion_probabilities" -> {
-        chunk.api = Api.LLAMACPP_NATIVE;
+        chunk.api = ApiShape.LLAMACPP_NATIVE;
         only.tokens = entries.tokens(parser);
       }
       case "tokens_predicted" -> {
-        chunk.api = Api.LLAMACPP_NATIVE;
+        chunk.api = ApiShape.LLAMACPP_NATIVE;
         only.generated = Json.natural(parser);
       }
       case "generation_settings" -> chunk.echo = new Trees().read(parser);
       case "meta_info" -> metaInfo();
       case "generated_text" -> {
-        chunk.api = Api.TGI_NATIVE;
+        chunk.api = ApiShape.TGI_NATIVE;
         parser.skipChildren();
       }
       case "details" -> details();
@@ -93,23 +93,23 @@ final class ChunkParser {
       settleEvent(event);
     } else if (streamedToken != null) {
       // TGI's index counts tokens, not choices.
-      chunk.api = Api.TGI_NATIVE;
+      chunk.api = ApiShape.TGI_NATIVE;
       streamedToken.listFrom(streamedList);
       only.index = 0;
       only.tokens = List.of(streamedToken);
       only.streamed = true;
     }
-    if (chunk.api == Api.RESPONSES) {
+    if (chunk.api == ApiShape.RESPONSES) {
       chunk.echo = echo;
     }
-    if (chunk.api != null && chunk.api != Api.CHAT && chunk.api != Api.COMPLETIONS) {
+    if (chunk.api != null && chunk.api != ApiShape.CHAT && chunk.api != ApiShape.COMPLETIONS) {
       chunk.parts.add(only);
     }
     return chunk;
   }
 
   private void settleEvent(String type) {
-    chunk.api = Api.RESPONSES;
+    chunk.api = ApiShape.RESPONSES;
     if (type.endsWith(".delta")) {
       only.streamed = true;
     } else if (only.repeats == Repeats.NOTHING && type.endsWith("_text.done")) {
@@ -150,7 +150,7 @@ final class ChunkParser {
 
   private void output() throws IOException, UnreadableException {
     if (parser.isExpectedStartArrayToken()) {
-      chunk.api = Api.RESPONSES;
+      chunk.api = ApiShape.RESPONSES;
       only.repeats = Repeats.ALL;
       only.tokens = new ArrayList<>();
     }
@@ -179,7 +179,7 @@ final class ChunkParser {
     if (!Json.isObject(parser)) {
       return;
     }
-    chunk.api = Api.SGLANG_NATIVE;
+    chunk.api = ApiShape.SGLANG_NATIVE;
     only.repeats = Repeats.PERHAPS_ALL;
     List<TokenEntry> lists = List.of();
     for (String name; (name = Json.member(parser)) != null; ) {
@@ -204,7 +204,7 @@ final class ChunkParser {
         case "generated_tokens" -> only.generated = Json.natural(parser);
         case "top_tokens" -> lists = entries.lists(parser);
         case "tokens" -> {
-          chunk.api = Api.TGI_NATIVE;
+          chunk.api = ApiShape.TGI_NATIVE;
           only.tokens = entries.tokens(parser);
         }
         default -> parser.skipChildren();

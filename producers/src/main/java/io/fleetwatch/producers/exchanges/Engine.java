@@ -150,8 +150,8 @@ public enum Engine {
 
   /** Whether asking for logprobs on this request is known to fail or to give none. */
   public boolean refusesLogprobs(ExchangeRequest request) {
-    return (has(Trait.NO_COMPLETIONS_LOGPROBS) && request.api() == Api.COMPLETIONS)
-        || (has(Trait.NO_RESPONSES_LOGPROBS) && request.api() == Api.RESPONSES)
+    return (has(Trait.NO_COMPLETIONS_LOGPROBS) && request.api() == ApiShape.COMPLETIONS)
+        || (has(Trait.NO_RESPONSES_LOGPROBS) && request.api() == ApiShape.RESPONSES)
         || (has(Trait.NO_LOGPROBS_WITH_STREAMED_TOOLS) && request.streams() && request.hasTools());
   }
 
@@ -162,7 +162,7 @@ public enum Engine {
   /**
    * This engine, or for a server only known to be compatible, the one that its reply gives away.
    */
-  Engine seenAs(Api api, @Nullable String fingerprint) {
+  Engine seenAs(ApiShape api, @Nullable String fingerprint) {
     if (this != OPENAI) {
       return this;
     }

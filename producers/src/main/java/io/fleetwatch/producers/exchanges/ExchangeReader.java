@@ -51,7 +51,7 @@ public final class ExchangeReader {
       Consumer<TokenBatch> out) {
     this.request = request;
     this.recorder = new TokenRecordWriter(profile, request, context, clock, out);
-    this.json = request.api() == Api.COMPLETIONS ? Json.FREE_KEYS : Json.FACTORY;
+    this.json = request.api() == ApiShape.COMPLETIONS ? Json.FREE_KEYS : Json.FACTORY;
   }
 
   /** Names the replica, when only the response's headers tell. Call it before any record is out. */
@@ -145,7 +145,7 @@ public final class ExchangeReader {
   }
 
   /** The results of a native batch come in an array, and need not say which is which. */
-  private int indexOf(Part part, @Nullable Api api) {
+  private int indexOf(Part part, @Nullable ApiShape api) {
     if (part.index >= 0) {
       return part.index;
     }
@@ -154,7 +154,7 @@ public final class ExchangeReader {
           ? ChoiceParser.MAX_CHOICES
           : indexesByKey.computeIfAbsent(Json.shortened(part.key, 200), key -> choices.size());
     }
-    return api == Api.TGI_NATIVE && !request.streams() ? choices.size() : 0;
+    return api == ApiShape.TGI_NATIVE && !request.streams() ? choices.size() : 0;
   }
 
   private void take(Choice choice, Part part) {

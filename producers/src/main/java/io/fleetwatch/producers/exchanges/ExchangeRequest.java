@@ -27,7 +27,7 @@ public final class ExchangeRequest {
       List.of("top_logprobs", "logprobs", "n_probs", "top_logprobs_num");
 
   private final ObjectNode fields;
-  private final Api api;
+  private final ApiShape api;
 
   private ExchangeRequest(ObjectNode fields) {
     this.fields = fields;
@@ -80,12 +80,12 @@ public final class ExchangeRequest {
   }
 
   /** The shape that the request suggests. Some native requests are only told by their response. */
-  public Api api() {
+  public ApiShape api() {
     return api;
   }
 
   public boolean streams() {
-    return fields.path("stream").asBoolean(api == Api.OLLAMA_NATIVE);
+    return fields.path("stream").asBoolean(api == ApiShape.OLLAMA_NATIVE);
   }
 
   public boolean hasTools() {
@@ -146,24 +146,26 @@ public final class ExchangeRequest {
     return Math.max(prompts, 1);
   }
 
-  private static Api apiOf(ObjectNode fields) {
+  private static ApiShape apiOf(ObjectNode fields) {
     if (fields.has("inputs")) {
-      return Api.TGI_NATIVE;
+      return ApiShape.TGI_NATIVE;
     }
     if (fields.has("options")) {
-      return Api.OLLAMA_NATIVE;
+      return ApiShape.OLLAMA_NATIVE;
     }
     if (fields.has("messages")) {
-      return Api.CHAT;
+      return ApiShape.CHAT;
     }
     if (fields.has("sampling_params")
         || fields.has("input_ids")
         || fields.path("text").isBoolean()) {
-      return Api.SGLANG_NATIVE;
+      return ApiShape.SGLANG_NATIVE;
     }
     if (fields.has("input") || fields.has("previous_response_id")) {
-      return Api.RESPONSES;
+      return ApiShape.RESPONSES;
     }
-    return fields.has("n_probs") || fields.has("n_predict") ? Api.LLAMACPP_NATIVE : Api.COMPLETIONS;
+    return fields.has("n_probs") || fields.has("n_predict")
+        ? ApiShape.LLAMACPP_NATIVE
+        : ApiShape.COMPLETIONS;
   }
 }

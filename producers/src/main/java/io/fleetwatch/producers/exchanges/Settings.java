@@ -33,15 +33,15 @@ final class Settings {
    * @param logprobs what the values are, where they give that away
    */
   record Evidence(
-      Api api, @Nullable String fingerprint, JsonNode echo, @Nullable LogprobKind logprobs) {
-    static Evidence none(Api api) {
+      ApiShape api, @Nullable String fingerprint, JsonNode echo, @Nullable LogprobKind logprobs) {
+    static Evidence none(ApiShape api) {
       return new Evidence(api, null, MissingNode.getInstance(), null);
     }
   }
 
   private final Map<String, JsonNode> values = new TreeMap<>();
   private final Engine engine;
-  private final Api api;
+  private final ApiShape api;
   private final LogprobKind logprobs;
   private final LogitBias bias;
   private final Sampling sampling;
@@ -168,7 +168,7 @@ final class Settings {
     Double topP = number("top_p");
     Double minP = number("min_p");
     boolean greedy;
-    if (api == Api.TGI_NATIVE) {
+    if (api == ApiShape.TGI_NATIVE) {
       greedy = RequestFields.isOff(value("do_sample")) && !hasWarper();
     } else {
       greedy = temperature != null && engine.isGreedyAt(temperature);

@@ -68,7 +68,7 @@ final class TokenRecordWriter {
   /** Notes what a chunk is the first to show of the server, before its tokens are recorded. */
   void learn(Chunk chunk) {
     model = model != null ? model : name(chunk.model);
-    Api api = chunk.api != null && !shapeSeen ? chunk.api : evidence.api();
+    ApiShape api = chunk.api != null && !shapeSeen ? chunk.api : evidence.api();
     shapeSeen |= chunk.api != null;
     String fingerprint =
         evidence.fingerprint() != null ? evidence.fingerprint() : name(chunk.fingerprint);
@@ -85,7 +85,7 @@ final class TokenRecordWriter {
 
   /** Drops the lists that a server copied from the first token of their chunk. */
   void dropCopiedLists(List<TokenEntry> chunk) {
-    if (settings.engine().has(Trait.CHUNKS_REPEAT_FIRST_LIST) && evidence.api() == Api.CHAT) {
+    if (settings.engine().has(Trait.CHUNKS_REPEAT_FIRST_LIST) && evidence.api() == ApiShape.CHAT) {
       for (int i = 1; i < chunk.size(); i++) {
         if (chunk.get(i).listed > 0 && chunk.get(i).hasSameList(chunk.get(0))) {
           chunk.get(i).listed = 0;
@@ -137,7 +137,8 @@ final class TokenRecordWriter {
    */
   void flush(Choice choice) {
     held.add(stamped(choice.pack()));
-    boolean awaitsEcho = evidence.api() == Api.LLAMACPP_NATIVE && evidence.echo().isMissingNode();
+    boolean awaitsEcho =
+        evidence.api() == ApiShape.LLAMACPP_NATIVE && evidence.echo().isMissingNode();
     if (!awaitsEcho || held.size() == MAX_HELD) {
       release();
     }

@@ -1,6 +1,6 @@
 package io.fleetwatch.producers.tap;
 
-import io.fleetwatch.producers.exchanges.Api;
+import io.fleetwatch.producers.exchanges.ApiShape;
 import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.producers.exchanges.ExchangeRequest;
 import io.fleetwatch.producers.exchanges.UnreadableException;
@@ -79,12 +79,12 @@ final class Injection {
     if (!Headers.coding(response.headers()).equals(ContentDecoder.IDENTITY)) {
       return null;
     }
-    Api api = original.api();
+    ApiShape api = original.api();
     boolean omitted =
-        api == Api.OLLAMA_NATIVE
-            || (api == Api.CHAT && engine.has(Engine.Trait.OMITS_ABSENT_LOGPROBS));
+        api == ApiShape.OLLAMA_NATIVE
+            || (api == ApiShape.CHAT && engine.has(Engine.Trait.OMITS_ABSENT_LOGPROBS));
     return new MemberFilter(
-        api == Api.OLLAMA_NATIVE ? null : "choices",
+        api == ApiShape.OLLAMA_NATIVE ? null : "choices",
         Set.of("logprobs"),
         !omitted,
         Headers.isStream(response.headers()));
@@ -101,7 +101,7 @@ final class Injection {
   }
 
   /** Splices rather than writes anew, so that a schema's order and a seed's digits survive. */
-  private static Buffer asking(Api api, Buffer body) {
+  private static Buffer asking(ApiShape api, Buffer body) {
     byte[] bare =
         new MemberFilter(null, Set.of("logprobs", "top_logprobs"), false, false)
             .apply(body.getBytes());
@@ -111,6 +111,6 @@ final class Injection {
     }
     return Buffer.buffer(bare.length + AS_CHAT.length())
         .appendBytes(bare, 0, closingBrace)
-        .appendString(api == Api.COMPLETIONS ? AS_COMPLETIONS : AS_CHAT);
+        .appendString(api == ApiShape.COMPLETIONS ? AS_COMPLETIONS : AS_CHAT);
   }
 }

@@ -1,7 +1,7 @@
 package io.fleetwatch.producers.exchanges;
 
 /** The shape of an exchange. It is told from the content, never from the URL. */
-public enum Api {
+public enum ApiShape {
   CHAT,
   COMPLETIONS,
   RESPONSES,
