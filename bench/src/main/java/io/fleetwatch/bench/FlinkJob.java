@@ -7,7 +7,7 @@ import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.audit.ViolationBatch;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
-import io.fleetwatch.streams.audit.VerdictSums;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.streams.tokens.Judge;
 import io.fleetwatch.streams.tokens.Judgement;
 import java.io.Serializable;

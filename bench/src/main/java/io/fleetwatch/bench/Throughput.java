@@ -16,7 +16,7 @@ import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.audit.ViolationBatch;
 import io.fleetwatch.schemas.tokens.TokenBatch;
-import io.fleetwatch.streams.audit.VerdictSums;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

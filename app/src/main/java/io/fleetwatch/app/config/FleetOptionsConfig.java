@@ -1,7 +1,7 @@
 package io.fleetwatch.app.config;
 
 import io.fleetwatch.producers.fleets.FleetOptions;
-import io.fleetwatch.streams.lag.FleetAlertSettings;
+import io.fleetwatch.streams.lag.alerts.FleetAlertSettings;
 import java.time.Duration;
 import java.util.Optional;
 

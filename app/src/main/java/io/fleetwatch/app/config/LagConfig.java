@@ -1,7 +1,7 @@
 package io.fleetwatch.app.config;
 
-import io.fleetwatch.streams.lag.FleetAlertSettings;
-import io.fleetwatch.streams.lag.LagSettings;
+import io.fleetwatch.streams.lag.alerts.FleetAlertSettings;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -1,5 +1,7 @@
 package io.fleetwatch.app.metrics;
 
+import io.fleetwatch.schemas.Namespaces;
+
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.cluster.Entry;
 import io.fleetwatch.app.cluster.Follower;
@@ -93,7 +95,7 @@ public final class FindingsCollector implements AutoCloseable {
 
   private void onFleet(Entry<FleetStatus> entry) {
     FleetStatus before = fleets.get(entry.key());
-    keep(fleets, entry, status -> status.getFleet().getNamespace().equals("live"));
+    keep(fleets, entry, status -> Namespaces.isLive(status.getFleet()));
     measure(lagDelay, newest(before), newest(fleets.get(entry.key())));
   }
 

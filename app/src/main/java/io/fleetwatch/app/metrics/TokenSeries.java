@@ -8,7 +8,7 @@ import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.Reason;
-import io.fleetwatch.streams.audit.VerdictSums;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Arrays;
 import java.util.HashMap;

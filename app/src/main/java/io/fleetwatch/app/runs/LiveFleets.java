@@ -1,5 +1,7 @@
 package io.fleetwatch.app.runs;
 
+import io.fleetwatch.schemas.Namespaces;
+
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.cluster.Entry;
 import io.fleetwatch.app.cluster.Follower;
@@ -97,6 +99,6 @@ final class LiveFleets implements AutoCloseable {
   }
 
   private static boolean isLive(FleetId fleet) {
-    return fleet.getNamespace().equals("live");
+    return Namespaces.isLive(fleet);
   }
 }

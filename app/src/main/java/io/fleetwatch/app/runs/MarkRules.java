@@ -1,5 +1,7 @@
 package io.fleetwatch.app.runs;
 
+import io.fleetwatch.schemas.merge.RunMerge;
+
 import static java.util.stream.Collectors.joining;
 
 import io.fleetwatch.app.runs.RunBook.Listed;
@@ -77,6 +79,6 @@ final class MarkRules {
           "run %s exists (%s); use a new id, or send both start and end to correct it"
               .formatted(run.getRunId(), Runs.window(run)));
     }
-    return new Marks().add(run, Instant.EPOCH).add(mark, Instant.EPOCH).run();
+    return RunMerge.with(RunMerge.with(null, run, Instant.EPOCH), mark, Instant.ofEpochMilli(1)).getRun();
   }
 }

@@ -1,5 +1,8 @@
 package io.fleetwatch.app.runs;
 
+import io.fleetwatch.schemas.state.RunMarks;
+import io.fleetwatch.schemas.merge.RunMerge;
+
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.RunReport;
@@ -15,7 +18,7 @@ public final class RunBook {
 
   private record Key(FleetId fleet, String runId) {}
 
-  private final Map<Key, Marks> runs = new LinkedHashMap<>();
+  private final Map<Key, RunMarks> runs = new LinkedHashMap<>();
   private final int capacity;
   private Instant latestMark = Instant.EPOCH;
 
@@ -26,8 +29,7 @@ public final class RunBook {
 
   public synchronized void add(RunReport report) {
     for (Run mark : report.getRuns()) {
-      runs.computeIfAbsent(new Key(report.getFleet(), mark.getRunId()), key -> new Marks())
-          .add(mark, report.getObservedAt());
+      runs.compute(new Key(report.getFleet(), mark.getRunId()), (key, known) -> RunMerge.with(known, mark, report.getObservedAt()));
       if (report.getObservedAt().isAfter(latestMark)) {
         latestMark = report.getObservedAt();
       }
@@ -39,7 +41,7 @@ public final class RunBook {
 
   public synchronized List<Listed> all() {
     return runs.entrySet().stream()
-        .map(run -> new Listed(run.getKey().fleet(), run.getValue().run()))
+        .map(run -> new Listed(run.getKey().fleet(), run.getValue().getRun()))
         .toList();
   }
 

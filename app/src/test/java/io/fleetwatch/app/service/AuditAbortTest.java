@@ -17,7 +17,7 @@ import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
 import io.fleetwatch.streams.audit.AuditSettings;
 import io.fleetwatch.streams.audit.TokenTopology;
-import io.fleetwatch.streams.audit.VerdictSums;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.streams.plumbing.StreamsDefaults;
 import io.fleetwatch.testing.Scratch;
 import java.nio.ByteBuffer;

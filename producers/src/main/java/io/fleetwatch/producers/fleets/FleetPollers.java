@@ -1,5 +1,7 @@
 package io.fleetwatch.producers.fleets;
 
+import io.fleetwatch.schemas.Namespaces;
+
 import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.schemas.fleets.ActivityReport;
 import io.fleetwatch.schemas.fleets.CapacityReport;
@@ -123,7 +125,7 @@ public final class FleetPollers implements AutoCloseable {
   }
 
   private boolean mayWatch(FleetId fleet) {
-    return fleet.getNamespace().equals("live")
+    return Namespaces.isLive(fleet)
         && pollers.stream().anyMatch(poller -> poller.mayWatch(fleet));
   }
 

@@ -20,7 +20,7 @@ public final class PollContext {
   private final MeterRegistry meters;
   private final CapacityBacklog.Gate gate = new CapacityBacklog.Gate();
   private final Map<String, Published> published = new ConcurrentHashMap<>();
-  private final Map<String, RunBook> runs = new ConcurrentHashMap<>();
+  private final Map<String, RunWindows> runs = new ConcurrentHashMap<>();
   private final Set<String> watched = ConcurrentHashMap.newKeySet();
 
   PollContext(EventSink sink, Clock clock, MeterRegistry meters) {
@@ -55,8 +55,8 @@ public final class PollContext {
     return published.computeIfAbsent(Keys.of(fleet), key -> new Published(fleet));
   }
 
-  public RunBook runs(FleetId fleet) {
-    return runs.computeIfAbsent(Keys.of(fleet), key -> new RunBook());
+  public RunWindows runs(FleetId fleet) {
+    return runs.computeIfAbsent(Keys.of(fleet), key -> new RunWindows());
   }
 
   /** Whether the fleet was free to be watched. Several rules may find one fleet. */

@@ -1,5 +1,6 @@
 package io.fleetwatch.streams.audit;
 
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.state.CoverageWatch;

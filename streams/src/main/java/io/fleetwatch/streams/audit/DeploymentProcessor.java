@@ -1,5 +1,6 @@
 package io.fleetwatch.streams.audit;
 
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.state.DeploymentLedger;

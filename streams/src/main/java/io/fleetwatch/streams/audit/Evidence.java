@@ -1,5 +1,6 @@
 package io.fleetwatch.streams.audit;
 
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.schemas.state.LeakEvidence;
 import io.fleetwatch.schemas.state.Sighting;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package io.fleetwatch.streams.audit;
 
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 

@@ -1,5 +1,8 @@
 package io.fleetwatch.streams.lag;
 
+import io.fleetwatch.streams.lag.state.LagSettings;
+import io.fleetwatch.streams.lag.state.FleetProcessor;
+import io.fleetwatch.streams.lag.state.Fleet;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;

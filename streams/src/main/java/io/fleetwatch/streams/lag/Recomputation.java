@@ -1,5 +1,13 @@
 package io.fleetwatch.streams.lag;
 
+import io.fleetwatch.streams.lag.rules.LagWindows;
+import io.fleetwatch.streams.lag.rules.FleetReport;
+import io.fleetwatch.streams.lag.rules.MemoryFacts;
+import io.fleetwatch.streams.lag.rules.FactKind;
+import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.Timeline;
+import io.fleetwatch.streams.lag.rules.Progress;
+import io.fleetwatch.streams.lag.rules.EpisodeSearch;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.lag.Episode;
@@ -37,7 +45,7 @@ public record Recomputation(List<Episode> episodes, List<Study> studies) {
   public static Recomputation of(List<? extends SpecificRecord> reports, StudyLimits overrides) {
     Map<String, Timeline> timelines = new TreeMap<>();
     for (SpecificRecord record : reports) {
-      Report report = Report.of(record);
+      FleetReport report = FleetReport.of(record);
       Timeline timeline =
           timelines.computeIfAbsent(
               Keys.of(report.fleet()), key -> new Timeline(report.fleet(), new MemoryFacts()));
@@ -46,9 +54,9 @@ public record Recomputation(List<Episode> episodes, List<Study> studies) {
     List<Episode> episodes = new ArrayList<>();
     Map<String, List<TrialMeasurement>> studies = new TreeMap<>();
     for (Timeline timeline : timelines.values()) {
-      CapacityPoll last = timeline.before(Kind.POLL, Times.FOREVER);
-      Progress progress = Progress.finished(last == null ? Times.BEGINNING : last.getTime());
-      Findings findings = new Findings(timeline, progress, Times.BEGINNING, Times.FOREVER);
+      CapacityPoll last = timeline.before(FactKind.POLL, Instants.FOREVER);
+      Progress progress = Progress.finished(last == null ? Instants.BEGINNING : last.getTime());
+      EpisodeSearch findings = new EpisodeSearch(timeline, progress, Instants.BEGINNING, Instants.FOREVER);
       findings.episodes().forEach(tracked -> episodes.add(tracked.getEpisode()));
       for (TrialMeasurement trial : findings.trials()) {
         studies.computeIfAbsent(Study.keyOf(trial), key -> new ArrayList<>()).add(trial);

@@ -1,5 +1,10 @@
 package io.fleetwatch.streams.lag;
 
+import io.fleetwatch.schemas.Namespaces;
+
+import io.fleetwatch.streams.lag.rules.FleetReport;
+import io.fleetwatch.streams.lag.rules.FactKind;
+import io.fleetwatch.streams.lag.rules.Instants;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.AlarmTransition;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
@@ -41,17 +46,17 @@ public final class ReportCheck {
   /** Checks a record of any of the five fleet topics, given when the broker received it. */
   public static Optional<Rejection> of(SpecificRecord record, Instant received) {
     ReportCheck check = new ReportCheck(received);
-    Report report = Report.of(record);
+    FleetReport report = FleetReport.of(record);
     check.fleet(report.fleet());
     // An import may vouch for all time, since nothing follows it.
-    if (Report.isLive(report.fleet())) {
+    if (Namespaces.isLive(report.fleet())) {
       check.time("complete_through", report.completeThrough(), CLOCK_TOLERANCE);
     }
     if (record instanceof CapacityReport capacity) {
       check.range("poll_interval_seconds", capacity.getPollIntervalSeconds(), 0, HUGE);
     }
-    for (Report.Entry entry : report.entries()) {
-      check.time("time", entry.time(), entry.kind().equals(Kind.RUN) ? PLANNING : CLOCK_TOLERANCE);
+    for (FleetReport.Entry entry : report.entries()) {
+      check.time("time", entry.time(), entry.kind().equals(FactKind.RUN) ? PLANNING : CLOCK_TOLERANCE);
       check.time("observed_at", entry.fact().getObservedAt(), PLANNING);
       check.body(entry.fact().getBody());
     }
@@ -123,7 +128,7 @@ public final class ReportCheck {
   }
 
   private void time(String field, @Nullable Instant time, Duration tolerance) {
-    if (time != null && time.isBefore(Times.BEGINNING)) {
+    if (time != null && time.isBefore(Instants.BEGINNING)) {
       reject(Reason.INVALID, field + " " + time + " is before 1970");
     } else if (time != null && time.isAfter(received.plus(tolerance))) {
       reject(

@@ -1,4 +1,4 @@
-/** Decision lag: each fleet's timeline, the episodes and alerts in it, and their topology. */
+/** Decision lag from end to end: as a topology, and with no broker. */
 @NullMarked
 package io.fleetwatch.streams.lag;
 

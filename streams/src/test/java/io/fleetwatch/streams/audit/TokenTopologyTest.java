@@ -1,5 +1,6 @@
 package io.fleetwatch.streams.audit;
 
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import static io.fleetwatch.streams.audit.Audit.START;
 import static io.fleetwatch.streams.audit.Audit.with;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,5 +1,7 @@
 package io.fleetwatch.streams.lag;
 
+import io.fleetwatch.streams.lag.alerts.FleetAlertSettings;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import static io.fleetwatch.streams.lag.Story.HIGH;
 import static io.fleetwatch.streams.lag.Story.LOW;
 import static io.fleetwatch.streams.lag.Story.at;

@@ -1,5 +1,7 @@
 package io.fleetwatch.streams.lag;
 
+import io.fleetwatch.streams.lag.state.LagSettings;
+import io.fleetwatch.streams.lag.rules.FleetReport;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Wire;
@@ -67,7 +69,7 @@ final class LagDriver implements AutoCloseable {
   }
 
   void send(SpecificRecord record, Instant received) {
-    Report report = Report.of(record);
+    FleetReport report = FleetReport.of(record);
     send(report.topic(), Keys.of(report.fleet()), encode(report.topic(), record), received);
   }
 

@@ -1,5 +1,8 @@
 package io.fleetwatch.streams.lag;
 
+import io.fleetwatch.streams.lag.state.LagSettings;
+import io.fleetwatch.streams.lag.state.Fleet;
+import io.fleetwatch.streams.lag.rules.FleetReport;
 import static io.fleetwatch.streams.lag.Story.HIGH;
 import static io.fleetwatch.streams.lag.Story.LOW;
 import static io.fleetwatch.streams.lag.Story.run;
@@ -128,7 +131,7 @@ class LagPropertiesTest {
     settlesAsRecomputed(
         story,
         story.reports().stream()
-            .sorted(Comparator.comparingInt(r -> topics.indexOf(Report.of(r).topic())))
+            .sorted(Comparator.comparingInt(r -> topics.indexOf(FleetReport.of(r).topic())))
             .toList());
   }
 

@@ -1,5 +1,8 @@
 package io.fleetwatch.streams.lag;
 
+import io.fleetwatch.streams.lag.alerts.FleetAlertSettings;
+import io.fleetwatch.streams.lag.state.LagSettings;
+import io.fleetwatch.streams.lag.state.FleetProcessor;
 import static io.fleetwatch.streams.lag.Story.HIGH;
 import static io.fleetwatch.streams.lag.Story.LOW;
 import static io.fleetwatch.streams.lag.Story.at;

@@ -1,5 +1,6 @@
 package io.fleetwatch.streams.lag;
 
+import io.fleetwatch.streams.lag.rules.Instants;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.ActivityReport;
 import io.fleetwatch.schemas.fleets.ActivityStatus;
@@ -143,7 +144,7 @@ final class Story {
 
   /** A whole trial that goes from 1 to {@code count} after {@code lag}, or never if that is 0. */
   Story trial(Run.Builder run, int lag, int provisioning, int count, int breachedOf1000) {
-    int start = (int) Times.seconds(ZERO, run.getStart());
+    int start = (int) Instants.seconds(ZERO, run.getStart());
     int spike = start + 300;
     int end = start + 1200;
     mark(start, run).tally(spike, 1000, breachedOf1000);

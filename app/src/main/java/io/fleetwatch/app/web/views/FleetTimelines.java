@@ -1,6 +1,13 @@
 package io.fleetwatch.app.web.views;
 
+import io.fleetwatch.schemas.merge.RunMerge;
+import io.fleetwatch.schemas.state.Fact;
+import io.fleetwatch.schemas.state.RunMarks;
+import io.fleetwatch.schemas.merge.Versions;
+import io.fleetwatch.schemas.merge.PollMerge;
+
 import static java.util.Objects.requireNonNullElse;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -41,6 +48,8 @@ final class FleetTimelines {
 
   private static final long LONE_POLL_MILLIS = Duration.ofSeconds(10).toMillis();
 
+  private static final int MOST_POLICIES = 10_000;
+
   private record Bucket(long millis, int periodSeconds, double value, long observedAt)
       implements Track.Sample<Bucket> {
     static Bucket of(MetricPoint point, Instant observedAt) {
@@ -53,29 +62,39 @@ final class FleetTimelines {
 
     @Override
     public Bucket revisedBy(Bucket other) {
-      return other.observedAt >= observedAt ? other : this;
+      return Versions.replaces(other.fact(), fact()) ? other : this;
+    }
+
+    private Fact fact() {
+      Instant time = Instant.ofEpochMilli(millis);
+      MetricPoint point = new MetricPoint(Signal.LOAD, time, periodSeconds, value);
+      return new Fact(time, Instant.ofEpochMilli(observedAt), point);
     }
   }
 
-  private record Limits(@Nullable Double loadThreshold, @Nullable Double sloSeconds) {}
-
-  /** The limits are null if the report said nothing of the policy, and the earlier ones stand. */
+  /** The policy is null if the report said nothing of it, and the earlier one stands. */
   private record Poll(
-      long millis, @Nullable Integer desired, @Nullable Integer current, @Nullable Limits limits)
+      long millis, @Nullable Integer desired, @Nullable Integer current, @Nullable FleetPolicy policy)
       implements Track.Sample<Poll> {
-    static Poll of(CapacityPoll poll, @Nullable Limits limits) {
-      return new Poll(poll.getTime().toEpochMilli(), poll.getDesired(), poll.getCurrent(), limits);
+    static Poll of(CapacityPoll poll, @Nullable FleetPolicy policy) {
+      return new Poll(poll.getTime().toEpochMilli(), poll.getDesired(), poll.getCurrent(), policy);
     }
 
     @Override
     public Poll revisedBy(Poll other) {
-      return new Poll(
-          millis,
-          other.desired == null ? desired : other.desired,
-          other.current == null ? current : other.current,
-          other.limits == null ? limits : other.limits);
+      return of(
+          PollMerge.of(counts(), other.counts()),
+          policy == null ? other.policy : PollMerge.of(policy, requireNonNullElse(other.policy, policy)));
+    }
+
+    private CapacityPoll counts() {
+      return new CapacityPoll(Instant.ofEpochMilli(millis), desired, current);
     }
   }
+
+  /** Every poll repeats its fleet's policy, which is kept once. */
+  private final LoadingCache<FleetPolicy, FleetPolicy> policies =
+      Caffeine.newBuilder().maximumSize(MOST_POLICIES).executor(Runnable::run).build(policy -> policy);
 
   private record Observed<T>(String fleet, T value, Instant at) {}
 
@@ -83,7 +102,7 @@ final class FleetTimelines {
   private final Track<Bucket> latency;
   private final Track<Poll> polls;
   private final View<Observed<Activity>> activities;
-  private final View<Observed<Run>> runs;
+  private final View<Observed<RunMarks>> runs;
 
   FleetTimelines(ViewsConfig config, Clock clock) {
     load = new Track<>(config, clock);
@@ -98,7 +117,7 @@ final class FleetTimelines {
             clock);
     runs =
         new View<>(
-            seen -> Traits.event(spanOf(seen), seen.fleet()).weighing(seen.value()),
+            seen -> Traits.event(spanOf(seen), seen.fleet()).weighing(seen.value().getRun()),
             config.retention(),
             config.maxOtherItems(),
             clock);
@@ -118,12 +137,10 @@ final class FleetTimelines {
   }
 
   void add(CapacityReport report, Instant received) {
-    FleetPolicy policy = report.getPolicy();
-    Limits limits =
-        policy == null ? null : new Limits(policy.getLoadThreshold(), policy.getSloSeconds());
+    FleetPolicy policy = report.getPolicy() == null ? null : policies.get(report.getPolicy());
     polls.add(
         Keys.of(report.getFleet()),
-        report.getPolls().stream().map(poll -> Poll.of(poll, limits)).toList(),
+        report.getPolls().stream().map(poll -> Poll.of(poll, policy)).toList(),
         received);
   }
 
@@ -131,8 +148,9 @@ final class FleetTimelines {
     String fleet = Keys.of(report.getFleet());
     for (Activity activity : report.getActivities()) {
       String key = Keys.join(fleet, activity.getActivityId());
-      if (activities.get(key).filter(old -> old.at().isAfter(report.getObservedAt())).isEmpty()) {
-        activities.put(key, new Observed<>(fleet, activity, report.getObservedAt()), received);
+      Observed<Activity> fresh = new Observed<>(fleet, activity, report.getObservedAt());
+      if (activities.get(key).map(old -> Versions.replaces(factOf(fresh), factOf(old))).orElse(true)) {
+        activities.put(key, fresh, received);
       }
     }
   }
@@ -141,8 +159,8 @@ final class FleetTimelines {
     String fleet = Keys.of(report.getFleet());
     for (Run run : report.getRuns()) {
       String key = Keys.join(fleet, run.getRunId());
-      Observed<Run> mark = new Observed<>(fleet, run, report.getObservedAt());
-      runs.put(key, runs.get(key).map(old -> merged(old, mark)).orElse(mark), received);
+      RunMarks marks = RunMerge.with(runs.get(key).map(Observed::value).orElse(null), run, report.getObservedAt());
+      runs.put(key, new Observed<>(fleet, marks, RunMerge.markedAt(marks)), received);
     }
   }
 
@@ -170,7 +188,7 @@ final class FleetTimelines {
     list(json.putArray("activities"), activities.values(range, fleet).map(Observed::value));
     list(
         json.putArray("runs"),
-        runs.values(range, fleet).map(Observed::value).filter(run -> run.getStart() != null));
+        runs.values(range, fleet).map(seen -> seen.value().getRun()).filter(run -> run.getStart() != null));
     return json.put(
         "truncated", views().stream().anyMatch(view -> view.truncated(range, List.of(fleet))));
   }
@@ -196,19 +214,19 @@ final class FleetTimelines {
     StepSeries threshold = new StepSeries();
     StepSeries slo = new StepSeries();
     long usual = usualInterval(polls);
-    Limits limits = new Limits(null, null);
+    FleetPolicy policy = FleetPolicy.newBuilder().build();
     for (int i = 0; i < polls.size(); i++) {
       Poll poll = polls.get(i);
       long gap = i + 1 < polls.size() ? polls.get(i + 1).millis() - poll.millis() : Long.MAX_VALUE;
       long holds =
           gap <= Math.max(POLL_GAP_MILLIS, 2 * usual) ? gap : Math.min(usual, POLL_GAP_MILLIS);
       Span span = new Span(poll.millis(), poll.millis() + holds);
-      limits = requireNonNullElse(poll.limits(), limits);
+      policy = requireNonNullElse(poll.policy(), policy);
       if (span.overlaps(range)) {
         desired.add(span, widened(poll.desired()));
         current.add(span, widened(poll.current()));
-        threshold.add(span, limits.loadThreshold());
-        slo.add(span, limits.sloSeconds());
+        threshold.add(span, policy.getLoadThreshold());
+        slo.add(span, policy.getSloSeconds());
       }
     }
     return new TreeMap<>(
@@ -236,21 +254,13 @@ final class FleetTimelines {
     return count == null ? null : (Double) count.doubleValue();
   }
 
-  private static Span spanOf(Observed<Run> mark) {
-    Instant start = requireNonNullElse(mark.value().getStart(), mark.at());
-    Instant end = mark.value().getEnd();
+  private static Span spanOf(Observed<RunMarks> mark) {
+    Instant start = requireNonNullElse(mark.value().getRun().getStart(), mark.at());
+    Instant end = mark.value().getRun().getEnd();
     return end == null ? Span.from(start) : Span.between(start, end);
   }
 
-  /** Field by field, with the later mark's value standing. */
-  private static Observed<Run> merged(Observed<Run> a, Observed<Run> b) {
-    Observed<Run> later = a.at().isAfter(b.at()) ? a : b;
-    Run earlier = (a.at().isAfter(b.at()) ? b : a).value();
-    Run run = new Run();
-    for (Schema.Field field : run.getSchema().getFields()) {
-      Object value = later.value().get(field.pos());
-      run.put(field.pos(), value == null ? earlier.get(field.pos()) : value);
-    }
-    return new Observed<>(later.fleet(), run, later.at());
+  private static Fact factOf(Observed<Activity> seen) {
+    return new Fact(seen.value().getTime(), seen.at(), seen.value());
   }
 }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.text.RecordJson;
 import io.fleetwatch.schemas.audit.TokenCounts;
-import io.fleetwatch.streams.audit.VerdictSums;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 
 /** Verdicts summed over windows or replicas. Shares come from the sums, never from other shares. */
 final class VerdictSummary {

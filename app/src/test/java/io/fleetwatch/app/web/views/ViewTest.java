@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fleetwatch.app.config.ViewsConfig;
 import io.fleetwatch.app.web.views.View.Traits;
 import io.fleetwatch.schemas.audit.TokenTotal;
-import io.fleetwatch.streams.audit.VerdictSums;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

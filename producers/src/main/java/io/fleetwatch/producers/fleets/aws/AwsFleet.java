@@ -8,7 +8,7 @@ import io.fleetwatch.producers.fleets.CapacityBacklog;
 import io.fleetwatch.producers.fleets.Feed;
 import io.fleetwatch.producers.fleets.PollContext;
 import io.fleetwatch.producers.fleets.Published;
-import io.fleetwatch.producers.fleets.RunBook;
+import io.fleetwatch.producers.fleets.RunWindows;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
@@ -35,7 +35,7 @@ final class AwsFleet implements AutoCloseable {
   private final FleetApi api;
   private final Alarms alarms;
   private final Published published;
-  private final RunBook runs;
+  private final RunWindows runs;
   private final CapacityBacklog backlog;
   private final AwsSignals signals;
   private final Feed policyFeed;

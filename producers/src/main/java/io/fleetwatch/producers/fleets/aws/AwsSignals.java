@@ -4,7 +4,7 @@ import io.fleetwatch.producers.fleets.Feed;
 import io.fleetwatch.producers.fleets.FleetPollers;
 import io.fleetwatch.producers.fleets.PollContext;
 import io.fleetwatch.producers.fleets.Published;
-import io.fleetwatch.producers.fleets.RunBook;
+import io.fleetwatch.producers.fleets.RunWindows;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.Signal;
@@ -38,7 +38,7 @@ final class AwsSignals {
   private final AwsFleetSettings settings;
   private final PollContext context;
   private final Published published;
-  private final RunBook runs;
+  private final RunWindows runs;
   private final Feed feed;
   private final @Nullable MetricQuery latency;
   private final List<Span> loads = new ArrayList<>();

@@ -1,0 +1,24 @@
+package io.fleetwatch.streams.lag.alerts;
+
+import java.time.Duration;
+
+/**
+ * When fleet alerts fire and resolve. The limit on decision lag is each fleet's own.
+ *
+ * @param quietAfter how long polls may be missing, if that is longer than three of their intervals
+ * @param metricDelay how long past the limit to wait for metrics that show load is still high
+ * @param lateDecisionHold how long a late decision stays a warning while its capacity is awaited
+ * @param forgetAfter how long alerts stand for a fleet that is no longer heard from
+ */
+public record FleetAlertSettings(
+    Duration quietAfter, Duration metricDelay, Duration lateDecisionHold, Duration forgetAfter) {
+
+  /**
+   * Reports don't say how often metrics are read, so alerts allow for this and no source is slower.
+   */
+  public static final Duration LONGEST_METRIC_INTERVAL = Duration.ofMinutes(5);
+
+  public static final FleetAlertSettings DEFAULTS =
+      new FleetAlertSettings(
+          Duration.ofMinutes(5), Duration.ofMinutes(5), Duration.ofMinutes(10), Duration.ofDays(1));
+}

@@ -1,0 +1,57 @@
+package io.fleetwatch.streams.lag.state;
+
+import io.fleetwatch.streams.lag.rules.FleetReport;
+import io.fleetwatch.streams.lag.rules.Policy;
+import io.fleetwatch.schemas.fleets.Activity;
+import io.fleetwatch.schemas.fleets.ActivityStatus;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
+import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.lag.FleetStatus;
+import io.fleetwatch.schemas.lag.Outcome;
+import io.fleetwatch.schemas.state.Fact;
+import io.fleetwatch.schemas.state.TrackedEpisode;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+
+/**
+ * Recognises reports that only say "still the same" about an episode that drags on. It decides how
+ * soon a revision happens, never what the revision finds.
+ */
+final class RepeatedReports {
+  /** Older facts are a backfill or a correction, and may change anything. */
+  private static final Duration FRESH = Duration.ofMinutes(15);
+
+  private RepeatedReports() {}
+
+  /** To be asked before the report is merged. */
+  static boolean is(FleetReport report, Fleet fleet, Instant now) {
+    TrackedEpisode last = fleet.state().getLastEpisode();
+    if (last == null || !last.getUntil().isAfter(now) || last.getEpisode().getRunId() != null) {
+      return false;
+    }
+    Outcome outcome = last.getEpisode().getOutcome();
+    return outcome != Outcome.OPEN
+        && report.entries().stream()
+            .allMatch(e -> e.time().plus(FRESH).isAfter(now) && repeats(e, fleet, outcome));
+  }
+
+  private static boolean repeats(FleetReport.Entry entry, Fleet fleet, Outcome outcome) {
+    FleetStatus status = fleet.state().getStatus();
+    Object body = entry.fact().getBody();
+    if (body instanceof CapacityPoll poll) {
+      CapacityPoll last = status.getLastPoll();
+      return last != null
+          && Objects.equals(poll.getDesired(), last.getDesired())
+          && Objects.equals(poll.getCurrent(), last.getCurrent());
+    } else if (body instanceof MetricPoint point) {
+      Policy policy = new Policy(status.getPolicy(), null);
+      Fact known = fleet.timeline().facts().before(entry.kind(), entry.time().plusMillis(1));
+      return known != null && policy.isHigh(point) == policy.isHigh((MetricPoint) known.getBody());
+    } else if (body instanceof Activity activity) {
+      return outcome == Outcome.BLOCKED && activity.getStatus() == ActivityStatus.FAILED;
+    }
+    return body instanceof FleetPolicy policy && policy.equals(status.getPolicy());
+  }
+}
