@@ -1,10 +1,9 @@
 package io.fleetwatch.app.metrics;
 
-import io.fleetwatch.schemas.Namespaces;
-
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.cluster.Entry;
 import io.fleetwatch.app.cluster.Follower;
+import io.fleetwatch.schemas.Namespaces;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.schemas.alerts.Alert;

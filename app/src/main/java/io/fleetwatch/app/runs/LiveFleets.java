@@ -1,11 +1,10 @@
 package io.fleetwatch.app.runs;
 
-import io.fleetwatch.schemas.Namespaces;
-
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.cluster.Entry;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.schemas.Keys;
+import io.fleetwatch.schemas.Namespaces;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.RunReport;

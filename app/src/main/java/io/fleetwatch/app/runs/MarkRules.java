@@ -1,7 +1,5 @@
 package io.fleetwatch.app.runs;
 
-import io.fleetwatch.schemas.merge.RunMerge;
-
 import static java.util.stream.Collectors.joining;
 
 import io.fleetwatch.app.runs.RunBook.Listed;
@@ -10,6 +8,7 @@ import io.fleetwatch.producers.recordings.FleetNames;
 import io.fleetwatch.producers.recordings.Runs;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.Run;
+import io.fleetwatch.schemas.merge.RunMerge;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,6 +78,7 @@ final class MarkRules {
           "run %s exists (%s); use a new id, or send both start and end to correct it"
               .formatted(run.getRunId(), Runs.window(run)));
     }
-    return RunMerge.with(RunMerge.with(null, run, Instant.EPOCH), mark, Instant.ofEpochMilli(1)).getRun();
+    return RunMerge.with(RunMerge.with(null, run, Instant.EPOCH), mark, Instant.ofEpochMilli(1))
+        .getRun();
   }
 }

@@ -1,11 +1,10 @@
 package io.fleetwatch.app.runs;
 
-import io.fleetwatch.schemas.state.RunMarks;
-import io.fleetwatch.schemas.merge.RunMerge;
-
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.RunReport;
+import io.fleetwatch.schemas.merge.RunMerge;
+import io.fleetwatch.schemas.state.RunMarks;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +28,9 @@ public final class RunBook {
 
   public synchronized void add(RunReport report) {
     for (Run mark : report.getRuns()) {
-      runs.compute(new Key(report.getFleet(), mark.getRunId()), (key, known) -> RunMerge.with(known, mark, report.getObservedAt()));
+      runs.compute(
+          new Key(report.getFleet(), mark.getRunId()),
+          (key, known) -> RunMerge.with(known, mark, report.getObservedAt()));
       if (report.getObservedAt().isAfter(latestMark)) {
         latestMark = report.getObservedAt();
       }

@@ -1,8 +1,7 @@
 package io.fleetwatch.producers.fleets;
 
-import io.fleetwatch.schemas.Namespaces;
-
 import io.fleetwatch.producers.EventSink;
+import io.fleetwatch.schemas.Namespaces;
 import io.fleetwatch.schemas.fleets.ActivityReport;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
@@ -125,8 +124,7 @@ public final class FleetPollers implements AutoCloseable {
   }
 
   private boolean mayWatch(FleetId fleet) {
-    return Namespaces.isLive(fleet)
-        && pollers.stream().anyMatch(poller -> poller.mayWatch(fleet));
+    return Namespaces.isLive(fleet) && pollers.stream().anyMatch(poller -> poller.mayWatch(fleet));
   }
 
   /** The queue is bounded by the number of feeds, since none is queued twice. */

@@ -1,17 +1,16 @@
 package io.fleetwatch.producers.fleets;
 
-import io.fleetwatch.schemas.state.RunMarks;
-import io.fleetwatch.schemas.merge.RunMerge;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.RunReport;
+import io.fleetwatch.schemas.merge.RunMerge;
+import io.fleetwatch.schemas.state.RunMarks;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The windows of one fleet's latest runs. */
 public final class RunWindows {
@@ -41,7 +40,10 @@ public final class RunWindows {
   synchronized void remember(RunReport report) {
     Instant at = report.getObservedAt();
     for (Run run : report.getRuns()) {
-      windows.compute(run.getRunId(), (id, known) -> new Window(id, RunMerge.with(known == null ? null : known.marks(), run, at)));
+      windows.compute(
+          run.getRunId(),
+          (id, known) ->
+              new Window(id, RunMerge.with(known == null ? null : known.marks(), run, at)));
       if (windows.size() > MOST_RUNS) {
         windows.values().stream()
             .min(Comparator.comparing(Window::lastMarked))

@@ -1,9 +1,9 @@
 package io.fleetwatch.schemas.merge;
 
-import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
-
+import io.fleetwatch.schemas.fleets.FleetPolicy;
 import org.apache.avro.Schema;
+
 /**
  * Merges two polls of one instant field by field. A poll does not say when it was reported, so of
  * two values the greater stands, and a value stands over none.

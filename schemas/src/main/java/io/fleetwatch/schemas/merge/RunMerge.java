@@ -1,15 +1,15 @@
 package io.fleetwatch.schemas.merge;
 
 import io.fleetwatch.schemas.fleets.Run;
-import java.time.Instant;
-import java.util.Map;
 import io.fleetwatch.schemas.state.RunMarks;
-import java.util.HashMap;
+import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.avro.Schema;
+import org.apache.avro.specific.SpecificRecordBase;
 import org.jspecify.annotations.Nullable;
 
-import org.apache.avro.specific.SpecificRecordBase;
-import org.apache.avro.Schema;
 /** Merges a run's marks field by field. Of two values, the one marked later stands. */
 public final class RunMerge {
   private RunMerge() {}

@@ -1,9 +1,9 @@
 package io.fleetwatch.schemas.merge;
 
-import io.fleetwatch.schemas.fleets.ActivityStatus;
-import java.util.Comparator;
-import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.fleets.Activity;
+import io.fleetwatch.schemas.fleets.ActivityStatus;
+import io.fleetwatch.schemas.state.Fact;
+import java.util.Comparator;
 
 /** Orders the versions of one bucket, activity or alarm transition. The greatest stands. */
 public final class Versions {

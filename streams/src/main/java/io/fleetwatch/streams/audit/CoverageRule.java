@@ -1,9 +1,9 @@
 package io.fleetwatch.streams.audit;
 
-import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.state.CoverageWatch;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.streams.alerts.Concern;
 import java.util.HashMap;
 import java.util.Map;

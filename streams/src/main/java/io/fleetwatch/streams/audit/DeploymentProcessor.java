@@ -1,6 +1,5 @@
 package io.fleetwatch.streams.audit;
 
-import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.state.DeploymentLedger;
@@ -8,6 +7,7 @@ import io.fleetwatch.schemas.state.ModelWatch;
 import io.fleetwatch.schemas.state.ReplicaDelta;
 import io.fleetwatch.schemas.state.ReplicaDeltas;
 import io.fleetwatch.schemas.state.SourceWatch;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.streams.plumbing.Outlet;
 import java.time.Duration;
 import java.util.HashMap;

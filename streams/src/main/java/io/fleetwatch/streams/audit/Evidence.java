@@ -1,8 +1,8 @@
 package io.fleetwatch.streams.audit;
 
-import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.schemas.state.LeakEvidence;
 import io.fleetwatch.schemas.state.Sighting;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,6 +1,5 @@
 package io.fleetwatch.streams.audit;
 
-import io.fleetwatch.schemas.tokens.VerdictSums;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fleetwatch.schemas.audit.TokenCounts;
@@ -10,6 +9,7 @@ import io.fleetwatch.schemas.state.LeakWatch;
 import io.fleetwatch.schemas.state.ReplicaDelta;
 import io.fleetwatch.schemas.state.Sighting;
 import io.fleetwatch.schemas.state.Suspect;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,5 @@
 package io.fleetwatch.streams.audit;
 
-import io.fleetwatch.schemas.tokens.VerdictSums;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -14,6 +13,7 @@ import io.fleetwatch.schemas.state.Feed;
 import io.fleetwatch.schemas.state.OpenWindow;
 import io.fleetwatch.schemas.state.ReplicaDelta;
 import io.fleetwatch.schemas.state.ReplicaLedger;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.streams.plumbing.Outlet;
 import java.time.Instant;
 import java.util.Map;

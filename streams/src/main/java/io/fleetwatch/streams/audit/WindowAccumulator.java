@@ -1,6 +1,5 @@
 package io.fleetwatch.streams.audit;
 
-import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.Violation;
@@ -10,6 +9,7 @@ import io.fleetwatch.schemas.state.LeakEvidence;
 import io.fleetwatch.schemas.state.ReplicaDelta;
 import io.fleetwatch.schemas.tokens.LogprobKind;
 import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.streams.tokens.Judgement;
 import java.util.List;
 import java.util.Map;

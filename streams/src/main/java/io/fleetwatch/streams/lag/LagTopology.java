@@ -1,8 +1,5 @@
 package io.fleetwatch.streams.lag;
 
-import io.fleetwatch.streams.lag.state.LagSettings;
-import io.fleetwatch.streams.lag.state.FleetProcessor;
-import io.fleetwatch.streams.lag.state.Fleet;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
@@ -10,6 +7,9 @@ import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.FleetState;
 import io.fleetwatch.schemas.state.StudyEntry;
 import io.fleetwatch.schemas.state.TrialChange;
+import io.fleetwatch.streams.lag.state.Fleet;
+import io.fleetwatch.streams.lag.state.FleetProcessor;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import io.fleetwatch.streams.plumbing.Intake;
 import io.fleetwatch.streams.plumbing.Outlet;
 import io.fleetwatch.streams.plumbing.StateSerde;

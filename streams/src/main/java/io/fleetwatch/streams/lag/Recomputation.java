@@ -1,13 +1,5 @@
 package io.fleetwatch.streams.lag;
 
-import io.fleetwatch.streams.lag.rules.LagWindows;
-import io.fleetwatch.streams.lag.rules.FleetReport;
-import io.fleetwatch.streams.lag.rules.MemoryFacts;
-import io.fleetwatch.streams.lag.rules.FactKind;
-import io.fleetwatch.streams.lag.rules.Instants;
-import io.fleetwatch.streams.lag.rules.Timeline;
-import io.fleetwatch.streams.lag.rules.Progress;
-import io.fleetwatch.streams.lag.rules.EpisodeSearch;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.lag.Episode;
@@ -15,6 +7,14 @@ import io.fleetwatch.schemas.lag.LagWindow;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.schemas.state.TrialMeasurement;
+import io.fleetwatch.streams.lag.rules.EpisodeSearch;
+import io.fleetwatch.streams.lag.rules.FactKind;
+import io.fleetwatch.streams.lag.rules.FleetReport;
+import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.LagWindows;
+import io.fleetwatch.streams.lag.rules.MemoryFacts;
+import io.fleetwatch.streams.lag.rules.Progress;
+import io.fleetwatch.streams.lag.rules.Timeline;
 import io.fleetwatch.streams.study.Study;
 import io.fleetwatch.streams.study.StudyLimits;
 import java.time.Duration;
@@ -56,7 +56,8 @@ public record Recomputation(List<Episode> episodes, List<Study> studies) {
     for (Timeline timeline : timelines.values()) {
       CapacityPoll last = timeline.before(FactKind.POLL, Instants.FOREVER);
       Progress progress = Progress.finished(last == null ? Instants.BEGINNING : last.getTime());
-      EpisodeSearch findings = new EpisodeSearch(timeline, progress, Instants.BEGINNING, Instants.FOREVER);
+      EpisodeSearch findings =
+          new EpisodeSearch(timeline, progress, Instants.BEGINNING, Instants.FOREVER);
       findings.episodes().forEach(tracked -> episodes.add(tracked.getEpisode()));
       for (TrialMeasurement trial : findings.trials()) {
         studies.computeIfAbsent(Study.keyOf(trial), key -> new ArrayList<>()).add(trial);

@@ -1,10 +1,6 @@
 package io.fleetwatch.streams.lag;
 
 import io.fleetwatch.schemas.Namespaces;
-
-import io.fleetwatch.streams.lag.rules.FleetReport;
-import io.fleetwatch.streams.lag.rules.FactKind;
-import io.fleetwatch.streams.lag.rules.Instants;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.AlarmTransition;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
@@ -14,6 +10,9 @@ import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.RequestTally;
 import io.fleetwatch.schemas.fleets.Run;
+import io.fleetwatch.streams.lag.rules.FactKind;
+import io.fleetwatch.streams.lag.rules.FleetReport;
+import io.fleetwatch.streams.lag.rules.Instants;
 import io.fleetwatch.streams.plumbing.Rejection;
 import io.fleetwatch.streams.plumbing.Rejection.Reason;
 import java.time.Duration;
@@ -56,7 +55,8 @@ public final class ReportCheck {
       check.range("poll_interval_seconds", capacity.getPollIntervalSeconds(), 0, HUGE);
     }
     for (FleetReport.Entry entry : report.entries()) {
-      check.time("time", entry.time(), entry.kind().equals(FactKind.RUN) ? PLANNING : CLOCK_TOLERANCE);
+      check.time(
+          "time", entry.time(), entry.kind().equals(FactKind.RUN) ? PLANNING : CLOCK_TOLERANCE);
       check.time("observed_at", entry.fact().getObservedAt(), PLANNING);
       check.body(entry.fact().getBody());
     }

@@ -1,6 +1,5 @@
 package io.fleetwatch.streams.audit;
 
-import io.fleetwatch.schemas.tokens.VerdictSums;
 import static io.fleetwatch.streams.audit.Audit.START;
 import static io.fleetwatch.streams.audit.Audit.with;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +18,7 @@ import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.state.ReplicaDeltas;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;

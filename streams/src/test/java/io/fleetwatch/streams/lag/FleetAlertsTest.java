@@ -1,7 +1,5 @@
 package io.fleetwatch.streams.lag;
 
-import io.fleetwatch.streams.lag.alerts.FleetAlertSettings;
-import io.fleetwatch.streams.lag.state.LagSettings;
 import static io.fleetwatch.streams.lag.Story.HIGH;
 import static io.fleetwatch.streams.lag.Story.LOW;
 import static io.fleetwatch.streams.lag.Story.at;
@@ -18,6 +16,8 @@ import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.fleets.Trigger;
 import io.fleetwatch.schemas.lag.Episode;
+import io.fleetwatch.streams.lag.alerts.FleetAlertSettings;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

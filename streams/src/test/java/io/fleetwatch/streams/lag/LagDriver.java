@@ -1,11 +1,11 @@
 package io.fleetwatch.streams.lag;
 
-import io.fleetwatch.streams.lag.state.LagSettings;
-import io.fleetwatch.streams.lag.rules.FleetReport;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.streams.MemoryRegistry;
+import io.fleetwatch.streams.lag.rules.FleetReport;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,8 +1,5 @@
 package io.fleetwatch.streams.lag;
 
-import io.fleetwatch.streams.lag.state.LagSettings;
-import io.fleetwatch.streams.lag.state.Fleet;
-import io.fleetwatch.streams.lag.rules.FleetReport;
 import static io.fleetwatch.streams.lag.Story.HIGH;
 import static io.fleetwatch.streams.lag.Story.LOW;
 import static io.fleetwatch.streams.lag.Story.run;
@@ -16,6 +13,9 @@ import io.fleetwatch.schemas.fleets.Trigger;
 import io.fleetwatch.schemas.lag.ConfigStanding;
 import io.fleetwatch.schemas.lag.LagWindow;
 import io.fleetwatch.schemas.lag.Trial;
+import io.fleetwatch.streams.lag.rules.FleetReport;
+import io.fleetwatch.streams.lag.state.Fleet;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import io.fleetwatch.streams.study.StudyLimits;
 import java.util.ArrayList;
 import java.util.Collections;

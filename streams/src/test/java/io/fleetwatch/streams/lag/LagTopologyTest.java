@@ -1,8 +1,5 @@
 package io.fleetwatch.streams.lag;
 
-import io.fleetwatch.streams.lag.alerts.FleetAlertSettings;
-import io.fleetwatch.streams.lag.state.LagSettings;
-import io.fleetwatch.streams.lag.state.FleetProcessor;
 import static io.fleetwatch.streams.lag.Story.HIGH;
 import static io.fleetwatch.streams.lag.Story.LOW;
 import static io.fleetwatch.streams.lag.Story.at;
@@ -19,6 +16,9 @@ import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
+import io.fleetwatch.streams.lag.alerts.FleetAlertSettings;
+import io.fleetwatch.streams.lag.state.FleetProcessor;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package io.fleetwatch.streams.lag;
 
-import io.fleetwatch.streams.lag.rules.Instants;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.ActivityReport;
 import io.fleetwatch.schemas.fleets.ActivityStatus;
@@ -20,6 +19,7 @@ import io.fleetwatch.schemas.fleets.Trigger;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
+import io.fleetwatch.streams.lag.rules.Instants;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,17 +1,12 @@
 package io.fleetwatch.app.web.views;
 
-import io.fleetwatch.schemas.merge.RunMerge;
-import io.fleetwatch.schemas.state.Fact;
-import io.fleetwatch.schemas.state.RunMarks;
-import io.fleetwatch.schemas.merge.Versions;
-import io.fleetwatch.schemas.merge.PollMerge;
-
 import static java.util.Objects.requireNonNullElse;
-import com.github.benmanes.caffeine.cache.LoadingCache;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.fleetwatch.app.config.ViewsConfig;
 import io.fleetwatch.app.text.RecordJson;
 import io.fleetwatch.app.web.views.View.Traits;
@@ -26,6 +21,11 @@ import io.fleetwatch.schemas.fleets.MetricReport;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.RunReport;
 import io.fleetwatch.schemas.fleets.Signal;
+import io.fleetwatch.schemas.merge.PollMerge;
+import io.fleetwatch.schemas.merge.RunMerge;
+import io.fleetwatch.schemas.merge.Versions;
+import io.fleetwatch.schemas.state.Fact;
+import io.fleetwatch.schemas.state.RunMarks;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,7 +35,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.avro.Schema;
 import org.apache.avro.generic.IndexedRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +73,10 @@ final class FleetTimelines {
 
   /** The policy is null if the report said nothing of it, and the earlier one stands. */
   private record Poll(
-      long millis, @Nullable Integer desired, @Nullable Integer current, @Nullable FleetPolicy policy)
+      long millis,
+      @Nullable Integer desired,
+      @Nullable Integer current,
+      @Nullable FleetPolicy policy)
       implements Track.Sample<Poll> {
     static Poll of(CapacityPoll poll, @Nullable FleetPolicy policy) {
       return new Poll(poll.getTime().toEpochMilli(), poll.getDesired(), poll.getCurrent(), policy);
@@ -84,7 +86,9 @@ final class FleetTimelines {
     public Poll revisedBy(Poll other) {
       return of(
           PollMerge.of(counts(), other.counts()),
-          policy == null ? other.policy : PollMerge.of(policy, requireNonNullElse(other.policy, policy)));
+          policy == null
+              ? other.policy
+              : PollMerge.of(policy, requireNonNullElse(other.policy, policy)));
     }
 
     private CapacityPoll counts() {
@@ -94,7 +98,10 @@ final class FleetTimelines {
 
   /** Every poll repeats its fleet's policy, which is kept once. */
   private final LoadingCache<FleetPolicy, FleetPolicy> policies =
-      Caffeine.newBuilder().maximumSize(MOST_POLICIES).executor(Runnable::run).build(policy -> policy);
+      Caffeine.newBuilder()
+          .maximumSize(MOST_POLICIES)
+          .executor(Runnable::run)
+          .build(policy -> policy);
 
   private record Observed<T>(String fleet, T value, Instant at) {}
 
@@ -149,7 +156,10 @@ final class FleetTimelines {
     for (Activity activity : report.getActivities()) {
       String key = Keys.join(fleet, activity.getActivityId());
       Observed<Activity> fresh = new Observed<>(fleet, activity, report.getObservedAt());
-      if (activities.get(key).map(old -> Versions.replaces(factOf(fresh), factOf(old))).orElse(true)) {
+      if (activities
+          .get(key)
+          .map(old -> Versions.replaces(factOf(fresh), factOf(old)))
+          .orElse(true)) {
         activities.put(key, fresh, received);
       }
     }
@@ -159,7 +169,9 @@ final class FleetTimelines {
     String fleet = Keys.of(report.getFleet());
     for (Run run : report.getRuns()) {
       String key = Keys.join(fleet, run.getRunId());
-      RunMarks marks = RunMerge.with(runs.get(key).map(Observed::value).orElse(null), run, report.getObservedAt());
+      RunMarks marks =
+          RunMerge.with(
+              runs.get(key).map(Observed::value).orElse(null), run, report.getObservedAt());
       runs.put(key, new Observed<>(fleet, marks, RunMerge.markedAt(marks)), received);
     }
   }
@@ -188,7 +200,9 @@ final class FleetTimelines {
     list(json.putArray("activities"), activities.values(range, fleet).map(Observed::value));
     list(
         json.putArray("runs"),
-        runs.values(range, fleet).map(seen -> seen.value().getRun()).filter(run -> run.getStart() != null));
+        runs.values(range, fleet)
+            .map(seen -> seen.value().getRun())
+            .filter(run -> run.getStart() != null));
     return json.put(
         "truncated", views().stream().anyMatch(view -> view.truncated(range, List.of(fleet))));
   }

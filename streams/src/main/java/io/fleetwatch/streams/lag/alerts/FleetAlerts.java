@@ -1,8 +1,5 @@
 package io.fleetwatch.streams.lag.alerts;
 
-import io.fleetwatch.streams.lag.state.Fleet;
-import io.fleetwatch.streams.lag.rules.Instants;
-import io.fleetwatch.streams.lag.rules.Policy;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
@@ -15,6 +12,9 @@ import io.fleetwatch.schemas.state.FleetState;
 import io.fleetwatch.schemas.state.TrackedEpisode;
 import io.fleetwatch.streams.alerts.AlertIdentity;
 import io.fleetwatch.streams.alerts.Concern;
+import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.Policy;
+import io.fleetwatch.streams.lag.state.Fleet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

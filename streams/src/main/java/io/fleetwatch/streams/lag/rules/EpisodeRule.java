@@ -156,10 +156,14 @@ public final class EpisodeRule {
     }
 
     Step early = isTrial && window != null ? preScaling(counts, window, onset.time()) : null;
-    episode.setPreScaledSeconds(early == null ? null : Instants.seconds(early.time(), onset.time()));
+    episode.setPreScaledSeconds(
+        early == null ? null : Instants.seconds(early.time(), onset.time()));
     Step decision = reaction == null ? null : reaction.decision();
     episode.setAlarmLagSeconds(
-        alarmLag(decision == null ? tracked.getUntil() : decision.time().plus(DesiredCounts.CLOCK_SKEW)));
+        alarmLag(
+            decision == null
+                ? tracked.getUntil()
+                : decision.time().plus(DesiredCounts.CLOCK_SKEW)));
     episode.setSettled(episode.getOutcome() != Outcome.OPEN && isSettled(tracked.getUntil()));
     if (tracked.getHighThrough() != null) {
       tracked.setHighThrough(Instants.min(tracked.getHighThrough(), tracked.getUntil()));
@@ -176,7 +180,8 @@ public final class EpisodeRule {
       return new Maximum(null, Instants.FOREVER);
     }
     for (Fact fact : timeline.facts().between(FactKind.POLICY, onset.time().plusMillis(1), to)) {
-      int next = requireNonNullElse(new Policy(FactKind.POLICY.of(fact), run()).maxCapacity(), count);
+      int next =
+          requireNonNullElse(new Policy(FactKind.POLICY.of(fact), run()).maxCapacity(), count);
       Reaction soFar = next > count ? Reaction.to(counts, onset.time(), fact.getTime()) : null;
       if (soFar != null && soFar.baseline() >= count) {
         return new Maximum(count, fact.getTime());

@@ -34,7 +34,8 @@ public record FactKind<T>(char code, Class<T> type) {
   public static final FactKind<RunMarks> RUN_MARKS = new FactKind<>('i', RunMarks.class);
 
   public static final FactKind<TrackedEpisode> EPISODE = new FactKind<>('j', TrackedEpisode.class);
-  public static final FactKind<TrialMeasurement> TRIAL = new FactKind<>('k', TrialMeasurement.class);
+  public static final FactKind<TrialMeasurement> TRIAL =
+      new FactKind<>('k', TrialMeasurement.class);
 
   public static final List<FactKind<?>> ALL =
       List.of(ACTIVITY, ALARM, POLL, POLICY, LOAD, LATENCY, TALLY, RUN, RUN_MARKS, EPISODE, TRIAL);

@@ -64,7 +64,8 @@ public record FleetReport(
     if (report.getPolicy() != null && since != null) {
       entries.add(new Entry(FactKind.POLICY, "", since, Instants.BEGINNING, report.getPolicy()));
     }
-    return new FleetReport(Topics.CAPACITY, report.getFleet(), entries, report.getCompleteThrough());
+    return new FleetReport(
+        Topics.CAPACITY, report.getFleet(), entries, report.getCompleteThrough());
   }
 
   private static FleetReport metrics(MetricReport report) {
@@ -88,7 +89,8 @@ public record FleetReport(
     for (AlarmTransition change : report.getAlarmTransitions()) {
       entries.add(new Entry(FactKind.ALARM, change.getAlarm(), change.getTime(), read, change));
     }
-    return new FleetReport(Topics.ACTIVITIES, report.getFleet(), entries, report.getCompleteThrough());
+    return new FleetReport(
+        Topics.ACTIVITIES, report.getFleet(), entries, report.getCompleteThrough());
   }
 
   private static FleetReport runs(RunReport report) {
@@ -109,6 +111,7 @@ public record FleetReport(
     for (RequestTally tally : report.getTallies()) {
       entries.add(new Entry(FactKind.TALLY, "", tally.getTime(), Instants.BEGINNING, tally));
     }
-    return new FleetReport(Topics.REQUESTS, report.getFleet(), entries, report.getCompleteThrough());
+    return new FleetReport(
+        Topics.REQUESTS, report.getFleet(), entries, report.getCompleteThrough());
   }
 }

@@ -107,7 +107,8 @@ public record Stretch(MetricPoint first, MetricPoint last, Instant end, boolean 
         MetricPoint last = part.last.getTime().isAfter(head.last.getTime()) ? part.last : head.last;
         joined.set(
             top,
-            new Stretch(head.first, last, Instants.max(head.end, part.end), head.open || part.open));
+            new Stretch(
+                head.first, last, Instants.max(head.end, part.end), head.open || part.open));
       }
     }
     return joined;

@@ -1,24 +1,16 @@
 package io.fleetwatch.streams.lag.rules;
 
-import io.fleetwatch.schemas.merge.PollMerge;
-import io.fleetwatch.schemas.merge.RunMerge;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
-import io.fleetwatch.schemas.merge.Versions;
-
-import io.fleetwatch.schemas.fleets.Activity;
-import io.fleetwatch.schemas.fleets.ActivityStatus;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.Run;
+import io.fleetwatch.schemas.merge.PollMerge;
+import io.fleetwatch.schemas.merge.RunMerge;
+import io.fleetwatch.schemas.merge.Versions;
 import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.RunMarks;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import org.apache.avro.Schema;
-import org.apache.avro.specific.SpecificData;
 import org.jspecify.annotations.Nullable;
 
 /** All that is known of one fleet. Merging gives the same timeline in any order, however often. */

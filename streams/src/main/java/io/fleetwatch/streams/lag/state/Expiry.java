@@ -1,12 +1,12 @@
 package io.fleetwatch.streams.lag.state;
 
-import io.fleetwatch.streams.lag.rules.LagWindows;
-import io.fleetwatch.streams.lag.rules.FactKind;
-import io.fleetwatch.streams.lag.rules.Instants;
-import io.fleetwatch.streams.lag.rules.DesiredCounts;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.FleetState;
+import io.fleetwatch.streams.lag.rules.DesiredCounts;
+import io.fleetwatch.streams.lag.rules.FactKind;
+import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.LagWindows;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -78,7 +78,8 @@ final class Expiry {
             .map(size -> LagWindows.start(frozen, size))
             .reduce(frozen, Instants::min);
     budget -= facts.deleteBefore(FactKind.EPISODE, windowed, budget, fact -> true);
-    budget -= facts.deleteBefore(FactKind.RUN_MARKS, Instants.FOREVER, budget, f -> isBefore(f, frozen));
+    budget -=
+        facts.deleteBefore(FactKind.RUN_MARKS, Instants.FOREVER, budget, f -> isBefore(f, frozen));
   }
 
   private static boolean isBefore(Fact marks, Instant time) {

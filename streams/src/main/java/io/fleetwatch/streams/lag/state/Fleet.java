@@ -1,16 +1,8 @@
 package io.fleetwatch.streams.lag.state;
 
-import io.fleetwatch.schemas.Namespaces;
 import static java.util.Objects.requireNonNullElse;
 
-import io.fleetwatch.streams.lag.rules.FleetReport;
-import io.fleetwatch.streams.lag.rules.FactKind;
-import io.fleetwatch.streams.lag.rules.Instants;
-import io.fleetwatch.streams.lag.rules.Timeline;
-import io.fleetwatch.streams.lag.rules.Stretch;
-import io.fleetwatch.streams.lag.rules.Progress;
-import io.fleetwatch.streams.lag.rules.Policy;
-import io.fleetwatch.streams.lag.rules.EpisodeRule;
+import io.fleetwatch.schemas.Namespaces;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
@@ -22,6 +14,14 @@ import io.fleetwatch.schemas.lag.FleetStatus;
 import io.fleetwatch.schemas.state.FleetState;
 import io.fleetwatch.schemas.state.SourceState;
 import io.fleetwatch.schemas.state.TrackedEpisode;
+import io.fleetwatch.streams.lag.rules.EpisodeRule;
+import io.fleetwatch.streams.lag.rules.FactKind;
+import io.fleetwatch.streams.lag.rules.FleetReport;
+import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.Policy;
+import io.fleetwatch.streams.lag.rules.Progress;
+import io.fleetwatch.streams.lag.rules.Stretch;
+import io.fleetwatch.streams.lag.rules.Timeline;
 import io.fleetwatch.streams.plumbing.Rejection;
 import java.time.Duration;
 import java.time.Instant;
@@ -175,7 +175,10 @@ public record Fleet(FleetState state, Timeline timeline, LagSettings settings) {
 
   private void note(FleetReport.Entry entry, Instant changed) {
     FleetStatus status = state.getStatus();
-    Object body = requireNonNullElse(timeline.facts().get(entry.kind(), entry.time(), entry.id()), entry.fact()).getBody();
+    Object body =
+        requireNonNullElse(
+                timeline.facts().get(entry.kind(), entry.time(), entry.id()), entry.fact())
+            .getBody();
     if (body instanceof CapacityPoll poll) {
       if (status.getLastPoll() == null || !changed.isBefore(status.getLastPoll().getTime())) {
         status.setLastPoll(poll);

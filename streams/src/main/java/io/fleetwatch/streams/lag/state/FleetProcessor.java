@@ -1,10 +1,5 @@
 package io.fleetwatch.streams.lag.state;
 
-import io.fleetwatch.streams.lag.alerts.FleetAlerts;
-import io.fleetwatch.streams.lag.ReportCheck;
-import io.fleetwatch.streams.lag.rules.FleetReport;
-import io.fleetwatch.streams.lag.rules.Instants;
-import io.fleetwatch.streams.lag.rules.Timeline;
 import static java.util.Objects.requireNonNull;
 
 import io.fleetwatch.schemas.Topic;
@@ -14,6 +9,11 @@ import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.FleetState;
+import io.fleetwatch.streams.lag.ReportCheck;
+import io.fleetwatch.streams.lag.alerts.FleetAlerts;
+import io.fleetwatch.streams.lag.rules.FleetReport;
+import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.Timeline;
 import io.fleetwatch.streams.plumbing.Intake;
 import io.fleetwatch.streams.plumbing.Outlet;
 import io.fleetwatch.streams.plumbing.Rejection;
@@ -122,7 +122,8 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
     }
     FleetState state = visit.fleet.state();
     state.setLastSeen(now);
-    boolean routine = state.getLastCost() > FREE_READS && RepeatedReports.is(report, visit.fleet, now);
+    boolean routine =
+        state.getLastCost() > FREE_READS && RepeatedReports.is(report, visit.fleet, now);
     visit.fleet.accept(report, event instanceof CapacityReport polls ? polls : null, received);
     if (state.getLastCost() <= FREE_READS + (long) READS_PER_ARRIVAL * state.getArrivals()) {
       visit.revise();

@@ -1,7 +1,5 @@
 package io.fleetwatch.streams.lag.state;
 
-import io.fleetwatch.streams.lag.rules.FleetReport;
-import io.fleetwatch.streams.lag.rules.Policy;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.ActivityStatus;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
@@ -11,6 +9,8 @@ import io.fleetwatch.schemas.lag.FleetStatus;
 import io.fleetwatch.schemas.lag.Outcome;
 import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.TrackedEpisode;
+import io.fleetwatch.streams.lag.rules.FleetReport;
+import io.fleetwatch.streams.lag.rules.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;

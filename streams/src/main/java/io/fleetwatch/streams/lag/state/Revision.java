@@ -1,12 +1,5 @@
 package io.fleetwatch.streams.lag.state;
 
-import io.fleetwatch.streams.lag.rules.LagWindows;
-import io.fleetwatch.streams.lag.rules.FactKind;
-import io.fleetwatch.streams.lag.rules.Instants;
-import io.fleetwatch.streams.lag.rules.Timeline;
-import io.fleetwatch.streams.lag.rules.RunWindow;
-import io.fleetwatch.streams.lag.rules.Progress;
-import io.fleetwatch.streams.lag.rules.EpisodeSearch;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.Topic;
@@ -20,6 +13,13 @@ import io.fleetwatch.schemas.state.FleetState;
 import io.fleetwatch.schemas.state.TrackedEpisode;
 import io.fleetwatch.schemas.state.TrialChange;
 import io.fleetwatch.schemas.state.TrialMeasurement;
+import io.fleetwatch.streams.lag.rules.EpisodeSearch;
+import io.fleetwatch.streams.lag.rules.FactKind;
+import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.LagWindows;
+import io.fleetwatch.streams.lag.rules.Progress;
+import io.fleetwatch.streams.lag.rules.RunWindow;
+import io.fleetwatch.streams.lag.rules.Timeline;
 import io.fleetwatch.streams.plumbing.Outlet;
 import io.fleetwatch.streams.study.Study;
 import java.time.Duration;
@@ -70,7 +70,10 @@ final class Revision {
         boundaryAt(timeline, Instants.max(stale.minus(fleet.influence()), state.getFrozenBefore()));
     Instant to = reach;
     if (stale.plus(STEP).isBefore(reach)) {
-      to = Instants.min(reach, timeline.next(stale, FactKind.LOAD, FactKind.LATENCY, FactKind.RUN).plus(STEP));
+      to =
+          Instants.min(
+              reach,
+              timeline.next(stale, FactKind.LOAD, FactKind.LATENCY, FactKind.RUN).plus(STEP));
     }
     EpisodeSearch findings = new EpisodeSearch(timeline, progress, from, to);
     boolean isLast = !findings.through().isBefore(reach);

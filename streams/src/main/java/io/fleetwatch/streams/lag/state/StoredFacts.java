@@ -1,11 +1,11 @@
 package io.fleetwatch.streams.lag.state;
 
-import io.fleetwatch.streams.lag.rules.FactTable;
-import io.fleetwatch.streams.lag.rules.FactKind;
-import io.fleetwatch.streams.lag.rules.Instants;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fleetwatch.schemas.state.Fact;
+import io.fleetwatch.streams.lag.rules.FactKind;
+import io.fleetwatch.streams.lag.rules.FactTable;
+import io.fleetwatch.streams.lag.rules.Instants;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One fleet's part of the facts store, for one turn of work. A key is the fleet's key, a zero byte,
- * the kind, the time and the id, so a query that a {@link RecentFactsCache} can't answer is one seek.
+ * the kind, the time and the id, so a query that a {@link RecentFactsCache} can't answer is one
+ * seek.
  */
 final class StoredFacts implements FactTable {
   /** Sorts after every id, since UTF-8 never uses this byte. */
@@ -76,7 +77,9 @@ final class StoredFacts implements FactTable {
   public @Nullable Fact before(FactKind<?> kind, Instant time) {
     RecentFactsCache tail = tail(kind, time);
     return counted(
-        tail.covers(time) ? tail.before(time) : only(scan(kind, Instants.BEGINNING, time, false, 1)));
+        tail.covers(time)
+            ? tail.before(time)
+            : only(scan(kind, Instants.BEGINNING, time, false, 1)));
   }
 
   @Override

@@ -1,13 +1,13 @@
 package io.fleetwatch.streams.lag.state;
 
-import io.fleetwatch.streams.lag.rules.MemoryFacts;
-import io.fleetwatch.streams.lag.rules.FactTable;
-import io.fleetwatch.streams.lag.rules.FactKind;
-import io.fleetwatch.streams.lag.rules.Instants;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.state.Fact;
+import io.fleetwatch.streams.lag.rules.FactKind;
+import io.fleetwatch.streams.lag.rules.FactTable;
+import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.MemoryFacts;
 import io.fleetwatch.streams.plumbing.StateSerde;
 import java.time.Instant;
 import java.util.List;
