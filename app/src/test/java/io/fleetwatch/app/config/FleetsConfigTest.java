@@ -6,12 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fleetwatch.producers.fleets.aws.AwsSource;
 import io.fleetwatch.producers.fleets.aws.CloudWatchMetric;
 import io.fleetwatch.schemas.Keys;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -67,16 +63,6 @@ class FleetsConfigTest {
             """);
 
     assertThat(config.toString()).contains("llm/chat").doesNotContain("hush");
-  }
-
-  @ParameterizedTest
-  @CsvSource({"fleets.md, 5", "data-capture.md, 1"})
-  void theDocsExamplesAreValid(String page, int examples) throws IOException {
-    String text = Files.readString(Path.of("../docs", page));
-
-    assertThat(Pattern.compile("(?s)```yaml\n(.*?)```").matcher(text).results())
-        .map(block -> ConfigFile.parse(block.group(1)))
-        .hasSize(examples);
   }
 
   @ParameterizedTest

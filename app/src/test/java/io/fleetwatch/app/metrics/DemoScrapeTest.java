@@ -117,7 +117,7 @@ class DemoScrapeTest {
 
   @Test
   void everyMetricIsDocumented() throws IOException {
-    String page = Files.readString(Path.of("../docs/metrics.md"));
+    String page = Files.readString(Path.of("../docs/reference/metrics.md"));
     Stream<String> names =
         scrapes().stream()
             .flatMap(

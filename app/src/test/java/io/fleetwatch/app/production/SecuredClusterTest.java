@@ -35,7 +35,7 @@ class SecuredClusterTest {
   @BeforeAll
   static void start() {
     cluster = new SecuredCluster();
-    // Exactly the ACLs in docs/operations.md.
+    // Exactly the ACLs in docs/reference/service.md.
     cluster.addUser(
         "full",
         "fleetwatch",
