@@ -73,9 +73,10 @@ spec:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
             failureThreshold: 6
-          # Every instance rebalances when one leaves, and the page should stay up through that.
+          # Not /readyz: a failed topology is down on every instance, and the page must stay in
+          # reach to say so. If you give these pods a tap, probe /readyz/tap.
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /readyz/web, port: http}
             periodSeconds: 5
             timeoutSeconds: 5
             failureThreshold: 12

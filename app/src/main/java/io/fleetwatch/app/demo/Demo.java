@@ -31,7 +31,8 @@ public final class Demo {
 
   public Demo(ListenAddress listen, PrintWriter out) {
     this.service =
-        new Service(ConfigFile.parse(CONFIG), folder.path(), listen, EnumSet.allOf(Role.class));
+        new Service(ConfigFile.parse(CONFIG), folder.path(), listen, EnumSet.allOf(Role.class))
+            .givingUpOnFailure();
     this.out = out;
   }
 

@@ -49,7 +49,8 @@ public final class Broker implements AutoCloseable {
             Objects.requireNonNull(settings.get("listeners")).replaceAll("^\\w+://|,.*", ""));
     try {
       server.startup();
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
+      // Scala throws checked exceptions without declaring them.
       broker.close();
       throw new KafkaException("The embedded broker failed to start in " + folder, e);
     }

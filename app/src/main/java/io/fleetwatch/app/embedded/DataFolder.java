@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.config.Endpoints;
+import io.fleetwatch.app.text.Failures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -19,9 +20,12 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The folder that one {@code serve} keeps its data in, locked for as long as it runs. */
 public final class DataFolder implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(DataFolder.class);
   private static final String FORMAT = "1";
   private static final String ENDPOINTS = "endpoints";
 
@@ -77,6 +81,10 @@ public final class DataFolder implements AutoCloseable {
     }
   }
 
+  public Path path() {
+    return path;
+  }
+
   public Path resolve(String name) {
     return path.resolve(name);
   }
@@ -115,7 +123,13 @@ public final class DataFolder implements AutoCloseable {
   private void checkFormat() throws IOException {
     Path file = resolve("format");
     if (!Files.exists(file)) {
-      write(file, FORMAT + "\n");
+      try {
+        write(file, FORMAT + "\n");
+      } catch (UncheckedIOException e) {
+        // A full disk must not keep the tap from starting, and the next start marks the folder.
+        LOG.warn("Can't mark the data folder's format: cause={}", Failures.describe(e));
+      }
+      return;
     }
     String format = Files.readString(file).strip();
     if (!format.equals(FORMAT)) {

@@ -1,7 +1,6 @@
 package io.fleetwatch.app.service;
 
 import io.fleetwatch.app.metrics.ConsumerLag;
-import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
@@ -11,10 +10,7 @@ import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.core.instrument.config.MeterFilter;
-import java.util.Locale;
 import java.util.Set;
-import org.apache.kafka.common.Metric;
-import org.apache.kafka.streams.KafkaStreams;
 
 /** The meters that describe an instance rather than what it finds. */
 final class HealthMeters {
@@ -37,7 +33,7 @@ final class HealthMeters {
     for (Role role : Role.values()) {
       Gauge.builder("fleetwatch.role", () -> services.roles().contains(role) ? 1 : 0)
           .description("1 for each role that this instance runs")
-          .tag("role", word(role))
+          .tag("role", role.word())
           .register(meters);
     }
     // A tap beside a model has no right to read offsets, and there may be hundreds of them.
@@ -49,32 +45,5 @@ final class HealthMeters {
       lag.close();
       collections.close();
     };
-  }
-
-  /** Called for each Streams application ("audit", "lag") before it starts. */
-  static Part ofStreams(Services services, String application, KafkaStreams streams) {
-    for (KafkaStreams.State state : KafkaStreams.State.values()) {
-      Gauge.builder("fleetwatch.streams.state", () -> streams.state() == state ? 1 : 0)
-          .description("1 for the state that a Streams application is in on this instance")
-          .tags("application", application, "state", word(state))
-          .register(services.meters());
-    }
-    FunctionCounter.builder("fleetwatch.streams.failures", streams, HealthMeters::failedThreads)
-        .description("Stream threads that failed, each aborting its transaction")
-        .tag("application", application)
-        .register(services.meters());
-    return Part.NONE;
-  }
-
-  private static double failedThreads(KafkaStreams streams) {
-    return streams.metrics().values().stream()
-        .filter(metric -> metric.metricName().name().equals("failed-stream-threads"))
-        .map(Metric::metricValue)
-        .mapToDouble(value -> ((Number) value).doubleValue())
-        .sum();
-  }
-
-  private static String word(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
   }
 }

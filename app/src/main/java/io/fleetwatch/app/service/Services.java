@@ -9,13 +9,13 @@ import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BooleanSupplier;
 
 /**
  * What the parts of one instance share.
  *
  * @param data the instance's data folder
- * @param fatal stops the service, which then exits with a failure
+ * @param brokerIsDown whether the embedded broker has failed, so that waiting for it is useless
  */
 public record Services(
     Config config,
@@ -27,4 +27,4 @@ public record Services(
     Vertx vertx,
     PrometheusMeterRegistry meters,
     Clock clock,
-    Consumer<Throwable> fatal) {}
+    BooleanSupplier brokerIsDown) {}

@@ -4,10 +4,12 @@ import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.St
 import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
 import io.fleetwatch.app.cluster.Cluster;
+import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.config.StreamsTuning;
 import io.fleetwatch.app.text.Failures;
 import io.fleetwatch.schemas.Backoff;
 import io.fleetwatch.schemas.Outages;
+import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.streams.plumbing.StreamsDefaults;
 import java.time.Duration;
 import java.util.Locale;
@@ -15,7 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
@@ -25,47 +28,76 @@ import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThr
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs one Kafka Streams application. It waits out an outage, and any other failure is fatal. */
+/** One start of a Kafka Streams application. It waits out an outage, and reports other failures. */
 final class StreamsPart implements Part {
   private static final Logger LOG = LoggerFactory.getLogger(StreamsPart.class);
   private static final Duration DRAIN = Duration.ofSeconds(25);
   private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(500), Duration.ofSeconds(8));
 
   private final String name;
-  private final Services services;
   private final KafkaStreams streams;
-  private final Part meters;
+  private final StreamsMeters meters;
+  private final Consumer<Throwable> failed;
+  private final BooleanSupplier brokerIsDown;
   private final FailureStreak aborts = new FailureStreak();
   private final CountDownLatch closing = new CountDownLatch(1);
 
-  private StreamsPart(String name, Services services, Function<StreamsConfig, Topology> topology) {
+  private StreamsPart(
+      String name,
+      KafkaStreams streams,
+      StreamsMeters meters,
+      Consumer<Throwable> failed,
+      BooleanSupplier brokerIsDown) {
     this.name = name;
-    this.services = services;
-    StreamsConfig config = config(name, services);
-    this.streams = new KafkaStreams(topology.apply(config), config);
-    this.meters = HealthMeters.ofStreams(services, name, streams);
-    streams.setUncaughtExceptionHandler(this::failed);
+    this.streams = streams;
+    this.meters = meters;
+    this.failed = failed;
+    this.brokerIsDown = brokerIsDown;
+    streams.setUncaughtExceptionHandler(this::threadFailed);
     streams.setStateListener(
         (state, before) -> {
+          meters.show(state);
           if (state == KafkaStreams.State.ERROR) {
-            services.fatal().accept(new KafkaException("The " + name + " topology has stopped"));
+            failed.accept(new KafkaException("Kafka Streams has stopped; the log has the cause"));
           }
         });
-    streams.start();
+    try {
+      streams.start();
+    } catch (RuntimeException e) {
+      failed.accept(e);
+    }
   }
 
   static Part audit(Services services) {
-    return new StreamsPart(
-        "audit",
-        services,
-        config -> AuditApplication.topology(services.cluster().wire(), services.config(), config));
+    return supervised("audit", "tokens are not judged", services, AuditApplication::topology);
   }
 
   static Part lag(Services services) {
-    return new StreamsPart(
-        "lag",
+    return supervised(
+        "lag", "scaling decisions are not measured", services, LagApplication::topology);
+  }
+
+  private interface Application {
+    Topology topology(Wire wire, Config config, StreamsConfig streams);
+  }
+
+  private static Part supervised(
+      String name, String cost, Services services, Application application) {
+    StreamsMeters meters = new StreamsMeters(name, services.meters());
+    return new Supervisor(
+        new Supervisor.Description(
+            name,
+            name + " topology",
+            cost + " on this instance",
+            "Remove the cause: `fleetwatch doctor` checks Kafka, and `fleetwatch setup` creates missing topics. Fleetwatch keeps trying to start the topology, which resumes where it stopped."),
         services,
-        config -> LagApplication.topology(services.cluster().wire(), services.config(), config));
+        failed -> {
+          StreamsConfig config = config(name, services);
+          Topology topology =
+              application.topology(services.cluster().wire(), services.config(), config);
+          return new StreamsPart(
+              name, new KafkaStreams(topology, config), meters, failed, services.brokerIsDown());
+        });
   }
 
   @Override
@@ -82,18 +114,18 @@ final class StreamsPart implements Part {
   public void close() {
     closing.countDown();
     if (!streams.close(
-        CloseOptions.timeout(DRAIN)
+        CloseOptions.timeout(brokerIsDown.getAsBoolean() ? Duration.ofSeconds(1) : DRAIN)
             .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP))) {
       LOG.warn(
           "A topology did not stop in time, and its uncommitted work will be redone: topology={}",
           name);
     }
-    meters.close();
   }
 
-  private StreamThreadExceptionResponse failed(Throwable failure) {
+  private StreamThreadExceptionResponse threadFailed(Throwable failure) {
+    meters.countFailedThread();
     if (!Outages.isTemporary(failure)) {
-      services.fatal().accept(new KafkaException("The " + name + " topology failed", failure));
+      failed.accept(failure);
       return SHUTDOWN_CLIENT;
     }
     LOG.warn(

@@ -1,12 +1,11 @@
 package io.fleetwatch.app.service;
 
 import io.fleetwatch.app.cluster.Follower;
-import io.fleetwatch.app.web.page.PageRoutes;
 import io.fleetwatch.app.web.views.ViewRoutes;
 import io.fleetwatch.app.web.views.Views;
 import java.util.Optional;
 
-/** The views, the routes that read them, and the page. */
+/** The views, and the routes that read them. */
 final class WebPart implements Part {
   private final Follower follower;
 
@@ -18,7 +17,6 @@ final class WebPart implements Part {
     Follower follower = new Follower(services.cluster(), "views");
     Views views = new Views(services.config().views(), services.clock(), follower);
     new ViewRoutes(views, services.clock()).addTo(services.api());
-    PageRoutes.addTo(services.api());
     return new WebPart(follower.start());
   }
 

@@ -30,6 +30,7 @@ public final class Api implements AutoCloseable {
   private static final String MEMORY = "memory";
 
   private final HttpConfig config;
+  private final Guard guard;
   private final Router router;
   private final HttpServer server;
   private final URI url;
@@ -46,7 +47,8 @@ public final class Api implements AutoCloseable {
     this.config = config;
 
     this.router = Router.router(vertx);
-    router.route().handler(new Guard(config)).failureHandler(Api::failed);
+    this.guard = new Guard(config);
+    router.route().handler(guard).failureHandler(Api::failed);
     router.errorHandler(
         404,
         request ->
@@ -117,6 +119,11 @@ public final class Api implements AutoCloseable {
    */
   public static Lease memory(RoutingContext post) {
     return Objects.requireNonNull(post.<Lease>get(MEMORY));
+  }
+
+  /** For an open route that tells more to a caller who could also read the findings. */
+  public boolean mayReadData(RoutingContext request) {
+    return guard.mayReadData(request);
   }
 
   /** Every part has added its routes, so a missing one is now a 404. */

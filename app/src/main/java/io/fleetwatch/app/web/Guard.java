@@ -41,6 +41,10 @@ final class Guard implements Handler<RoutingContext> {
     }
   }
 
+  boolean mayReadData(RoutingContext request) {
+    return hasToken(request) && !isRebound(request.request().authority());
+  }
+
   private boolean hasToken(RoutingContext request) {
     String given = String.valueOf(request.request().getHeader("Authorization"));
     return config

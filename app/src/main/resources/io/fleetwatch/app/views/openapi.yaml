@@ -164,7 +164,24 @@ paths:
       security: []
       responses:
         "200": {description: They are., content: {application/json: {schema: {$ref: "#/components/schemas/Readiness"}}}}
-        "503": {description: Not yet., content: {application/json: {schema: {$ref: "#/components/schemas/Readiness"}}}}
+        "503": {description: "Not yet, or a part is down.", content: {application/json: {schema: {$ref: "#/components/schemas/Readiness"}}}}
+  /readyz/{role}:
+    get:
+      operationId: getRoleReadiness
+      summary: Whether one role is ready, whatever state the others are in
+      security: []
+      parameters:
+        - {name: role, in: path, required: true, schema: {type: string, enum: [poll, tap, streams, web, notify]}}
+      responses:
+        "200": {description: It is., content: {application/json: {schema: {$ref: "#/components/schemas/Readiness"}}}}
+        "404": {description: This instance does not run the role.}
+        "503": {description: It is not., content: {application/json: {schema: {$ref: "#/components/schemas/Readiness"}}}}
+  /api/v1/health:
+    get:
+      operationId: getHealth
+      summary: What /readyz says, always with status 200
+      responses:
+        "200": {description: The state of this instance., content: {application/json: {schema: {$ref: "#/components/schemas/Readiness"}}}}
   /metrics:
     get:
       operationId: getMetrics
@@ -405,3 +422,14 @@ components:
       properties:
         ready: {type: boolean}
         waiting_for: {type: array, items: {type: string}}
+        down:
+          type: array
+          description: The parts that have failed and are being started again.
+          items:
+            type: object
+            properties:
+              part: {type: string, description: "broker, audit or lag."}
+              since: {type: string, format: date-time}
+              summary: {type: string}
+              cause: {type: string, description: "Withheld from a caller without the token, if one is configured."}
+              remedy: {type: string}

@@ -63,7 +63,7 @@ class DeployTest {
     assertThat(pod.at("/containers/0/ports/0/containerPort").asInt())
         .isEqualTo(config.http().listen().port());
     assertThat(pod.at("/containers/0").findValuesAsText("path"))
-        .containsExactlyInAnyOrder("/healthz", "/healthz", "/readyz");
+        .containsExactlyInAnyOrder("/healthz", "/healthz", "/readyz/web");
   }
 
   @Test

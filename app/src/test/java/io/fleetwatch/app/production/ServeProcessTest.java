@@ -4,11 +4,8 @@ import static io.fleetwatch.app.testing.Pipeline.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetwatch.app.cluster.Provisioning;
-import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Cli;
-import io.fleetwatch.app.testing.Pipeline;
-import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.app.testing.TestCluster;
 import io.fleetwatch.testing.Child;
 import io.fleetwatch.testing.Http;
 import io.fleetwatch.testing.Ports;
@@ -17,7 +14,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 
 /** How a real {@code serve} process starts, dies and stops. */
@@ -64,20 +60,18 @@ class ServeProcessTest {
   }
 
   @Test
-  void aFatalErrorExitsWithAFailure() {
-    try (Pipeline installation = Pipeline.start("", Role.NOTIFY);
-        Admin admin = installation.cluster().admin();
-        Child serve =
-            serve("--config", installation.configFile(), "--roles", "streams")
-                .untilLogged("Fleetwatch is ready")) {
+  void aSettingThatKafkaStreamsRefusesEndsTheStart() {
+    Path config =
+        Scratch.file(
+            "f.yaml",
+            TestCluster.newInstallation() + "streams: {properties: {commit.interval.ms: soon}}");
 
-      Provisioning.await(
-          admin.deleteTopics(List.of(installation.cluster().wire().name(Topics.TOKENS))).all(),
-          "Can't delete");
+    Cli serve =
+        Cli.run(
+            "serve", "--config", config, "--data", data, "--listen", listen, "--roles", "streams");
 
-      assertThat(serve.awaitExit()).isEqualTo(4);
-      assertThat(serve.log()).contains("The audit topology failed");
-    }
+    assertThat(serve.code()).isEqualTo(2);
+    assertThat(serve.err()).contains("Can't start the audit topology", "commit.interval.ms");
   }
 
   @Test

@@ -36,7 +36,8 @@ public final class Pipeline implements AutoCloseable {
     this.data = data;
     Set<Role> on = roles.length == 0 ? EnumSet.allOf(Role.class) : Set.of(roles);
     this.service =
-        new Service(ConfigFile.read(configFile), data, ListenAddress.ANY_LOOPBACK_PORT, on);
+        new Service(ConfigFile.read(configFile), data, ListenAddress.ANY_LOOPBACK_PORT, on)
+            .givingUpOnFailure();
     try {
       service.start();
       eventually(

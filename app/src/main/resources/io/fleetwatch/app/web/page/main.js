@@ -1,8 +1,9 @@
 // The frame around the views: finds the view for the address, keeps it fresh, and says when it is not.
 
-import { ApiError, forgetToken, getAll, hasToken } from './api.js';
+import { ApiError, forgetToken, get, getAll, hasToken } from './api.js';
 import { h, render } from './dom.js';
 import { clock } from './format.js';
+import { downBanner } from './parts/down.js';
 import { empty } from './parts/layout.js';
 import { rangePicker } from './range.js';
 import { currentRoute, href } from './route.js';
@@ -33,7 +34,7 @@ const SECTIONS = new Map([
 ]);
 
 const element = (id) => document.getElementById(id);
-const state = { paused: false, trouble: null, firing: [], ranged: false, place: null, address: null, shownAt: null };
+const state = { paused: false, trouble: null, down: [], firing: [], ranged: false, place: null, address: null, shownAt: null };
 let latestRefresh = 0;
 let timer;
 
@@ -42,9 +43,14 @@ async function refresh() {
   const thisRefresh = ++latestRefresh;
   const route = currentRoute();
   const began = performance.now();
-  const outcome = await load(route).catch((error) => ({ error }));
+  // Asked apart from the view, since what is down may be the reason that the view fails.
+  const [outcome, health] = await Promise.all([
+    load(route).catch((error) => ({ error })),
+    get('health').catch(() => ({ down: [] })),
+  ]);
   if (thisRefresh !== latestRefresh) return;
 
+  state.down = health.down;
   if (outcome.error?.status === 401) {
     askForToken(route);
   } else {
@@ -138,18 +144,20 @@ function drawFrame() {
       name === 'alerts' && state.firing.length > 0
         && h('span.tally', { class: critical ? 'bad' : 'warn', title: 'Firing now' }, state.firing.length))));
 
+  const trouble = state.down.length > 0 ? 'Degraded' : state.trouble?.label;
   render(element('controls'),
     state.ranged && rangePicker(route.query),
     h('button.live',
       {
         id: 'live',
-        class: (state.paused && 'paused') || (state.trouble && 'lost'),
+        class: (state.paused && 'paused') || (trouble && 'lost'),
         title: state.paused ? 'Resume updates' : 'Pause updates',
         onclick: togglePause,
       },
-      state.paused ? 'Paused' : state.trouble?.label ?? 'Live'),
+      state.paused ? 'Paused' : trouble ?? 'Live'),
     themeButton());
   render(element('connection'), state.trouble?.text);
+  render(element('down'), downBanner(state.down));
 }
 
 element('zone').textContent = `Times are in ${Intl.DateTimeFormat().resolvedOptions().timeZone}`;

@@ -17,10 +17,10 @@ import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
 /** Headless Chromium, which can reach loopback only. */
-final class Browser implements AutoCloseable {
+public final class Browser implements AutoCloseable {
   private final ChromeDriver driver;
 
-  Browser() {
+  public Browser() {
     // With both programs named, Selenium never starts its manager, which would download them.
     ChromeOptions options =
         new ChromeOptions()
@@ -50,7 +50,7 @@ final class Browser implements AutoCloseable {
   }
 
   /** Loads the page afresh, even if only the fragment differs. */
-  void open(String url, int width) {
+  public void open(String url, int width) {
     driver.get("about:blank");
     var unused = complaints();
     driver.executeCdpCommand(
@@ -64,7 +64,7 @@ final class Browser implements AutoCloseable {
   }
 
   /** Read in one script, so that a refresh can't come between two elements. */
-  List<String> texts(String selector) {
+  public List<String> texts(String selector) {
     Object texts =
         run(
             "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)",
@@ -72,7 +72,7 @@ final class Browser implements AutoCloseable {
     return ((List<?>) texts).stream().map(text -> text.toString().replace('\u00a0', ' ')).toList();
   }
 
-  void awaitText(String selector, String part) {
+  public void awaitText(String selector, String part) {
     eventually(() -> assertThat(texts(selector)).anyMatch(text -> text.contains(part)));
   }
 

@@ -58,6 +58,7 @@ class OpenApiTest {
     return described()
         .filter(route -> route.startsWith("get "))
         .map(route -> route.substring(4))
+        .filter(path -> !path.contains("{"))
         .filter(
             path -> operation("get", path).at("/responses/200/content").has("application/json"));
   }
@@ -74,7 +75,11 @@ class OpenApiTest {
             .flatMap(
                 route ->
                     route.methods().stream()
-                        .map(m -> m.name().toLowerCase(Locale.ROOT) + " " + route.getPath()));
+                        .map(
+                            m ->
+                                m.name().toLowerCase(Locale.ROOT)
+                                    + " "
+                                    + route.getPath().replace(":role", "{role}")));
 
     assertThat(described()).containsExactlyInAnyOrderElementsOf(routed.toList());
   }
@@ -94,7 +99,7 @@ class OpenApiTest {
     eventually(
         () ->
             assertThat(pipeline.get(url).json().properties())
-                .filteredOn(member -> !member.getKey().equals("waiting_for"))
+                .filteredOn(member -> !List.of("waiting_for", "down").contains(member.getKey()))
                 .noneMatch(member -> member.getValue().isArray() && member.getValue().isEmpty()));
 
     assertDescribed("get", path, pipeline.get(url), 200);
