@@ -74,7 +74,7 @@ public final class LagTopology {
                 () -> new StudyProcessor(settings.studyRetention()),
                 Named.as("study"),
                 StudyProcessor.STORE);
-    Outlet.drain(byStudy, "study", wire, Topics.TRIALS, Topics.RANKINGS);
+    Outlet.drain(byStudy, "study", wire, Topics.TRIALS, Topics.RANKINGS, Topics.ALERTS);
   }
 
   private static <K, V extends SpecificRecord> StoreBuilder<?> store(

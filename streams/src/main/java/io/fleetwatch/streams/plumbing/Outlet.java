@@ -2,6 +2,12 @@ package io.fleetwatch.streams.plumbing;
 
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Wire;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serdes;
@@ -25,23 +31,42 @@ public final class Outlet {
    */
   public record Item(@Nullable Topic<?> topic, @Nullable SpecificRecord value) {}
 
-  private final ProcessorContext<String, Item> context;
+  private final BiConsumer<String, Item> sink;
 
+  public Outlet(BiConsumer<String, Item> sink) {
+    this.sink = sink;
+  }
+
+  /** With fresh headers: an input's schema header would make readers misread an output. */
   public Outlet(ProcessorContext<String, Item> context) {
-    this.context = context;
+    this(
+        (key, item) ->
+            context.forward(
+                new Record<>(key, item, context.currentSystemTimeMs(), new RecordHeaders())));
+  }
+
+  /** Runs a rule, and passes on what it wrote only if it did not fail. */
+  public Optional<RuleFailure> staged(Consumer<Outlet> rule) {
+    List<Map.Entry<String, Item>> written = new ArrayList<>();
+    Outlet stage = new Outlet((key, item) -> written.add(Map.entry(key, item)));
+    Optional<RuleFailure> failure = RuleFailure.of(() -> rule.accept(stage));
+    if (failure.isEmpty()) {
+      written.forEach(entry -> sink.accept(entry.getKey(), entry.getValue()));
+    }
+    return failure;
   }
 
   public <T extends SpecificRecord> void put(Topic<T> topic, T value) {
-    forward(topic.keyOf(value), new Item(topic, value));
+    sink.accept(topic.keyOf(value), new Item(topic, value));
   }
 
   public void retract(Topic<?> topic, String key) {
-    forward(key, new Item(topic, null));
+    sink.accept(key, new Item(topic, null));
   }
 
   /** Hands a value to the application's next stage, which takes it from {@link #passed}. */
   public void pass(String key, SpecificRecord value) {
-    forward(key, new Item(null, value));
+    sink.accept(key, new Item(null, value));
   }
 
   /** Writes a stage's items to the topics that it may produce. */
@@ -66,10 +91,5 @@ public final class Outlet {
         .filter((key, item) -> topic.equals(item.topic()), Named.as(name + "-filter"))
         .mapValues(item -> topic.type().cast(item.value()), Named.as(name + "-value"))
         .to(wire.name(topic), Produced.with(Serdes.String(), wire.serde(topic)).withName(name));
-  }
-
-  /** With fresh headers: an input's schema header would make readers misread an output. */
-  private void forward(String key, Item item) {
-    context.forward(new Record<>(key, item, context.currentSystemTimeMs(), new RecordHeaders()));
   }
 }

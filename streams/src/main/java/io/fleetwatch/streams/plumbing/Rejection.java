@@ -10,7 +10,8 @@ public record Rejection(Reason reason, String detail) {
     INVALID,
     OVERSIZED,
     LATE,
-    FUTURE;
+    FUTURE,
+    RULE_FAILED;
 
     public String word() {
       return name().toLowerCase(Locale.ROOT);
