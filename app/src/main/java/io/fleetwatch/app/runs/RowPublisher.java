@@ -4,8 +4,8 @@ import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.runs.RunBook.Listed;
 import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.producers.recordings.BadInput;
-import io.fleetwatch.producers.recordings.Entry;
 import io.fleetwatch.producers.recordings.FleetNames;
+import io.fleetwatch.producers.recordings.Placed;
 import io.fleetwatch.producers.recordings.Poll;
 import io.fleetwatch.producers.recordings.Problem;
 import io.fleetwatch.producers.recordings.Reports;
@@ -74,7 +74,7 @@ public final class RowPublisher implements AutoCloseable {
     return live.status(fleet).map(FleetStatus::getLastPoll).isPresent();
   }
 
-  public synchronized Receipt marks(List<Entry<Run>> rows) {
+  public synchronized Receipt marks(List<Placed<Run>> rows) {
     RunBook book = live.currentRuns();
     MarkRules rules = new MarkRules(book.all());
     List<FleetId> known = knownFleets();
@@ -104,16 +104,16 @@ public final class RowPublisher implements AutoCloseable {
     return receipt;
   }
 
-  public Receipt polls(List<Entry<Poll>> rows) {
+  public Receipt polls(List<Placed<Poll>> rows) {
     return publish(rows, Poll::time, Poll::time, Topics.CAPACITY, Reports::capacity);
   }
 
-  public Receipt tallies(List<Entry<RequestTally>> rows) {
+  public Receipt tallies(List<Placed<RequestTally>> rows) {
     return publish(
         rows, RequestTally::getTime, RequestTally::getTime, Topics.REQUESTS, Reports::requests);
   }
 
-  public Receipt points(List<Entry<MetricPoint>> rows) {
+  public Receipt points(List<Placed<MetricPoint>> rows) {
     return publish(
         rows,
         MetricPoint::getTime,
@@ -128,14 +128,14 @@ public final class RowPublisher implements AutoCloseable {
   }
 
   private <T, R extends SpecificRecord> Receipt publish(
-      List<Entry<T>> rows,
+      List<Placed<T>> rows,
       Function<T, Instant> time,
       Function<T, ?> identity,
       Topic<R> topic,
       BiFunction<FleetId, List<T>, List<R>> pack) {
     List<FleetId> known = knownFleets();
     Map<FleetId, FleetId> meanings = new HashMap<>();
-    Map<List<?>, Entry<T>> firsts = new HashMap<>();
+    Map<List<?>, Placed<T>> firsts = new HashMap<>();
     Map<FleetId, List<T>> facts = new LinkedHashMap<>();
     Receipt receipt =
         each(
@@ -143,7 +143,7 @@ public final class RowPublisher implements AutoCloseable {
             row -> {
               checkNotFuture(time.apply(row.fact()));
               FleetId fleet = meanings.computeIfAbsent(row.fleet(), named -> resolve(named, known));
-              Entry<T> earlier =
+              Placed<T> earlier =
                   firsts.putIfAbsent(List.of(fleet, identity.apply(row.fact())), row);
               if (earlier != null && !earlier.fact().equals(row.fact())) {
                 throw new BadInput(
@@ -161,9 +161,9 @@ public final class RowPublisher implements AutoCloseable {
     return receipt;
   }
 
-  private static <T> Receipt each(List<Entry<T>> rows, Consumer<Entry<T>> accept) {
+  private static <T> Receipt each(List<Placed<T>> rows, Consumer<Placed<T>> accept) {
     List<Problem> rejected = new ArrayList<>();
-    for (Entry<T> row : rows) {
+    for (Placed<T> row : rows) {
       try {
         accept.accept(row);
       } catch (BadInput e) {

@@ -24,12 +24,12 @@ import java.util.stream.Stream;
 /** Puts the rows of many files together by fleet, and finds what is wrong between them. */
 final class Assembly {
   private final List<Problem> problems;
-  private final List<Entry<Run>> runs = new ArrayList<>();
-  private final List<Entry<Poll>> polls = new ArrayList<>();
-  private final List<Entry<RequestTally>> tallies = new ArrayList<>();
-  private final List<Entry<MetricPoint>> points = new ArrayList<>();
-  private final List<Entry<Activity>> activities = new ArrayList<>();
-  private final List<Entry<AlarmTransition>> transitions = new ArrayList<>();
+  private final List<Placed<Run>> runs = new ArrayList<>();
+  private final List<Placed<Poll>> polls = new ArrayList<>();
+  private final List<Placed<RequestTally>> tallies = new ArrayList<>();
+  private final List<Placed<MetricPoint>> points = new ArrayList<>();
+  private final List<Placed<Activity>> activities = new ArrayList<>();
+  private final List<Placed<AlarmTransition>> transitions = new ArrayList<>();
 
   /** From each way that rows name a fleet to the fleet. */
   private final Map<FleetId, FleetId> meanings = new HashMap<>();
@@ -64,7 +64,7 @@ final class Assembly {
         .toList();
   }
 
-  private Stream<List<? extends Entry<?>>> tables() {
+  private Stream<List<? extends Placed<?>>> tables() {
     return Stream.of(runs, polls, tallies, points, activities, transitions);
   }
 
@@ -74,7 +74,7 @@ final class Assembly {
     tables()
         .flatMap(List::stream)
         .forEach(entry -> named.putIfAbsent(entry.fleet(), entry.place()));
-    List<FleetId> studied = runs.stream().map(Entry::fleet).distinct().toList();
+    List<FleetId> studied = runs.stream().map(Placed::fleet).distinct().toList();
     named.forEach(
         (fleet, place) -> {
           try {
@@ -97,7 +97,7 @@ final class Assembly {
     boolean anyActivity =
         activities.stream().anyMatch(a -> studied.contains(meanings.get(a.fleet())));
     Map<FleetId, Place> strays = new LinkedHashMap<>();
-    Stream.<List<? extends Entry<?>>>of(
+    Stream.<List<? extends Placed<?>>>of(
             polls, tallies, points, anyActivity ? List.of() : activities)
         .flatMap(List::stream)
         .filter(e -> meanings.containsKey(e.fleet()) && !studied.contains(meanings.get(e.fleet())))
@@ -114,11 +114,11 @@ final class Assembly {
   }
 
   private void warnOfMissingPrices() {
-    for (Entry<Run> entry : runs) {
+    for (Placed<Run> entry : runs) {
       Run run = entry.fact();
       if (run.getPricePerHour() == null
           && runs.stream()
-              .map(Entry::fact)
+              .map(Placed::fact)
               .anyMatch(
                   other ->
                       other.getPricePerHour() != null
@@ -134,7 +134,7 @@ final class Assembly {
   /** A slip of the shift key would otherwise part a configuration from its worst trial unseen. */
   private void warnOfSpellings(Column column, Function<Run, String> nameOf) {
     Map<String, String> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (Entry<Run> entry : runs) {
+    for (Placed<Run> entry : runs) {
       String name = nameOf.apply(entry.fact());
       String first = name == null ? null : spellings.putIfAbsent(name, name);
       if (name != null && first != null && !first.equals(name)) {
@@ -162,18 +162,18 @@ final class Assembly {
         distinct(of(fleet, transitions), same -> same, comparing(AlarmTransition::getTime)));
   }
 
-  private <T> List<Entry<T>> of(FleetId fleet, List<Entry<T>> entries) {
+  private <T> List<Placed<T>> of(FleetId fleet, List<Placed<T>> entries) {
     return entries.stream().filter(entry -> fleet.equals(meanings.get(entry.fleet()))).toList();
   }
 
   /** Drops repeats. Rows that contradict each other all go, as their order says nothing. */
   private <T> List<T> distinct(
-      List<Entry<T>> entries, Function<T, ?> identity, Comparator<T> order) {
-    Map<Object, Entry<T>> first = new HashMap<>();
+      List<Placed<T>> entries, Function<T, ?> identity, Comparator<T> order) {
+    Map<Object, Placed<T>> first = new HashMap<>();
     List<Object> contested = new ArrayList<>();
-    for (Entry<T> entry : entries) {
+    for (Placed<T> entry : entries) {
       Object key = identity.apply(entry.fact());
-      Entry<T> earlier = first.putIfAbsent(key, entry);
+      Placed<T> earlier = first.putIfAbsent(key, entry);
       if (earlier != null && !earlier.fact().equals(entry.fact())) {
         contested.add(key);
         problems.add(
@@ -185,16 +185,16 @@ final class Assembly {
     }
     contested.forEach(first::remove);
     return first.values().stream()
-        .map(Entry::fact)
+        .map(Placed::fact)
         .sorted(order.thenComparing(T::toString))
         .toList();
   }
 
   /** Listings taken at different times show one activity in different states. */
-  private static List<Activity> latestStates(List<Entry<Activity>> entries) {
+  private static List<Activity> latestStates(List<Placed<Activity>> entries) {
     Map<String, Activity> byId = new TreeMap<>();
     entries.stream()
-        .map(Entry::fact)
+        .map(Placed::fact)
         .sorted(
             Comparator.<Activity, ActivityStatus>comparing(Activity::getStatus)
                 .thenComparing(Activity::toString))
@@ -202,13 +202,13 @@ final class Assembly {
     return byId.values().stream().sorted(comparing(Activity::getTime)).toList();
   }
 
-  private List<Run> checked(List<Entry<Run>> entries, List<Poll> counts) {
-    Map<String, Entry<Run>> byId = new LinkedHashMap<>();
-    Entry<Run> longest = null;
-    for (Entry<Run> entry :
+  private List<Run> checked(List<Placed<Run>> entries, List<Poll> counts) {
+    Map<String, Placed<Run>> byId = new LinkedHashMap<>();
+    Placed<Run> longest = null;
+    for (Placed<Run> entry :
         entries.stream().sorted(comparing(e -> Runs.start(e.fact()))).toList()) {
       Run run = entry.fact();
-      Entry<Run> namesake = byId.putIfAbsent(run.getRunId(), entry);
+      Placed<Run> namesake = byId.putIfAbsent(run.getRunId(), entry);
       if (namesake != null) {
         if (!namesake.fact().equals(run)) {
           problems.add(
@@ -229,10 +229,10 @@ final class Assembly {
         problems.add(Problem.error(entry.place(), withoutCapacity(entry, counts)));
       }
     }
-    return byId.values().stream().map(Entry::fact).toList();
+    return byId.values().stream().map(Placed::fact).toList();
   }
 
-  private static String overlap(Run run, Entry<Run> other) {
+  private static String overlap(Run run, Placed<Run> other) {
     return "run %s (%s) overlaps run %s (%s) at %s; a fleet has one run at a time"
         .formatted(
             run.getRunId(),
@@ -242,7 +242,7 @@ final class Assembly {
             other.place());
   }
 
-  private static String withoutCapacity(Entry<Run> run, List<Poll> counts) {
+  private static String withoutCapacity(Placed<Run> run, List<Poll> counts) {
     String found =
         counts.isEmpty()
             ? "no capacity row names " + BadInput.quote(FleetNames.describe(run.fleet()))

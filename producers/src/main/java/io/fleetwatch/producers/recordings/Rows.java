@@ -37,7 +37,7 @@ public final class Rows {
   }
 
   /** Parts of runs. Only the id is required, and a fleet's resource is empty if not given. */
-  public List<Entry<Run>> runMarks() {
+  public List<Placed<Run>> runMarks() {
     require(TableKind.RUNS, List.of(Columns.RUN_ID));
     return read(
         TableKind.RUNS,
@@ -45,15 +45,15 @@ public final class Rows {
         Facts::runMark);
   }
 
-  public List<Entry<Poll>> polls() {
+  public List<Placed<Poll>> polls() {
     return readWhole(TableKind.CAPACITY, Facts::fleet, Facts::poll);
   }
 
-  public List<Entry<RequestTally>> tallies() {
+  public List<Placed<RequestTally>> tallies() {
     return readWhole(TableKind.REQUESTS, Facts::fleet, Facts::tally);
   }
 
-  public List<Entry<MetricPoint>> points() {
+  public List<Placed<MetricPoint>> points() {
     return readWhole(TableKind.METRICS, Facts::fleet, Facts::point);
   }
 
@@ -71,24 +71,24 @@ public final class Rows {
   }
 
   /** A study that lacks one of its runs may crown the wrong winner, so no row may be lost. */
-  List<Entry<Run>> runs() {
-    List<Entry<Run>> runs = readWhole(TableKind.RUNS, Facts::fleet, Facts::wholeRun);
+  List<Placed<Run>> runs() {
+    List<Placed<Run>> runs = readWhole(TableKind.RUNS, Facts::fleet, Facts::wholeRun);
     problems.replaceAll(
         p -> p.severity() == Severity.ERROR ? Problem.fatal(p.place(), p.cause()) : p);
     return runs;
   }
 
-  List<Entry<AlarmTransition>> transitions() {
+  List<Placed<AlarmTransition>> transitions() {
     return readWhole(TableKind.ALARMS, Facts::fleet, Facts::transition);
   }
 
-  List<Entry<Activity>> activities() {
+  List<Placed<Activity>> activities() {
     return readWhole(TableKind.ACTIVITIES, Activities::fleet, Activities::read).stream()
-        .flatMap(row -> row.fact().stream().map(one -> new Entry<>(row.place(), row.fleet(), one)))
+        .flatMap(row -> row.fact().stream().map(one -> new Placed<>(row.place(), row.fleet(), one)))
         .toList();
   }
 
-  private <T> List<Entry<T>> readWhole(
+  private <T> List<Placed<T>> readWhole(
       TableKind kind, Function<Row, FleetId> fleet, Function<Row, T> fact) {
     require(kind, kind.required());
     return read(kind, fleet, fact);
@@ -104,7 +104,7 @@ public final class Rows {
     }
   }
 
-  private <T> List<Entry<T>> read(
+  private <T> List<Placed<T>> read(
       TableKind kind, Function<Row, FleetId> fleet, Function<Row, T> fact) {
     warnOfNearMisses(kind);
     Numbers numbers = new Numbers(cells(kind, Column.Type.NUMBER), table.separator());
@@ -114,7 +114,7 @@ public final class Rows {
             .mapToInt(c -> table.columns().getOrDefault(c.key(), 0))
             .max()
             .orElse(0);
-    List<Entry<T>> entries = new ArrayList<>();
+    List<Placed<T>> entries = new ArrayList<>();
     for (Table.Line line : table.lines()) {
       Place place = new Place(file, line.number());
       Row row = new Row(table, line, numbers, times, assumption -> assume(place, assumption));
@@ -122,7 +122,7 @@ public final class Rows {
         if (!table.json() && line.cells().size() <= width && kind != TableKind.RUNS) {
           throw new BadInput("the row has too few values; is the file cut short?");
         }
-        entries.add(new Entry<>(place, fleet.apply(row), fact.apply(row)));
+        entries.add(new Placed<>(place, fleet.apply(row), fact.apply(row)));
       } catch (BadInput e) {
         problems.add(Problem.error(place, e.reason()));
       }

@@ -44,9 +44,9 @@ class RowsTest {
   void readsATableAsPeopleSaveIt(String text) {
     Rows rows = rows(text);
 
-    List<Entry<RequestTally>> tallies = rows.tallies();
+    List<Placed<RequestTally>> tallies = rows.tallies();
 
-    assertThat(tallies).extracting(Entry::fact).containsExactly(TALLY);
+    assertThat(tallies).extracting(Placed::fact).containsExactly(TALLY);
     assertThat(tallies.get(0).fleet().getResource()).isEqualTo("chat");
     assertThat(rows.problems()).isEmpty();
   }
@@ -89,7 +89,7 @@ class RowsTest {
   void readsTimes(String time) {
     Rows rows = rows(HEADER + time + ",chat,1200,3");
 
-    assertThat(rows.tallies()).extracting(Entry::fact).containsExactly(TALLY);
+    assertThat(rows.tallies()).extracting(Placed::fact).containsExactly(TALLY);
     assertThat(rows.problems()).isEmpty();
   }
 
@@ -159,7 +159,7 @@ class RowsTest {
   void namesABadRowAndKeepsTheRest(String row, String cause) {
     Rows rows = rows("Title\n" + HEADER + "\n" + row + "\n" + ROW);
 
-    assertThat(rows.tallies()).extracting(Entry::fact).containsExactly(TALLY);
+    assertThat(rows.tallies()).extracting(Placed::fact).containsExactly(TALLY);
     assertThat(rows.problems())
         .singleElement()
         .asString()

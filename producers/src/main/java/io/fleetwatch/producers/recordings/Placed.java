@@ -7,4 +7,4 @@ import io.fleetwatch.schemas.fleets.FleetId;
  *
  * @param fleet as the row names it, so its region and account may be empty
  */
-public record Entry<T>(Place place, FleetId fleet, T fact) {}
+public record Placed<T>(Place place, FleetId fleet, T fact) {}
