@@ -22,7 +22,9 @@ final class FleetOptionsConfig {
         entry.duration("max_decision_lag").orElse(null),
         entry.duration("slo").orElse(null),
         entry.number("load_threshold", 0, Double.MAX_VALUE).orElse(null),
-        entry.string("policy").orElse(null));
+        entry.string("policy").orElse(null),
+        entry.duration("max_availability_lag").orElse(null),
+        entry.number("wake_threshold", 0, Double.MAX_VALUE).orElse(null));
   }
 
   private static Optional<Duration> wholeSeconds(Section entry, String key, Duration most) {

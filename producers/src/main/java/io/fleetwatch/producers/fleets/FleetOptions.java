@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param slo latency above this is an onset
  * @param loadThreshold null for its alarm's threshold
  * @param policy the scaling policy to follow where it has several; on Prometheus, only a label
+ * @param maxAvailabilityLag how long capacity may fail to arrive; null for the rules' default
+ * @param wakeThreshold demand above this must wake a fleet from zero; null for any demand
  */
 public record FleetOptions(
     Duration pollInterval,
@@ -22,12 +24,15 @@ public record FleetOptions(
     @Nullable Duration maxDecisionLag,
     @Nullable Duration slo,
     @Nullable Double loadThreshold,
-    @Nullable String policy) {
+    @Nullable String policy,
+    @Nullable Duration maxAvailabilityLag,
+    @Nullable Double wakeThreshold) {
 
   /** The given pace, with everything else left to the fleet's policy. */
   public static FleetOptions every(
       Duration pollInterval, Duration metricInterval, Duration metricLateness) {
-    return new FleetOptions(pollInterval, metricInterval, metricLateness, null, null, null, null);
+    return new FleetOptions(
+        pollInterval, metricInterval, metricLateness, null, null, null, null, null, null);
   }
 
   public FleetOptions withLimits(@Nullable Duration newMaxDecisionLag, @Nullable Duration newSlo) {
@@ -38,7 +43,9 @@ public record FleetOptions(
         newMaxDecisionLag,
         newSlo,
         loadThreshold,
-        policy);
+        policy,
+        maxAvailabilityLag,
+        wakeThreshold);
   }
 
   /** The part of a fleet's policy that comes from configuration. */
@@ -46,6 +53,8 @@ public record FleetOptions(
     return FleetPolicy.newBuilder()
         .setName(policy)
         .setLoadThreshold(loadThreshold)
+        .setWakeThreshold(wakeThreshold)
+        .setMaxAvailabilityLagSeconds(seconds(maxAvailabilityLag))
         .setSloSeconds(seconds(slo))
         .setMaxDecisionLagSeconds(seconds(maxDecisionLag));
   }

@@ -32,7 +32,7 @@ public final class FleetPollers implements AutoCloseable {
   private static final Duration DRAIN = Duration.ofSeconds(5);
 
   /** One kind of feed of one poller. Reads that wait for Kafka must not hold up the counts. */
-  private record Lane(Poller poller, Feed.Kind kind, ExecutorService threads) {}
+  private record Lane(Poller poller, PolledFeed.Kind kind, ExecutorService threads) {}
 
   private final PollContext context;
   private final List<Poller> pollers = new ArrayList<>();
@@ -48,7 +48,7 @@ public final class FleetPollers implements AutoCloseable {
     this.context = new PollContext(sink, clock, meters);
     sources.forEach(source -> pollers.addAll(source.pollers(context)));
     for (Poller poller : pollers) {
-      for (Feed.Kind kind : Feed.Kind.values()) {
+      for (PolledFeed.Kind kind : PolledFeed.Kind.values()) {
         lanes.add(new Lane(poller, kind, threads()));
       }
     }
@@ -84,14 +84,14 @@ public final class FleetPollers implements AutoCloseable {
 
   /** Starts whatever is due and not still running, and returns at once. */
   public synchronized void startDue() {
-    for (Feed.Kind kind : Feed.Kind.values()) {
+    for (PolledFeed.Kind kind : PolledFeed.Kind.values()) {
       var unused = start(kind);
     }
   }
 
   /** Does whatever is due, and returns when it has been published or has failed. */
   public synchronized void pollDue() {
-    for (Feed.Kind kind : Feed.Kind.values()) {
+    for (PolledFeed.Kind kind : PolledFeed.Kind.values()) {
       start(kind).join();
     }
   }
@@ -112,7 +112,7 @@ public final class FleetPollers implements AutoCloseable {
     pollers.forEach(Poller::close);
   }
 
-  private CompletableFuture<Void> start(Feed.Kind kind) {
+  private CompletableFuture<Void> start(PolledFeed.Kind kind) {
     return CompletableFuture.allOf(
         lanes.stream()
             .filter(lane -> lane.kind() == kind && !lane.threads().isShutdown())

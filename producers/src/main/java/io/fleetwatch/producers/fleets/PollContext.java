@@ -42,8 +42,8 @@ public final class PollContext {
     return meters;
   }
 
-  public Feed feed(Feed.Kind kind, FleetId fleet, Duration interval) {
-    return new Feed(kind, fleet, interval, clock, meters);
+  public PolledFeed feed(PolledFeed.Kind kind, FleetId fleet, Duration interval) {
+    return new PolledFeed(kind, fleet, interval, clock, meters);
   }
 
   public CapacityBacklog backlog(FleetId fleet) {

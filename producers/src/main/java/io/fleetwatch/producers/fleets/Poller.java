@@ -11,9 +11,9 @@ public interface Poller extends AutoCloseable {
   /**
    * The work of one kind that is due. All of it must be run; none of it throws. It is asked several
    * times a second, and first when earlier reports have been recalled. A poller that is told of
-   * changes keeps them, and calls {@link Feed#hurry} to have them published at once.
+   * changes keeps them, and calls {@link PolledFeed#hurry} to have them published at once.
    */
-  List<Runnable> due(Feed.Kind kind);
+  List<Runnable> due(PolledFeed.Kind kind);
 
   /** Whether it polls the fleet, or may come to. */
   boolean mayWatch(FleetId fleet);

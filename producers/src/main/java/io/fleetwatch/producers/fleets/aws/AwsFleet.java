@@ -5,8 +5,8 @@ import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsFailure;
 import io.fleetwatch.producers.fleets.ActivityLedger;
 import io.fleetwatch.producers.fleets.CapacityBacklog;
-import io.fleetwatch.producers.fleets.Feed;
 import io.fleetwatch.producers.fleets.PollContext;
+import io.fleetwatch.producers.fleets.PolledFeed;
 import io.fleetwatch.producers.fleets.Published;
 import io.fleetwatch.producers.fleets.RunWindows;
 import io.fleetwatch.schemas.fleets.Activity;
@@ -38,10 +38,10 @@ final class AwsFleet implements AutoCloseable {
   private final RunWindows runs;
   private final CapacityBacklog backlog;
   private final AwsSignals signals;
-  private final Feed policyFeed;
-  private final Feed capacityFeed;
-  private final Feed activityFeed;
-  private final Feed alarmFeed;
+  private final PolledFeed policyFeed;
+  private final PolledFeed capacityFeed;
+  private final PolledFeed activityFeed;
+  private final PolledFeed alarmFeed;
 
   private volatile @Nullable Scaling scaling;
   private @Nullable Integer lastDesired;
@@ -59,10 +59,11 @@ final class AwsFleet implements AutoCloseable {
     this.runs = context.runs(id);
     this.backlog = context.backlog(id);
     this.signals = new AwsSignals(id, settings, context);
-    this.policyFeed = context.feed(Feed.Kind.POLICY, id, POLICY_INTERVAL);
-    this.capacityFeed = context.feed(Feed.Kind.CAPACITY, id, settings.options().pollInterval());
-    this.activityFeed = context.feed(Feed.Kind.ACTIVITIES, id, ACTIVITY_INTERVAL);
-    this.alarmFeed = context.feed(Feed.Kind.ALARMS, id, ALARM_INTERVAL);
+    this.policyFeed = context.feed(PolledFeed.Kind.POLICY, id, POLICY_INTERVAL);
+    this.capacityFeed =
+        context.feed(PolledFeed.Kind.CAPACITY, id, settings.options().pollInterval());
+    this.activityFeed = context.feed(PolledFeed.Kind.ACTIVITIES, id, ACTIVITY_INTERVAL);
+    this.alarmFeed = context.feed(PolledFeed.Kind.ALARMS, id, ALARM_INTERVAL);
   }
 
   FleetId id() {
@@ -74,8 +75,8 @@ final class AwsFleet implements AutoCloseable {
     return signals;
   }
 
-  Optional<Runnable> due(Feed.Kind kind) {
-    if (kind == Feed.Kind.POLICY) {
+  Optional<Runnable> due(PolledFeed.Kind kind) {
+    if (kind == PolledFeed.Kind.POLICY) {
       noticeRun();
       return policyFeed.ifDue(this::readPolicy);
     }
@@ -97,7 +98,8 @@ final class AwsFleet implements AutoCloseable {
 
   @Override
   public void close() {
-    List.of(policyFeed, capacityFeed, activityFeed, alarmFeed, signals.feed()).forEach(Feed::close);
+    List.of(policyFeed, capacityFeed, activityFeed, alarmFeed, signals.feed())
+        .forEach(PolledFeed::close);
   }
 
   /** A study changes the policy just before it starts a run. */

@@ -1,8 +1,8 @@
 package io.fleetwatch.producers.fleets.aws;
 
-import io.fleetwatch.producers.fleets.Feed;
 import io.fleetwatch.producers.fleets.FleetPollers;
 import io.fleetwatch.producers.fleets.PollContext;
+import io.fleetwatch.producers.fleets.PolledFeed;
 import io.fleetwatch.producers.fleets.Published;
 import io.fleetwatch.producers.fleets.RunWindows;
 import io.fleetwatch.schemas.fleets.FleetId;
@@ -39,7 +39,7 @@ final class AwsSignals {
   private final PollContext context;
   private final Published published;
   private final RunWindows runs;
-  private final Feed feed;
+  private final PolledFeed feed;
   private final @Nullable MetricQuery latency;
   private final List<Span> loads = new ArrayList<>();
   private @Nullable MetricQuery load;
@@ -51,7 +51,7 @@ final class AwsSignals {
     this.context = context;
     this.published = context.published(fleet);
     this.runs = context.runs(fleet);
-    this.feed = context.feed(Feed.Kind.METRICS, fleet, settings.options().metricInterval());
+    this.feed = context.feed(PolledFeed.Kind.METRICS, fleet, settings.options().metricInterval());
     this.latency = latencyOf(settings).orElse(null);
   }
 
@@ -64,7 +64,7 @@ final class AwsSignals {
     return Optional.ofNullable(metric).map(MetricQuery::of);
   }
 
-  Feed feed() {
+  PolledFeed feed() {
     return feed;
   }
 

@@ -3,9 +3,9 @@ package io.fleetwatch.producers.fleets.aws;
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsResource;
 import io.fleetwatch.producers.fleets.CapacityBacklog;
-import io.fleetwatch.producers.fleets.Feed;
 import io.fleetwatch.producers.fleets.PollContext;
 import io.fleetwatch.producers.fleets.PollException;
+import io.fleetwatch.producers.fleets.PolledFeed;
 import io.fleetwatch.producers.fleets.Poller;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.micrometer.core.instrument.Counter;
@@ -30,7 +30,7 @@ final class RegionPoller implements Poller {
   private static final int MOST_FLEETS = 500;
 
   /** One rule's search for one kind of fleet, and the fleets that are watched on its account. */
-  private record Search(Finder finder, Feed feed, Set<AwsResource> holds) {}
+  private record Search(Finder finder, PolledFeed feed, Set<AwsResource> holds) {}
 
   private final AwsClients aws;
   private final String account;
@@ -75,13 +75,13 @@ final class RegionPoller implements Poller {
               .setRegion(aws.region())
               .setResource("discovery/" + number + "/" + kind.word())
               .build();
-      Feed feed = context.feed(Feed.Kind.DISCOVERY, label, DISCOVERY_INTERVAL);
+      PolledFeed feed = context.feed(PolledFeed.Kind.DISCOVERY, label, DISCOVERY_INTERVAL);
       searches.add(new Search(finder, feed, new HashSet<>()));
     }
   }
 
   @Override
-  public List<Runnable> due(Feed.Kind kind) {
+  public List<Runnable> due(PolledFeed.Kind kind) {
     return switch (kind) {
       case DISCOVERY -> dueSearches();
       case METRICS -> dueMetrics();

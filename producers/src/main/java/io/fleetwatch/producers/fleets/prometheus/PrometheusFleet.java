@@ -1,9 +1,9 @@
 package io.fleetwatch.producers.fleets.prometheus;
 
 import io.fleetwatch.producers.fleets.Buckets;
-import io.fleetwatch.producers.fleets.Feed;
 import io.fleetwatch.producers.fleets.PollContext;
 import io.fleetwatch.producers.fleets.PollException;
+import io.fleetwatch.producers.fleets.PolledFeed;
 import io.fleetwatch.producers.fleets.Published;
 import io.fleetwatch.producers.fleets.prometheus.PrometheusApi.Range;
 import io.fleetwatch.schemas.Topics;
@@ -31,7 +31,7 @@ final class PrometheusFleet implements AutoCloseable {
   private final SteppedQueries queries;
   private final Published published;
   private final Buckets steps;
-  private final Feed capacityFeed;
+  private final PolledFeed capacityFeed;
   private final PrometheusSignals signals;
 
   private volatile boolean scaledToZero;
@@ -43,7 +43,8 @@ final class PrometheusFleet implements AutoCloseable {
     this.queries = new SteppedQueries(id, settings.server(), settings.options());
     this.published = context.published(id);
     this.steps = queries.steps();
-    this.capacityFeed = context.feed(Feed.Kind.CAPACITY, id, settings.options().pollInterval());
+    this.capacityFeed =
+        context.feed(PolledFeed.Kind.CAPACITY, id, settings.options().pollInterval());
     this.signals = new PrometheusSignals(id, settings.signals(), settings.options(), context);
   }
 
@@ -51,7 +52,7 @@ final class PrometheusFleet implements AutoCloseable {
     return id;
   }
 
-  Optional<Runnable> due(Feed.Kind kind) {
+  Optional<Runnable> due(PolledFeed.Kind kind) {
     return switch (kind) {
       case CAPACITY -> capacityFeed.ifDue(this::pollCounts);
       case METRICS -> signals.due(() -> scaledToZero);

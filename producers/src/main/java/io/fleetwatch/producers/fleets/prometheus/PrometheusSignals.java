@@ -1,10 +1,10 @@
 package io.fleetwatch.producers.fleets.prometheus;
 
 import io.fleetwatch.producers.fleets.Buckets;
-import io.fleetwatch.producers.fleets.Feed;
 import io.fleetwatch.producers.fleets.FleetOptions;
 import io.fleetwatch.producers.fleets.PollContext;
 import io.fleetwatch.producers.fleets.PollException;
+import io.fleetwatch.producers.fleets.PolledFeed;
 import io.fleetwatch.producers.fleets.Published;
 import io.fleetwatch.producers.fleets.prometheus.PrometheusApi.Range;
 import io.fleetwatch.schemas.fleets.FleetId;
@@ -24,7 +24,7 @@ public final class PrometheusSignals implements AutoCloseable {
   private final Published published;
   private final SteppedQueries queries;
   private final Buckets steps;
-  private final Feed feed;
+  private final PolledFeed feed;
 
   /** Its buckets are as wide as the poll interval in the options. */
   public PrometheusSignals(
@@ -34,7 +34,7 @@ public final class PrometheusSignals implements AutoCloseable {
     this.published = context.published(id);
     this.queries = new SteppedQueries(id, signals.server(), options);
     this.steps = queries.steps();
-    this.feed = context.feed(Feed.Kind.METRICS, id, options.metricInterval());
+    this.feed = context.feed(PolledFeed.Kind.METRICS, id, options.metricInterval());
   }
 
   /**

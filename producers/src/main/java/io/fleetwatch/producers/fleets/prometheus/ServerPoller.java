@@ -1,6 +1,6 @@
 package io.fleetwatch.producers.fleets.prometheus;
 
-import io.fleetwatch.producers.fleets.Feed;
+import io.fleetwatch.producers.fleets.PolledFeed;
 import io.fleetwatch.producers.fleets.Poller;
 import io.fleetwatch.schemas.fleets.FleetId;
 import java.util.List;
@@ -8,7 +8,7 @@ import java.util.List;
 /** The fleets behind one Prometheus server. */
 record ServerPoller(List<PrometheusFleet> fleets) implements Poller {
   @Override
-  public List<Runnable> due(Feed.Kind kind) {
+  public List<Runnable> due(PolledFeed.Kind kind) {
     return fleets.stream().flatMap(fleet -> fleet.due(kind).stream()).toList();
   }
 

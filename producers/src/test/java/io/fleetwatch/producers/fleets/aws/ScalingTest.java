@@ -79,7 +79,7 @@ class ScalingTest {
       String followed, Double threshold, CloudWatchMetric load, Policy... policies) {
     Duration minute = Duration.ofMinutes(1);
     FleetOptions options =
-        new FleetOptions(minute, minute, minute, null, null, threshold, followed);
+        new FleetOptions(minute, minute, minute, null, null, threshold, followed, null, null);
     return Scaling.of(
         new AwsFleetSettings(
             AwsResource.group("g"), AwsAccess.in("us-east-1"), options, load, null),

@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One thing that is read again and again for one fleet: when it is next due, and how it fares. */
-public final class Feed implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
+public final class PolledFeed implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(PolledFeed.class);
   private static final Duration LONGEST_BACKOFF = Duration.ofMinutes(5);
 
   /** Counts that are missed are gone, so a feed that is usually quick must come back quickly. */
@@ -53,7 +53,7 @@ public final class Feed implements AutoCloseable {
   private int failuresInARow;
   private @Nullable Reason lastReason;
 
-  Feed(Kind kind, FleetId fleet, Duration interval, Clock clock, MeterRegistry meters) {
+  PolledFeed(Kind kind, FleetId fleet, Duration interval, Clock clock, MeterRegistry meters) {
     this.kind = kind;
     this.fleet = fleet;
     this.interval = interval;
@@ -63,7 +63,7 @@ public final class Feed implements AutoCloseable {
     this.started = due;
     this.succeeded = due;
     this.staleness =
-        Gauge.builder("fleetwatch.poll.staleness", this, Feed::stalenessSeconds)
+        Gauge.builder("fleetwatch.poll.staleness", this, PolledFeed::stalenessSeconds)
             .description("Time since this was last read and published in full")
             .baseUnit("seconds")
             .tags(
