@@ -1,14 +1,18 @@
 package io.fleetwatch.app.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.notify.TestAlert;
+import io.fleetwatch.app.receivers.ReceiverType;
 import io.fleetwatch.app.text.Terminal;
 import io.fleetwatch.schemas.alerts.Severity;
 import java.net.URI;
 import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,7 +43,11 @@ final class AlertsCommand {
       Config config = installation.config();
       if (config.notifier().receivers().isEmpty()) {
         throw new UserError(
-            "No receiver is configured. Set alerts.alertmanager, alerts.webhook or alerts.slack in the file that --config names.");
+            "No receiver is configured. In the file that --config names, set one of: "
+                + Stream.of(ReceiverType.values())
+                    .map(type -> "alerts." + type.word())
+                    .collect(joining(", "))
+                + ".");
       }
       String listen =
           (config.http().tls().isPresent() ? "https://" : "http://") + config.http().listen();

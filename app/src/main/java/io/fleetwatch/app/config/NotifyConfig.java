@@ -2,26 +2,27 @@ package io.fleetwatch.app.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.fleetwatch.app.receivers.ReceiverType;
 import io.fleetwatch.schemas.alerts.Severity;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The receivers in the {@code alerts} block. Each kind takes one entry or a list of them. */
+/** The receivers in the {@code alerts} block. Each type takes one entry or a list of them. */
 public record NotifyConfig(List<ReceiverConfig> receivers) {
   static NotifyConfig read(Section root) {
     Section alerts = root.section("alerts");
     Severity minSeverity = alerts.choice("min_severity", Severity.class).orElse(Severity.INFO);
     Optional<Secret> secret = ReceiverConfig.readSigningSecret(alerts);
     List<ReceiverConfig> receivers = new ArrayList<>();
-    for (ReceiverConfig.Kind kind : ReceiverConfig.Kind.values()) {
-      JsonNode value = alerts.json(kind.word()).orElse(JsonNodeFactory.instance.arrayNode());
+    for (ReceiverType type : ReceiverType.values()) {
+      JsonNode value = alerts.json(type.word()).orElse(JsonNodeFactory.instance.arrayNode());
       for (int i = 0; i < (value.isArray() ? value.size() : 1); i++) {
-        String key = kind.word() + (value.isArray() ? "[" + i + "]" : "");
+        String key = type.word() + (value.isArray() ? "[" + i + "]" : "");
         List<String> problems = new ArrayList<>();
         Section entry =
             new Section("", asMapping(value.isArray() ? value.get(i) : value), problems);
-        ReceiverConfig.read(kind, "alerts." + key, entry, minSeverity, secret)
+        ReceiverConfig.read(type, "alerts." + key, entry, minSeverity, secret)
             .ifPresent(
                 receiver -> {
                   twin(receiver, receivers).ifPresent(problems::add);
@@ -46,7 +47,7 @@ public record NotifyConfig(List<ReceiverConfig> receivers) {
         .filter(
             other ->
                 other.name().isPresent()
-                    || (other.kind() == receiver.kind()
+                    || (other.type() == receiver.type()
                         && other.address().equals(receiver.address())))
         .findFirst()
         .map(

@@ -1,17 +1,19 @@
 package io.fleetwatch.app.config;
 
+import static io.fleetwatch.app.receivers.Signer.ENCODED_KEY;
+
+import io.fleetwatch.app.receivers.ReceiverType;
 import io.fleetwatch.schemas.alerts.Severity;
 import java.util.Base64;
-import java.util.Locale;
 import java.util.Optional;
 
 /**
- * One entry under {@code alerts.alertmanager}, {@code alerts.webhook} or {@code alerts.slack}.
+ * One receiver in the {@code alerts} block.
  *
  * @param place where it stands in the file, such as {@code alerts.webhook[0]}
  */
 public record ReceiverConfig(
-    Kind kind,
+    ReceiverType type,
     String place,
     Optional<String> name,
     Secret url,
@@ -19,35 +21,27 @@ public record ReceiverConfig(
     Optional<Secret> bearerToken,
     Optional<Secret> signingSecret) {
 
-  /** Marks a signing secret that is a key in Base64. */
-  public static final String ENCODED_KEY = "whsec_";
-
-  /** The protocols that the notifier speaks. */
-  public enum Kind {
-    ALERTMANAGER,
-    WEBHOOK,
-    SLACK;
-
-    public String word() {
-      return name().toLowerCase(Locale.ROOT);
-    }
-  }
-
   /** The URL less its login, which can change without making this another receiver. */
   public Secret address() {
     return new Secret(url.reveal().replaceFirst("//[^/?#]*@", "//"));
   }
 
   static Optional<ReceiverConfig> read(
-      Kind kind, String place, Section entry, Severity minSeverity, Optional<Secret> sharedSecret) {
+      ReceiverType type,
+      String place,
+      Section entry,
+      Severity minSeverity,
+      Optional<Secret> sharedSecret) {
     Optional<String> name = entry.optional("name", ReceiverConfig::checkName);
     Severity severity = entry.choice("min_severity", Severity.class).orElse(minSeverity);
     Optional<Secret> token =
-        kind == Kind.SLACK
-            ? Optional.empty()
-            : entry.optional("bearer_token", ReceiverConfig::token);
+        type.format().takesBearerToken()
+            ? entry.optional("bearer_token", ReceiverConfig::token)
+            : Optional.empty();
     Optional<Secret> secret =
-        kind == Kind.WEBHOOK ? readSigningSecret(entry).or(() -> sharedSecret) : Optional.empty();
+        type.format().isSigned()
+            ? readSigningSecret(entry).or(() -> sharedSecret)
+            : Optional.empty();
     return entry
         .required("url", Section::url)
         .map(
@@ -59,7 +53,7 @@ public record ReceiverConfig(
                 entry.problem("url", "has a port above 65535");
               }
               return new ReceiverConfig(
-                  kind, place, name, new Secret(url.toString()), severity, token, secret);
+                  type, place, name, new Secret(url.toString()), severity, token, secret);
             });
   }
 

@@ -1,5 +1,8 @@
 package io.fleetwatch.app.notify;
 
+import io.fleetwatch.app.receivers.AlertmanagerFormat;
+import io.fleetwatch.app.receivers.Links;
+import io.fleetwatch.app.receivers.Posting;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +19,7 @@ final class AlertmanagerFeed implements Delivery {
 
   private final ReceiverHealth line;
   private final AlertmanagerPostings board;
-  private final AlertmanagerFormat format;
+  private final Links links;
   private final Clock clock;
   private final Duration resend;
   private long acknowledged;
@@ -26,7 +29,7 @@ final class AlertmanagerFeed implements Delivery {
       ReceiverHealth line, AlertmanagerPostings board, Links links, Clock clock, Duration resend) {
     this.line = line;
     this.board = board;
-    this.format = new AlertmanagerFormat(links);
+    this.links = links;
     this.clock = clock;
     this.resend = resend;
   }
@@ -41,13 +44,12 @@ final class AlertmanagerFeed implements Delivery {
       acknowledged = 0;
       resentAtNanos = System.nanoTime();
     }
-    List<AlertmanagerPostings.Posting> changed = board.changedAfter(acknowledged);
-    List<AlertmanagerPostings.Posting> wanted =
+    List<Posting> changed = board.changedAfter(acknowledged);
+    List<Posting> wanted =
         changed.stream().filter(p -> line.receiver().wants(p.alert().getSeverity())).toList();
     for (int from = 0; from < wanted.size(); from += BATCH) {
-      List<AlertmanagerPostings.Posting> batch =
-          wanted.subList(from, Math.min(from + BATCH, wanted.size()));
-      ReceiverReply answer = line.post(format.of(batch, clock.instant()));
+      List<Posting> batch = wanted.subList(from, Math.min(from + BATCH, wanted.size()));
+      ReceiverReply answer = line.post(AlertmanagerFormat.batch(batch, links, clock.instant()));
       if (answer.refusesMessage()) {
         // It keeps the valid alerts of a batch, and the next resend offers the others again.
         line.drop(answer);
@@ -58,10 +60,6 @@ final class AlertmanagerFeed implements Delivery {
       }
     }
     line.forgive();
-    acknowledged =
-        changed.stream()
-            .mapToLong(AlertmanagerPostings.Posting::version)
-            .max()
-            .orElse(acknowledged);
+    acknowledged = changed.stream().mapToLong(Posting::version).max().orElse(acknowledged);
   }
 }

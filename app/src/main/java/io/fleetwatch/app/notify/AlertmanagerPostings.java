@@ -1,5 +1,6 @@
 package io.fleetwatch.app.notify;
 
+import io.fleetwatch.app.receivers.Posting;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertState;
 import io.fleetwatch.schemas.alerts.Severity;
@@ -19,14 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class AlertmanagerPostings {
   /** Well past the time in which Alertmanager would let the posting lapse by itself. */
   private static final Duration KEEP_ENDED = Duration.ofMinutes(15);
-
-  /**
-   * One alert at one severity.
-   *
-   * @param endedAt by the wall clock, or null while it fires
-   * @param version higher for a later change
-   */
-  record Posting(Alert alert, @Nullable Instant endedAt, long version) {}
 
   private record Key(String id, Severity severity) {}
 

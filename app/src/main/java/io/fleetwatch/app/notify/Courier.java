@@ -2,6 +2,7 @@ package io.fleetwatch.app.notify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fleetwatch.app.receivers.Message;
 import java.io.ByteArrayOutputStream;
 import java.net.ConnectException;
 import java.net.URI;

@@ -27,7 +27,7 @@ final class DeliveryThread {
         Counter.builder("fleetwatch.notifier.errors")
             .description(
                 "Times that a receiver's delivery started again after trouble with Kafka or the registry")
-            .tags("receiver", receiver.name(), "type", receiver.kind().word())
+            .tags("receiver", receiver.name(), "type", receiver.type().word())
             .register(meters);
     this.thread = new Thread(this::run, "notify-" + receiver.name());
     thread.setDaemon(true);

@@ -4,6 +4,9 @@ import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.app.config.NotifyConfig;
 import io.fleetwatch.app.config.ReceiverConfig;
+import io.fleetwatch.app.receivers.Links;
+import io.fleetwatch.app.receivers.Message;
+import io.fleetwatch.app.receivers.ReceiverType;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -38,18 +41,15 @@ public final class Notifier implements AutoCloseable {
     for (ReceiverConfig entry : config.receivers()) {
       Receiver receiver = Receiver.of(entry);
       ReceiverHealth line = new ReceiverHealth(receiver, clock, meters);
+      // Alertmanager is kept in step with what fires. Every other receiver is told of each change.
       Delivery delivery =
-          switch (receiver.kind()) {
-            case ALERTMANAGER ->
-                new AlertmanagerFeed(line, board, links, clock, AlertmanagerFeed.RESEND);
-            case WEBHOOK ->
-                subscription(line, new WebhookFormat(links, receiver.signer(), clock)::of);
-            case SLACK -> subscription(line, new SlackFormat(links)::of);
-          };
+          receiver.type() == ReceiverType.ALERTMANAGER
+              ? new AlertmanagerFeed(line, board, links, clock, AlertmanagerFeed.RESEND)
+              : subscription(line, alert -> receiver.message(alert, links, clock.instant()));
       workers.add(new DeliveryThread(receiver, delivery, meters));
       LOG.info("Alerts go to a receiver: receiver={} config={}", receiver, entry.place());
     }
-    if (config.receivers().stream().anyMatch(r -> r.kind() == ReceiverConfig.Kind.ALERTMANAGER)) {
+    if (config.receivers().stream().anyMatch(r -> r.type() == ReceiverType.ALERTMANAGER)) {
       follower.on(Topics.ALERTS, entry -> board.put(entry.key(), entry.value())).start();
     }
     workers.forEach(DeliveryThread::start);

@@ -1,6 +1,6 @@
 package io.fleetwatch.app.notify;
 
-import io.fleetwatch.app.config.ReceiverConfig.Kind;
+import io.fleetwatch.app.receivers.Message;
 import io.fleetwatch.schemas.Backoff;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -17,8 +17,7 @@ import org.slf4j.LoggerFactory;
 final class ReceiverHealth {
   private static final Logger LOG = LoggerFactory.getLogger(ReceiverHealth.class);
 
-  /** Slack takes about one message a second. */
-  private static final Duration SLACK_PACE = Duration.ofSeconds(1);
+  private static final Duration AFTER_DROP = Duration.ofSeconds(1);
 
   private static final Backoff BACKOFF = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(30));
 
@@ -39,7 +38,7 @@ final class ReceiverHealth {
     this.receiver = receiver;
     this.clock = clock;
     this.courier = new Courier(receiver, clock);
-    Tags tags = Tags.of("receiver", receiver.name(), "type", receiver.kind().word());
+    Tags tags = Tags.of("receiver", receiver.name(), "type", receiver.type().word());
     this.delivered = counter(meters, tags, "delivered");
     this.failed = counter(meters, tags, "failed");
     this.dropped = counter(meters, tags, "dropped");
@@ -68,7 +67,7 @@ final class ReceiverHealth {
         LOG.info("A receiver takes alerts again: receiver={} failures={}", receiver, failures);
       }
       forgive();
-      rest(receiver.kind() == Kind.SLACK ? SLACK_PACE : Duration.ZERO);
+      rest(receiver.type().format().pace());
       return answer;
     }
     failed.increment();
@@ -90,7 +89,7 @@ final class ReceiverHealth {
   void drop(ReceiverReply last) {
     dropped.increment();
     forgive();
-    rest(SLACK_PACE);
+    rest(AFTER_DROP);
     LOG.error(
         "A receiver keeps refusing one message, which is dropped so that later ones get through: receiver={} answer=\"{}\"",
         receiver,

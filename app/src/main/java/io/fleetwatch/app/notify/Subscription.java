@@ -1,5 +1,6 @@
 package io.fleetwatch.app.notify;
 
+import io.fleetwatch.app.receivers.Message;
 import io.fleetwatch.schemas.Outages;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;

@@ -2,6 +2,8 @@ package io.fleetwatch.app.notify;
 
 import io.fleetwatch.app.config.NotifyConfig;
 import io.fleetwatch.app.config.ReceiverConfig;
+import io.fleetwatch.app.receivers.Links;
+import io.fleetwatch.app.receivers.Message;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.alerts.Severity;
@@ -38,14 +40,7 @@ public final class TestAlert {
     List<Result> results = new ArrayList<>();
     for (ReceiverConfig entry : config.receivers()) {
       Receiver receiver = Receiver.of(entry);
-      Message message =
-          switch (receiver.kind()) {
-            case ALERTMANAGER ->
-                new AlertmanagerFormat(links)
-                    .of(List.of(new AlertmanagerPostings.Posting(alert, null, 0)), clock.instant());
-            case WEBHOOK -> new WebhookFormat(links, receiver.signer(), clock).of(alert);
-            case SLACK -> new SlackFormat(links).of(alert);
-          };
+      Message message = receiver.message(alert, links, clock.instant());
       ReceiverReply answer = new Courier(receiver, clock).post(message);
       boolean quoted = answer.status() != 0 && !answer.text().isEmpty();
       results.add(

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.config.ConfigFile;
+import io.fleetwatch.app.receivers.Links;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Clock;

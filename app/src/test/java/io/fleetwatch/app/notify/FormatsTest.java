@@ -4,17 +4,31 @@ import static io.fleetwatch.schemas.alerts.Severity.CRITICAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetwatch.app.receivers.Links;
+import io.fleetwatch.app.receivers.Message;
+import io.fleetwatch.app.receivers.ReceiverFormat;
+import io.fleetwatch.app.receivers.ReceiverType;
+import io.fleetwatch.app.receivers.Signer;
+import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.testing.Http;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class FormatsTest {
-  private final SlackFormat slack = new SlackFormat(new Links("https://watch.example.com"));
+  private static Message slack(Alert alert) {
+    return ReceiverType.SLACK
+        .format()
+        .of(
+            alert,
+            new ReceiverFormat.Context(
+                new Links("https://watch.example.com"), null, Instant.EPOCH));
+  }
 
   @Test
   void aModelsTokenIsPlainEscapedTextInSlack() {
-    String body = slack.of(new Incident("chat").fire(CRITICAL, "<!channel> *a* & <b|c>\n")).body();
+    String body = slack(new Incident("chat").fire(CRITICAL, "<!channel> *a* & <b|c>\n")).body();
 
     assertThat(body).doesNotContain("<!channel>", "<b|c>");
     assertThat(texts(body, "plain_text"))
@@ -30,7 +44,7 @@ class FormatsTest {
 
   @Test
   void longTextIsCutToSlacksLimitBetweenEscapes() {
-    String body = slack.of(new Incident("chat").fire(CRITICAL, "<".repeat(5000))).body();
+    String body = slack(new Incident("chat").fire(CRITICAL, "<".repeat(5000))).body();
 
     assertThat(texts(body, "plain_text"))
         .allMatch(text -> text.length() <= 3000)

@@ -6,6 +6,7 @@ import static io.fleetwatch.schemas.alerts.Severity.CRITICAL;
 import static io.fleetwatch.schemas.alerts.Severity.WARNING;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fleetwatch.app.receivers.Signer;
 import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.app.testing.TestCluster;

@@ -1,4 +1,4 @@
-package io.fleetwatch.app.notify;
+package io.fleetwatch.app.receivers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,10 +7,10 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
 /** Names that are the same on every instance and reveal nothing of what they were made from. */
-final class Fingerprint {
+public final class Fingerprint {
   private Fingerprint() {}
 
-  static String of(String text, int bytes) {
+  public static String of(String text, int bytes) {
     try {
       byte[] digest = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
       return HexFormat.of().formatHex(digest, 0, bytes);

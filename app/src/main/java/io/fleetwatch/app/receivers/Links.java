@@ -1,4 +1,4 @@
-package io.fleetwatch.app.notify;
+package io.fleetwatch.app.receivers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,7 +7,7 @@ import io.fleetwatch.schemas.alerts.AlertKind;
 import java.net.URLEncoder;
 
 /** Where people find an alert on the live page. */
-record Links(String publicUrl) {
+public record Links(String publicUrl) {
   String to(Alert alert) {
     String alerts = publicUrl.replaceAll("/+$", "") + "/#/alerts";
     // A test alert never passes through the topic, so it has no page of its own.

@@ -1,9 +1,9 @@
-package io.fleetwatch.app.notify;
+package io.fleetwatch.app.receivers;
 
 import java.util.Map;
 
 /** One JSON request to a receiver. */
-record Message(String body, Map<String, String> headers) {
+public record Message(String body, Map<String, String> headers) {
   Message(String body) {
     this(body, Map.of());
   }

@@ -1,10 +1,11 @@
-package io.fleetwatch.app.notify;
+package io.fleetwatch.app.receivers;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertState;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
@@ -12,14 +13,27 @@ import java.time.temporal.ChronoUnit;
  * An alert for a Slack incoming webhook. Whatever may quote a model or a client goes out escaped
  * and as plain text, so that it can mention nobody and pose as no link.
  */
-record SlackFormat(Links links) {
+final class SlackFormat implements ReceiverFormat {
   /** Slack refuses a longer text object. */
   private static final int TEXT_LIMIT = 3000;
 
-  Message of(Alert alert) {
+  /** Slack takes about one message a second. */
+  @Override
+  public Duration pace() {
+    return Duration.ofSeconds(1);
+  }
+
+  /** The URL is the credential. */
+  @Override
+  public boolean takesBearerToken() {
+    return false;
+  }
+
+  @Override
+  public Message of(Alert alert, Context context) {
     boolean firing = alert.getState() == AlertState.FIRING;
     String status = firing ? alert.getSeverity().name() : "RESOLVED";
-    String link = links.to(alert);
+    String link = context.links().to(alert);
     ObjectNode message = JsonNodeFactory.instance.objectNode();
     message.put("text", escaped("[" + status + "] " + alert.getSummary() + " " + link));
     message.put("mrkdwn", false).put("unfurl_links", false).put("unfurl_media", false);

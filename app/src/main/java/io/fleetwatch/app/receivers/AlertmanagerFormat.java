@@ -1,4 +1,4 @@
-package io.fleetwatch.app.notify;
+package io.fleetwatch.app.receivers;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -6,19 +6,31 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
+import io.fleetwatch.schemas.alerts.AlertState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 
 /** Postings for Alertmanager's {@code POST /api/v2/alerts}. */
-record AlertmanagerFormat(Links links) {
+public final class AlertmanagerFormat implements ReceiverFormat {
   /** Four resends, so that three may be lost. */
   private static final Duration VALID_FOR = Duration.ofMinutes(4);
 
-  Message of(List<AlertmanagerPostings.Posting> postings, Instant now) {
+  @Override
+  public Message of(Alert alert, Context context) {
+    Instant endedAt = alert.getState() == AlertState.FIRING ? null : context.now();
+    return batch(List.of(new Posting(alert, endedAt, 0)), context.links(), context.now());
+  }
+
+  @Override
+  public String path(String configured) {
+    return configured.replaceFirst("(/api/v2/alerts)?/*$", "") + "/api/v2/alerts";
+  }
+
+  public static Message batch(List<Posting> postings, Links links, Instant now) {
     ArrayNode body = JsonNodeFactory.instance.arrayNode();
-    for (AlertmanagerPostings.Posting posting : postings) {
+    for (Posting posting : postings) {
       Alert alert = posting.alert();
       ObjectNode item = body.addObject();
       ObjectNode labels = item.putObject("labels");

@@ -1,6 +1,5 @@
-package io.fleetwatch.app.notify;
+package io.fleetwatch.app.receivers;
 
-import static io.fleetwatch.app.config.ReceiverConfig.ENCODED_KEY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.GeneralSecurityException;
@@ -9,7 +8,10 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /** Signs as the Standard Webhooks specification says, so that its libraries can verify. */
-final class Signer {
+public final class Signer {
+  /** Marks a signing secret that is a key in Base64. */
+  public static final String ENCODED_KEY = "whsec_";
+
   private static final String ALGORITHM = "HmacSHA256";
 
   private final SecretKeySpec key;
@@ -19,7 +21,7 @@ final class Signer {
    *
    * @throws IllegalArgumentException if the key is empty or its Base64 is broken
    */
-  Signer(String secret) {
+  public Signer(String secret) {
     byte[] bytes =
         secret.startsWith(ENCODED_KEY)
             ? Base64.getDecoder().decode(secret.substring(ENCODED_KEY.length()))
@@ -27,7 +29,7 @@ final class Signer {
     this.key = new SecretKeySpec(bytes, ALGORITHM);
   }
 
-  String sign(String id, long epochSecond, String body) {
+  public String sign(String id, long epochSecond, String body) {
     try {
       Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(key);

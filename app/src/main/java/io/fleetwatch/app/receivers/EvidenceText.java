@@ -1,4 +1,4 @@
-package io.fleetwatch.app.notify;
+package io.fleetwatch.app.receivers;
 
 import static java.util.stream.Collectors.joining;
 
