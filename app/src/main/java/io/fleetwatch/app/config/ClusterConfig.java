@@ -84,6 +84,7 @@ public record ClusterConfig(
       kafka.problem(
           "bootstrap.servers", "is required; leave the kafka block out for the embedded broker");
     }
+    JaasLines.check(kafka, endpoints.kafka());
     Set<String> names = new HashSet<>(ProducerConfig.configNames());
     names.addAll(ConsumerConfig.configNames());
     names.addAll(AdminClientConfig.configNames());
@@ -92,7 +93,7 @@ public record ClusterConfig(
         kafka.problem(name, "is set by Fleetwatch itself; remove it");
       } else if (!names.contains(name) && Spelling.nearest(name, names).isPresent()) {
         // Login modules and reporters have properties of their own, so only a near miss is refused.
-        kafka.unknown(name, name, names);
+        kafka.unknown(name, names);
       }
     }
   }
@@ -102,7 +103,7 @@ public record ClusterConfig(
     Set<String> names = RegistrySettings.names();
     properties.keySet().stream()
         .filter(name -> !names.contains(name))
-        .forEach(name -> registry.unknown(name, name, names));
+        .forEach(name -> registry.unknown(name, names));
     try {
       var unused = new RegistrySettings(properties);
     } catch (IllegalArgumentException e) {

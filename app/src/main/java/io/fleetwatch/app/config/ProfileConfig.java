@@ -61,7 +61,10 @@ public record ProfileConfig(DeploymentProfile profile) {
     for (Map.Entry<String, JsonNode> field : given.properties()) {
       String name = field.getKey();
       if (!DeploymentProfile.knownFields().contains(name)) {
-        deployment.unknown("defaults." + name, name, DeploymentProfile.knownFields());
+        deployment.unknown(
+            "defaults." + Quoting.key(name, field.getValue()),
+            name,
+            DeploymentProfile.knownFields());
       } else if (!NUMERIC.matcher(name).matches()) {
         defaults.put(name, field.getValue());
       } else {
@@ -69,7 +72,8 @@ public record ProfileConfig(DeploymentProfile profile) {
           double value = new BigDecimal(field.getValue().asText()).doubleValue();
           defaults.put(name, DoubleNode.valueOf(value));
         } catch (NumberFormatException e) {
-          deployment.problem("defaults." + name, "must be a number (got " + field.getValue() + ")");
+          deployment.problem(
+              "defaults." + name, "must be a number" + Quoting.got("defaults", field.getValue()));
         }
       }
     }

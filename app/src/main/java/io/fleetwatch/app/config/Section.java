@@ -2,8 +2,8 @@ package io.fleetwatch.app.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import java.io.File;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 
 /**
  * One mapping of the configuration file. Asking for a key makes it known, and a key that nobody
@@ -24,10 +23,6 @@ import java.util.regex.Pattern;
  * returned, so that one run reports every problem.
  */
 final class Section {
-  private static final Pattern SECRET_KEY =
-      Pattern.compile(
-          "(?i).*(token|secret|password|auth|key|slack|webhook|url|upstream|alertmanager).*");
-
   private final String path;
   private final JsonNode node;
   private final List<String> problems;
@@ -201,12 +196,17 @@ final class Section {
         .forEachRemaining(
             key -> {
               if (!known.contains(key)) {
-                unknown(key, key, known);
+                unknown(key, known);
               }
             });
     children.values().forEach(sections -> sections.forEach(Section::reportUnknownKeys));
   }
 
+  void unknown(String name, Set<String> names) {
+    unknown(Quoting.key(name, node.path(name)), name, names);
+  }
+
+  /** For a name inside a value that was read with {@link #json}. */
   void unknown(String where, String name, Set<String> names) {
     problem(
         where,
@@ -238,11 +238,11 @@ final class Section {
   }
 
   static Path readable(String text) {
-    Path file = Path.of(text);
-    if (!Files.isReadable(file)) {
+    File file = new File(text);
+    if (!file.canRead()) {
       throw new IllegalArgumentException("must exist and be readable");
     }
-    return file;
+    return file.toPath();
   }
 
   private static boolean flag(String text) {
@@ -260,8 +260,7 @@ final class Section {
     try {
       return Optional.of(parse.apply(value.asText()));
     } catch (IllegalArgumentException e) {
-      problem(
-          key, e.getMessage() + (SECRET_KEY.matcher(key).matches() ? "" : " (got " + value + ")"));
+      problem(key, e.getMessage() + Quoting.got(key, value));
       return Optional.empty();
     }
   }

@@ -10,6 +10,12 @@ import java.util.Map;
  */
 public record StreamsTuning(
     int threads, int standbyReplicas, long rocksdbBytes, Map<String, String> properties) {
+  /** The properties may hold credentials. */
+  @Override
+  public String toString() {
+    return "StreamsTuning" + properties.keySet();
+  }
+
   static StreamsTuning read(Section streams) {
     Map<String, String> properties = streams.properties("properties");
     for (String reserved : new String[] {"application.id", "processing.guarantee", "state.dir"}) {
@@ -17,6 +23,7 @@ public record StreamsTuning(
         streams.section("properties").problem(reserved, "is set by Fleetwatch itself; remove it");
       }
     }
+    JaasLines.check(streams.section("properties"), properties);
     return new StreamsTuning(
         streams.integer("threads", 1, 256).orElse(1),
         streams.integer("standby_replicas", 0, 10).orElse(1),

@@ -15,6 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -33,6 +34,11 @@ final class YamlTree {
   private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
   private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{(\\w+)(?::-([^}]*))?}");
   private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?");
+
+  /** An indented {@code password:abc} continues the value above it, which may well be printed. */
+  private static final Pattern SWALLOWED_SECRET =
+      Pattern.compile("\\s[\\w.]*+(?<=token|secret|password|jaas\\.config|user\\.info|_key):\\S");
+
   private static final int MAX_DEPTH = 20;
 
   /** More than the parser takes, so a longer file is refused rather than cut short. */
@@ -51,13 +57,24 @@ final class YamlTree {
       Node root = new Yaml(new LoaderOptions()).compose(TextInput.reader(in.readNBytes(MAX_BYTES)));
       return root == null ? JSON.objectNode() : convert(root, 0);
     } catch (MarkedYAMLException e) {
-      // The library's own message quotes the line, which may hold a secret.
-      problems.add(
-          "line " + (e.getProblemMark().getLine() + 1) + ": not valid YAML: " + e.getProblem());
+      problems.add(notYaml(e));
     } catch (YAMLException | IOException e) {
       problems.add("not valid YAML: " + e.getMessage());
     }
     return JSON.objectNode();
+  }
+
+  /** The library's own message quotes the text at fault, which may be a secret. */
+  private static String notYaml(MarkedYAMLException e) {
+    Mark at = e.getProblemMark();
+    Mark from = e.getContextMark();
+    return "line %d, column %d: not valid YAML%s. Indent with spaces, close every quote and bracket, and put single quotes around a value that starts with punctuation or holds `: `"
+        .formatted(
+            at.getLine() + 1,
+            at.getColumn() + 1,
+            from == null || from.getLine() == at.getLine()
+                ? ""
+                : ", in what begins on line " + (from.getLine() + 1));
   }
 
   private JsonNode convert(Node node, int depth) {
@@ -85,8 +102,12 @@ final class YamlTree {
         merged.setAll(anchored);
       } else if (!(key instanceof ScalarNode name)) {
         problem(key, "a key must be plain text");
+      } else if (value.isNull() && name.getValue().matches("(?s).*[:=].*")) {
+        problem(
+            key,
+            "write `key: value`, with a space after the colon, and quote a value that holds a comma");
       } else if (own.replace(name.getValue(), value) != null) {
-        problem(key, name.getValue() + " is given twice");
+        problem(key, Quoting.key(name.getValue(), value) + " is given twice");
       }
     }
     return merged.setAll(own);
@@ -97,7 +118,18 @@ final class YamlTree {
         VARIABLE
             .matcher(node.getValue())
             .replaceAll(use -> Matcher.quoteReplacement(expand(use, node)));
-    if (node.getTag().equals(Tag.NULL)) {
+    if (node.getAnchor() != null && node.getValue().isEmpty() && node.isPlain()) {
+      // Read as YAML, a token such as &abc would be no token at all.
+      problem(node, "put single quotes around a value that starts with &");
+    }
+    if (node.isPlain()
+        && node.getEndMark().getLine() > node.getStartMark().getLine()
+        && SWALLOWED_SECRET.matcher(node.getValue()).find()) {
+      problem(
+          node,
+          "this value runs on into the next key; put a space after that key's colon, and check its indentation");
+      return JSON.nullNode();
+    } else if (node.getTag().equals(Tag.NULL)) {
       return JSON.nullNode();
     } else if (node.isPlain() && text.matches("true|false")) {
       return JSON.booleanNode(Boolean.parseBoolean(text));
@@ -120,7 +152,7 @@ final class YamlTree {
       return use.group(3);
     }
     if (value == null) {
-      problem(node, "the environment variable " + use.group(2) + " is not set");
+      problem(node, "the environment variable " + Quoting.variable(use.group(2)) + " is not set");
       return use.group();
     }
     return value;
