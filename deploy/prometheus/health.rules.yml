@@ -34,6 +34,14 @@ groups:
           summary: "Fleetwatch can't read from Kafka"
           description: "No instance has had its offsets from Kafka for {{ $value | humanizeDuration }}. Findings are probably standing still."
 
+      - alert: FleetwatchPartDown
+        expr: fleetwatch_part_down == 1
+        for: 5m
+        labels: {severity: warning, service: fleetwatch}
+        annotations:
+          summary: "Fleetwatch's {{ $labels.part }} part is down at {{ $labels.instance }}"
+          description: "It fails again at every start. The instance's /readyz and its page give the cause and the remedy."
+
       - alert: FleetwatchStreamsDown
         expr: max without (instance, pod, state) (fleetwatch_streams_state{state="running"}) == 0
         for: 10m

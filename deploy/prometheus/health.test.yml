@@ -13,6 +13,7 @@ tests:
       - {series: 'fleetwatch_kafka_silence_seconds{instance="a"}', values: 7x60}
       - {series: 'fleetwatch_streams_state{instance="a", application="audit", state="running"}', values: 1x20 0x1 1x37}
       - {series: 'fleetwatch_streams_state{instance="a", application="audit", state="error"}', values: 0x60}
+      - {series: 'fleetwatch_part_down{instance="a", part="audit"}', values: 0x20 1x1 0x37}
       - {series: 'fleetwatch_streams_failures_total{instance="a", application="audit"}', values: 0x20 1x38}
       - {series: 'fleetwatch_consumer_lag_records{instance="a", topic="busy"}', values: 900 700 800x8 600 900x9 500 700x8 600 900x9 400 800x19}
       - {series: 'fleetwatch_consumer_lag_records{instance="a", topic="idle"}', values: 4x60}
@@ -55,6 +56,7 @@ tests:
       - {series: 'fleetwatch_kafka_silence_seconds{instance="b"}', values: 0+60x40}
       - {series: 'fleetwatch_streams_state{instance="a", application="lag", state="running"}', values: 0x40}
       - {series: 'fleetwatch_streams_state{instance="b", application="lag", state="running"}', values: 0x40}
+      - {series: 'fleetwatch_part_down{instance="a", part="lag"}', values: 1x40}
       - {series: 'fleetwatch_streams_failures_total{instance="a", application="audit"}', values: 0+2x40}
       - {series: 'fleetwatch_consumer_lag_records{instance="a", application="audit", topic="flooded"}', values: 90000-100x40}
       - {series: 'fleetwatch_consumer_lag_records{instance="b", application="audit", topic="flooded"}', values: 90000-100x40}
@@ -76,6 +78,7 @@ tests:
           - {labels: '{alertname="FleetwatchWatchdog", severity="none"}', value: 1}
           - {labels: '{alertname="FleetwatchInstanceDown", severity="warning"}', value: 1}
           - {labels: '{alertname="FleetwatchKafkaUnreachable", severity="critical"}', value: 1}
+          - {labels: '{alertname="FleetwatchPartDown", severity="warning"}', value: 1}
           - {labels: '{alertname="FleetwatchStreamsDown", severity="critical"}', value: 1}
           - {labels: '{alertname="FleetwatchStreamsFailing", severity="warning"}', value: 1}
           - {labels: '{alertname="FleetwatchConsumerLagging", severity="warning"}', value: 2} # Two topics.
