@@ -46,14 +46,14 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Scale scale = smoke ? Scale.SMOKE : quick ? Scale.QUICK : Scale.FULL;
-    Report report = new Report(scale.name());
-    try (Lab lab = new Lab()) {
+    RunSize scale = smoke ? RunSize.SMOKE : quick ? RunSize.QUICK : RunSize.FULL;
+    BenchReport report = new BenchReport(scale.name());
+    try (BenchCluster lab = new BenchCluster()) {
       for (Part part : EnumSet.copyOf(parts)) {
         switch (part) {
           case TOKENS -> Throughput.measure(lab, scale, report);
-          case LATENCY -> Latency.measure(lab, scale, report);
-          case TAP -> TapRace.measure(lab, scale, report);
+          case LATENCY -> DetectionLatency.measure(lab, scale, report);
+          case TAP -> TapComparison.measure(lab, scale, report);
           case WEBHOOK -> WebhookDelay.measure(lab, scale, report);
           case CHECK -> CheckSpeed.measure(lab, scale, report);
           case FLEETS -> FleetScaling.measure(lab, scale, report);

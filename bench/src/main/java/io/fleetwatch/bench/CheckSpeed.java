@@ -19,18 +19,19 @@ final class CheckSpeed {
 
   private CheckSpeed() {}
 
-  static void measure(Lab lab, Scale scale, Report report) throws Exception {
+  static void measure(BenchCluster lab, RunSize scale, BenchReport report) throws Exception {
     for (int megabytes : new int[] {scale.fileMegabytes(), 10 * scale.fileMegabytes()}) {
       Path input = lab.folder().resolve("exchanges.jsonl");
       Path output = lab.folder().resolve("verdicts.jsonl");
-      Findings planted = write(input, megabytes * 1_000_000L);
+      ViolationDigest planted = write(input, megabytes * 1_000_000L);
       Samples speed = new Samples();
       Samples peak = new Samples();
       for (int round = 0; round < scale.longRounds(); round++) {
         ProcessBuilder command =
-            Child.java(Lab.HEAP_MEGABYTES, Main.class, "check", "--json", input.toString());
+            MeasuredProcess.java(
+                BenchCluster.HEAP_MEGABYTES, Main.class, "check", "--json", input.toString());
         long start = System.nanoTime();
-        try (Child check = new Child(command.redirectOutput(output.toFile()))) {
+        try (MeasuredProcess check = new MeasuredProcess(command.redirectOutput(output.toFile()))) {
           peak.add(peakUntilItEnds(check));
         }
         speed.add(Files.size(input) * 1e3 / (System.nanoTime() - start));
@@ -41,7 +42,7 @@ final class CheckSpeed {
     }
   }
 
-  private static double peakUntilItEnds(Child child) throws InterruptedException {
+  private static double peakUntilItEnds(MeasuredProcess child) throws InterruptedException {
     double peak = 0;
     while (!child.process().waitFor(20, TimeUnit.MILLISECONDS)) {
       try {
@@ -53,19 +54,19 @@ final class CheckSpeed {
     return peak;
   }
 
-  private static Findings write(Path file, long bytes) throws IOException {
+  private static ViolationDigest write(Path file, long bytes) throws IOException {
     SplittableRandom random = new SplittableRandom(1);
     String[] responses = new String[BAD_EVERY];
     for (int i = 0; i < responses.length; i++) {
-      responses[i] = Chat.response("llama", random, i == 0 ? 7 : -1);
+      responses[i] = ChatExchange.response("llama", random, i == 0 ? 7 : -1);
     }
-    Findings planted = new Findings();
+    ViolationDigest planted = new ViolationDigest();
     try (BufferedWriter out = Files.newBufferedWriter(file, UTF_8)) {
       long written = 0;
       for (int i = 0; written < bytes; i++) {
         String line =
             "{\"id\":\"e%d\",\"engine\":\"vllm\",\"request\":%s,\"response\":%s}\n"
-                .formatted(i, Chat.request("llama", false), responses[i % BAD_EVERY]);
+                .formatted(i, ChatExchange.request("llama", false), responses[i % BAD_EVERY]);
         out.write(line);
         written += line.length();
         if (i % BAD_EVERY == 0) {
@@ -76,9 +77,9 @@ final class CheckSpeed {
     return planted;
   }
 
-  private static Findings read(Path verdicts) throws IOException {
+  private static ViolationDigest read(Path verdicts) throws IOException {
     ObjectMapper json = new ObjectMapper();
-    Findings found = new Findings();
+    ViolationDigest found = new ViolationDigest();
     for (String line : Files.readAllLines(verdicts)) {
       JsonNode exchange = json.readTree(line);
       for (JsonNode violation : exchange.path("violations")) {

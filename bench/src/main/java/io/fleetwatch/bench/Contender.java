@@ -22,13 +22,13 @@ enum Contender {
 
   static final String COPIES = "copies";
 
-  String input(Site site) {
+  String input(Installation site) {
     return this == RECORD_PER_TOKEN
         ? site.extra(RecordPerToken.TOKENS)
         : new Topics(site.prefix()).name(Topics.TOKENS);
   }
 
-  Topology topology(Site site, StreamsConfig config) {
+  Topology topology(Installation site, StreamsConfig config) {
     Wire wire = site.wire();
     StreamsBuilder builder = new StreamsBuilder();
     switch (this) {

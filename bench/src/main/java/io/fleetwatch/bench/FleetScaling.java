@@ -31,23 +31,23 @@ final class FleetScaling implements AutoCloseable {
   private final String name;
   private final Wire wire;
   private final FleetTraffic traffic;
-  private final Child serve;
+  private final MeasuredProcess serve;
   private final Admin admin;
   private final KafkaProducer<String, byte[]> producer;
-  private final Reader<Episode> episodes;
+  private final CommittedReader<Episode> episodes;
   private final Map<TopicPartition, Long> ends = new ConcurrentHashMap<>();
   private final Map<Topic<?>, Serializer<?>> serializers = new HashMap<>();
   private final Samples micros = new Samples();
 
   /** The fleets have {@code history} minutes behind them when the rounds are half done. */
-  private FleetScaling(Lab lab, Scale scale, String name, int fleets, int history)
+  private FleetScaling(BenchCluster lab, RunSize scale, String name, int fleets, int history)
       throws Exception {
     this.name = name;
-    Site site = lab.site(name, List.of());
+    Installation site = lab.site(name, List.of());
     wire = site.wire();
     serve = lab.serve(site, "streams", "");
     admin = site.admin();
-    episodes = Reader.of(site, wire, Topics.EPISODES);
+    episodes = CommittedReader.of(site, wire, Topics.EPISODES);
     Map<String, Object> properties = site.kafka();
     properties.put("transactional.id", name);
     properties.put("batch.size", 256 * 1024);
@@ -61,7 +61,7 @@ final class FleetScaling implements AutoCloseable {
     System.err.printf("%s, backfill: %.2f s%n", name, seconds);
   }
 
-  static void measure(Lab lab, Scale scale, Report report) throws Exception {
+  static void measure(BenchCluster lab, RunSize scale, BenchReport report) throws Exception {
     int history = scale.historyMinutes();
     try (var base = new FleetScaling(lab, scale, "1000_fleets", FLEETS, history);
         var wide = new FleetScaling(lab, scale, "10000_fleets", 10 * FLEETS, history);
@@ -70,7 +70,7 @@ final class FleetScaling implements AutoCloseable {
       for (int round = -WARM_UPS; round < scale.rounds(); round++) {
         for (FleetScaling side : all) {
           double seconds = side.process(() -> side.traffic.poll(scale.fleetEvents()));
-          System.err.printf("%s, %s: %.2f s%n", side.name, Scale.nameOf(round), seconds);
+          System.err.printf("%s, %s: %.2f s%n", side.name, RunSize.nameOf(round), seconds);
           if (round >= 0) {
             side.micros.add(seconds * 1e6 / scale.fleetEvents());
           }
@@ -82,7 +82,7 @@ final class FleetScaling implements AutoCloseable {
         report.figure("peak_resident_mb." + side.name, Samples.of(side.serve.peakMegabytes()));
       }
       for (FleetScaling side : List.of(wide, deep)) {
-        report.ratio(Report.Ratio.FLEETS_10X_COST, side.name, side.micros.over(base.micros));
+        report.ratio(BenchReport.Ratio.FLEETS_10X_COST, side.name, side.micros.over(base.micros));
       }
     }
   }
@@ -93,7 +93,7 @@ final class FleetScaling implements AutoCloseable {
     events.run();
     producer.commitTransaction();
     long start = System.nanoTime();
-    Offsets.awaitCommitted(admin, name + "-lag", ends, Duration.ofMillis(25));
+    InputProgress.awaitCommitted(admin, name + "-lag", ends, Duration.ofMillis(25));
     return (System.nanoTime() - start) / 1e9;
   }
 
@@ -114,7 +114,7 @@ final class FleetScaling implements AutoCloseable {
 
   private void verify() throws Exception {
     Map<String, Episode> latest = new HashMap<>();
-    Lab.await(
+    BenchCluster.await(
         "the planted episodes of " + name,
         Duration.ofMillis(100),
         () -> {

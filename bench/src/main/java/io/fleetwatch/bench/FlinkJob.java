@@ -68,7 +68,7 @@ final class FlinkJob {
   private FlinkJob() {}
 
   /** Reads the site's tokens to their end, and returns once the last checkpoint is committed. */
-  static void run(Site site, String id) throws Exception {
+  static void run(Installation site, String id) throws Exception {
     Configuration local =
         Configuration.fromMap(
             Map.of(
@@ -106,7 +106,8 @@ final class FlinkJob {
     flink.execute(id);
   }
 
-  private static KafkaSink<Tuple2<String, byte[]>> sink(Site site, Topic<?> topic, String id) {
+  private static KafkaSink<Tuple2<String, byte[]>> sink(
+      Installation site, Topic<?> topic, String id) {
     String name = new Topics(site.prefix()).name(topic);
     KafkaRecordSerializationSchema<Tuple2<String, byte[]>> records =
         (keyed, context, time) ->
@@ -131,7 +132,7 @@ final class FlinkJob {
     private final Class<T> type;
     private transient @Nullable Serde<T> serde;
 
-    Codec(Site site, Class<T> type) {
+    Codec(Installation site, Class<T> type) {
       this.registry = site.registry();
       this.prefix = site.prefix();
       this.type = type;
@@ -141,7 +142,7 @@ final class FlinkJob {
     Serde<T> serde() {
       if (serde == null) {
         Topic<?> topic = Topics.ALL.stream().filter(t -> t.type() == type).findAny().orElseThrow();
-        serde = new Site("", registry, prefix).wire().serde((Topic<T>) topic);
+        serde = new Installation("", registry, prefix).wire().serde((Topic<T>) topic);
       }
       return serde;
     }

@@ -56,7 +56,7 @@ final class RecordPerToken {
 
   private RecordPerToken() {}
 
-  static void addTo(StreamsBuilder builder, Site site) {
+  static void addTo(StreamsBuilder builder, Installation site) {
     KStream<String, GenericRecord> violations =
         builder.stream(site.extra(TOKENS), Consumed.with(Serdes.String(), SERDE))
             .filter((replica, row) -> isViolation(row));

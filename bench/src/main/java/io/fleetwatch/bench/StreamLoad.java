@@ -79,10 +79,10 @@ final class StreamLoad implements AutoCloseable {
     this.badEvery = badEvery;
     SplittableRandom random = new SplittableRandom(1);
     events.clear();
-    for (int i = 0; i < Chat.TOKENS; i++) {
-      events.add(chunked(Chat.event(model, random, false), ""));
+    for (int i = 0; i < ChatExchange.TOKENS; i++) {
+      events.add(chunked(ChatExchange.event(model, random, false), ""));
     }
-    badEvent = chunked(Chat.event(model, random, true), "");
+    badEvent = chunked(ChatExchange.event(model, random, true), "");
   }
 
   /** Keeps streams going through a port, and starts no new reply after {@code length}. */
@@ -170,7 +170,7 @@ final class StreamLoad implements AutoCloseable {
 
     Stream(SocketChannel client, int number) throws IOException {
       this.client = client;
-      String body = Chat.request(model, true);
+      String body = ChatExchange.request(model, true);
       request =
           """
           POST /v1/chat/completions HTTP/1.1\r
@@ -204,12 +204,12 @@ final class StreamLoad implements AutoCloseable {
         tail = (tail << 8) | (bytes.get(i) & 0xff);
         eventEnded |= (tail & 0xffff) == END_OF_EVENT;
       }
-      if (position <= Chat.TOKENS && eventEnded && upstream != null) {
+      if (position <= ChatExchange.TOKENS && eventEnded && upstream != null) {
         if (streams.size() == 1) {
           millis.add((System.nanoTime() - written) / 1e6);
         }
         next(upstream);
-      } else if (position > Chat.TOKENS && (tail & 0xffffffffffL) == END_OF_BODY) {
+      } else if (position > ChatExchange.TOKENS && (tail & 0xffffffffffL) == END_OF_BODY) {
         if (System.nanoTime() < deadline) {
           ask();
         } else {
@@ -221,8 +221,8 @@ final class StreamLoad implements AutoCloseable {
 
     private void next(SocketChannel connection) throws IOException {
       written = System.nanoTime();
-      if (position == Chat.TOKENS) {
-        write(connection, chunked(Chat.lastEvents(model), "0\r\n\r\n"));
+      if (position == ChatExchange.TOKENS) {
+        write(connection, chunked(ChatExchange.lastEvents(model), "0\r\n\r\n"));
       } else if (++chunks % badEvery == 0) {
         bad++;
         lastBad = written;

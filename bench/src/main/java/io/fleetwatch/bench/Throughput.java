@@ -5,7 +5,7 @@ import static io.fleetwatch.bench.Contender.FLINK;
 import static io.fleetwatch.bench.Contender.NOOP_STREAMS;
 import static io.fleetwatch.bench.Contender.RECORD_PER_TOKEN;
 
-import io.fleetwatch.bench.Report.Ratio;
+import io.fleetwatch.bench.BenchReport.Ratio;
 import io.fleetwatch.bench.TokenTraffic.Scenario;
 import io.fleetwatch.producers.KafkaSink;
 import io.fleetwatch.schemas.Topic;
@@ -56,12 +56,12 @@ final class Throughput {
   /** A record per token is so much slower that it gets the first part of the traffic only. */
   private static final int ROWS_SHARE = 40;
 
-  private final Site site;
+  private final Installation site;
   private final Wire wire;
   private final TokenTraffic batches;
   private final TokenTraffic rows;
 
-  private Throughput(Lab lab, Scenario scenario, int tokens) throws Exception {
+  private Throughput(BenchCluster lab, Scenario scenario, int tokens) throws Exception {
     site = lab.site(scenario.name(), TOPICS);
     wire = site.wire();
     Instant start = Instant.now().minus(Duration.ofMinutes(10));
@@ -71,9 +71,9 @@ final class Throughput {
         var unused = sink.send(Topics.TOKENS, batches.next());
       }
     }
-    Lab.create(site, site.extra(RecordPerToken.TOKENS), Topics.TOKENS);
-    Lab.create(site, site.extra(RecordPerToken.VIOLATIONS), Topics.VIOLATIONS);
-    Lab.create(site, site.extra(RecordPerToken.COUNTS), Topics.TOKEN_WINDOWS);
+    BenchCluster.create(site, site.extra(RecordPerToken.TOKENS), Topics.TOKENS);
+    BenchCluster.create(site, site.extra(RecordPerToken.VIOLATIONS), Topics.VIOLATIONS);
+    BenchCluster.create(site, site.extra(RecordPerToken.COUNTS), Topics.TOKEN_WINDOWS);
     rows = new TokenTraffic(scenario, start);
     Map<String, Object> properties = site.kafka();
     properties.put("batch.size", 256 * 1024);
@@ -90,11 +90,11 @@ final class Throughput {
     }
   }
 
-  static void measure(Lab lab, Scale scale, Report report) throws Exception {
-    Map<Contender, Worker> workers = new EnumMap<>(Contender.class);
+  static void measure(BenchCluster lab, RunSize scale, BenchReport report) throws Exception {
+    Map<Contender, ContenderProcess> workers = new EnumMap<>(Contender.class);
     try {
       for (Contender contender : List.of(FLEETWATCH, NOOP_STREAMS, RECORD_PER_TOKEN, FLINK)) {
-        workers.put(contender, new Worker(contender, lab.folder()));
+        workers.put(contender, new ContenderProcess(contender, lab.folder()));
       }
       int warmUps = scale.warmUps();
       for (Scenario scenario : SCENARIOS) {
@@ -102,28 +102,29 @@ final class Throughput {
             .race(workers, warmUps, scale.longRounds(), report);
         warmUps = Math.min(warmUps, 1);
       }
-      for (Map.Entry<Contender, Worker> worker : workers.entrySet()) {
+      for (Map.Entry<Contender, ContenderProcess> worker : workers.entrySet()) {
         report.figure(
             "peak_resident_mb." + worker.getKey(), Samples.of(worker.getValue().peakMegabytes()));
       }
     } finally {
-      workers.values().forEach(Worker::close);
+      workers.values().forEach(ContenderProcess::close);
     }
   }
 
-  private void race(Map<Contender, Worker> workers, int warmUps, int rounds, Report report)
+  private void race(
+      Map<Contender, ContenderProcess> workers, int warmUps, int rounds, BenchReport report)
       throws Exception {
     Map<Contender, Samples> perSecond = new EnumMap<>(Contender.class);
     Map<Contender, Samples> perCore = new EnumMap<>(Contender.class);
     for (int round = -warmUps; round < rounds; round++) {
-      for (Map.Entry<Contender, Worker> worker : workers.entrySet()) {
+      for (Map.Entry<Contender, ContenderProcess> worker : workers.entrySet()) {
         Contender contender = worker.getKey();
         long begun = System.nanoTime();
         Stopwatch.Lap lap = run(contender, worker.getValue());
         System.err.printf(
             "%s, %s, %s: %.2f s, %.2f s of processor, %.1f s with start and checks%n",
             site.prefix(),
-            Scale.nameOf(round),
+            RunSize.nameOf(round),
             contender,
             lap.seconds(),
             lap.cpuSeconds(),
@@ -148,7 +149,7 @@ final class Throughput {
     return samples.computeIfAbsent(contender, c -> new Samples());
   }
 
-  private Stopwatch.Lap run(Contender contender, Worker worker) throws Exception {
+  private Stopwatch.Lap run(Contender contender, ContenderProcess worker) throws Exception {
     Stopwatch.Lap lap =
         switch (contender) {
           case FLEETWATCH -> runWithAlerts(worker);
@@ -161,8 +162,8 @@ final class Throughput {
   }
 
   /** Traffic that passed for history would skip the alert rules, and flatter the figure. */
-  private Stopwatch.Lap runWithAlerts(Worker worker) throws Exception {
-    try (Reader<Alert> alerts = Reader.of(site, wire, Topics.ALERTS)) {
+  private Stopwatch.Lap runWithAlerts(ContenderProcess worker) throws Exception {
+    try (CommittedReader<Alert> alerts = CommittedReader.of(site, wire, Topics.ALERTS)) {
       Stopwatch.Lap lap = runOnBatches(FLEETWATCH, worker);
       List<Alert> raised = new ArrayList<>();
       alerts.readToEnd(alert -> raised.add(alert));
@@ -173,13 +174,16 @@ final class Throughput {
     }
   }
 
-  private Stopwatch.Lap runOnBatches(Contender contender, Worker worker) throws Exception {
-    try (Reader<ViolationBatch> violations = Reader.of(site, wire, Topics.VIOLATIONS);
-        Reader<TokenWindow> windows = Reader.of(site, wire, Topics.TOKEN_WINDOWS)) {
+  private Stopwatch.Lap runOnBatches(Contender contender, ContenderProcess worker)
+      throws Exception {
+    try (CommittedReader<ViolationBatch> violations =
+            CommittedReader.of(site, wire, Topics.VIOLATIONS);
+        CommittedReader<TokenWindow> windows =
+            CommittedReader.of(site, wire, Topics.TOKEN_WINDOWS)) {
       Stopwatch.Lap lap = worker.start(site);
-      Findings found = new Findings();
+      ViolationDigest found = new ViolationDigest();
       Map<String, TokenCounts> latest = new HashMap<>();
-      Lab.await(
+      BenchCluster.await(
           "the windows of " + contender + " to hold every token",
           Duration.ofMillis(20),
           () -> {
@@ -196,13 +200,13 @@ final class Throughput {
     }
   }
 
-  private Stopwatch.Lap runOnRows(Worker worker) throws Exception {
+  private Stopwatch.Lap runOnRows(ContenderProcess worker) throws Exception {
     String topic = site.extra(RecordPerToken.VIOLATIONS);
-    try (Reader<GenericRecord> violations =
-        new Reader<>(site, topic, RecordPerToken.SERDE.deserializer())) {
+    try (CommittedReader<GenericRecord> violations =
+        new CommittedReader<>(site, topic, RecordPerToken.SERDE.deserializer())) {
       Stopwatch.Lap lap = worker.start(site);
-      Findings found = new Findings();
-      Lab.await(
+      ViolationDigest found = new ViolationDigest();
+      BenchCluster.await(
           "the violations of " + RECORD_PER_TOKEN,
           Duration.ofMillis(20),
           () -> {

@@ -72,7 +72,7 @@ final class TokenTraffic {
       new PriorityQueue<>(Comparator.comparingLong(Request::due));
   private final float[][] lists = new float[DISTINCT_LISTS][];
   private final TokenColumns.Packer packer = new TokenColumns.Packer();
-  private final Findings planted = new Findings();
+  private final ViolationDigest planted = new ViolationDigest();
   private long tokens;
 
   /** Event time begins at {@code start} and passes at about 160,000 tokens a second. */
@@ -103,7 +103,7 @@ final class TokenTraffic {
     return tokens;
   }
 
-  Findings planted() {
+  ViolationDigest planted() {
     return planted;
   }
 

@@ -15,17 +15,17 @@ final class WebhookDelay {
   private static final int WARM_UPS = 3;
 
   /** Past the middle, so that each reply has one. */
-  private static final int BAD_POSITION = Chat.TOKENS / 2 + 1;
+  private static final int BAD_POSITION = ChatExchange.TOKENS / 2 + 1;
 
   private final Map<String, CompletableFuture<Long>> heard = new ConcurrentHashMap<>();
 
   private WebhookDelay() {}
 
-  static void measure(Lab lab, Scale scale, Report report) throws Exception {
+  static void measure(BenchCluster lab, RunSize scale, BenchReport report) throws Exception {
     new WebhookDelay().run(lab, scale, report);
   }
 
-  private void run(Lab lab, Scale scale, Report report) throws Exception {
+  private void run(BenchCluster lab, RunSize scale, BenchReport report) throws Exception {
     HttpServer hook =
         lab.vertx()
             .createHttpServer()
@@ -42,11 +42,11 @@ final class WebhookDelay {
     int port = Broker.freePort();
     String alerts = "alerts: {webhook: [\"http://127.0.0.1:%d/\"]}".formatted(hook.actualPort());
     try (StreamLoad load = new StreamLoad();
-        Child serve =
+        MeasuredProcess serve =
             lab.serve(
                 lab.site("webhook", List.of()),
                 "tap,streams,notify",
-                TapRace.deployment(port, load.port()) + alerts)) {
+                TapComparison.deployment(port, load.port()) + alerts)) {
       Samples millis = new Samples();
       for (int leak = -WARM_UPS; leak < scale.leaks(); leak++) {
         // Each leak is another model's, and so a new alert.

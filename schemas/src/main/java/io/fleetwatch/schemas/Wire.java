@@ -1,6 +1,5 @@
 package io.fleetwatch.schemas;
 
-import io.fleetwatch.schemas.registry.AvroSerde;
 import io.fleetwatch.schemas.registry.SchemaRegistry;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.serialization.Serde;

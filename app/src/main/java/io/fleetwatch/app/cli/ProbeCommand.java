@@ -5,9 +5,9 @@ import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.app.config.ProfileConfig;
 import io.fleetwatch.app.probe.ProbeReport;
-import io.fleetwatch.app.probe.Result;
-import io.fleetwatch.app.probe.Verdict;
-import io.fleetwatch.app.probe.Visit;
+import io.fleetwatch.app.probe.ProbeResult;
+import io.fleetwatch.app.probe.ProbeRunner;
+import io.fleetwatch.app.probe.ProbeVerdict;
 import io.fleetwatch.app.text.Terminal;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.Engine;
@@ -133,11 +133,12 @@ final class ProbeCommand implements Callable<Integer> {
     Destination destination = target.destination(config.fleets().aws());
     Plan plan = plan();
     PrintWriter out = spec.commandLine().getOut();
-    Visit visit = new Visit(profile(config), Clock.systemUTC(), this::progress, batch -> {});
-    Verdict worst = Verdict.PASS;
+    ProbeRunner visit =
+        new ProbeRunner(profile(config), Clock.systemUTC(), this::progress, batch -> {});
+    ProbeVerdict worst = ProbeVerdict.PASS;
     for (Supplier<Target> opener : targets(destination)) {
       try (Target opened = open(opener)) {
-        Result result = visit.to(opened, plan);
+        ProbeResult result = visit.to(opened, plan);
         out.println(json ? ProbeReport.json(result) : ProbeReport.text(result));
         out.flush();
         worst = worst.orWorse(result.verdict());

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.cluster.Cluster;
-import io.fleetwatch.app.cluster.Entry;
+import io.fleetwatch.app.cluster.CommittedRecord;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.text.RecordJson;
@@ -86,7 +86,7 @@ final class TailCommand implements Callable<Integer> {
     return Exit.FINE;
   }
 
-  private static ObjectNode line(Entry<?> entry) {
+  private static ObjectNode line(CommittedRecord<?> entry) {
     ObjectNode line =
         JsonNodeFactory.instance
             .objectNode()

@@ -42,7 +42,7 @@ public final class Follower implements AutoCloseable {
       Topic<T> topic,
       Deserializer<T> deserializer,
       Instant since,
-      java.util.function.Consumer<Entry<T>> handler) {}
+      java.util.function.Consumer<CommittedRecord<T>> handler) {}
 
   private final Cluster cluster;
   private final String name;
@@ -61,13 +61,13 @@ public final class Follower implements AutoCloseable {
   }
 
   public <T extends SpecificRecord> Follower on(
-      Topic<T> topic, java.util.function.Consumer<Entry<T>> handler) {
+      Topic<T> topic, java.util.function.Consumer<CommittedRecord<T>> handler) {
     return on(topic, Instant.EPOCH, handler);
   }
 
   /** Skips what the broker received before {@code since}. */
   public <T extends SpecificRecord> Follower on(
-      Topic<T> topic, Instant since, java.util.function.Consumer<Entry<T>> handler) {
+      Topic<T> topic, Instant since, java.util.function.Consumer<CommittedRecord<T>> handler) {
     subscriptions.put(
         cluster.wire().name(topic),
         new Subscription<>(topic, cluster.wire().serde(topic).deserializer(), since, handler));
@@ -257,7 +257,7 @@ public final class Follower implements AutoCloseable {
     subscription
         .handler()
         .accept(
-            new Entry<>(
+            new CommittedRecord<>(
                 Objects.requireNonNullElse(record.key(), ""),
                 value,
                 Instant.ofEpochMilli(record.timestamp()),

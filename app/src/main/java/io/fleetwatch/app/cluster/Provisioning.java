@@ -1,8 +1,8 @@
 package io.fleetwatch.app.cluster;
 
+import io.fleetwatch.schemas.AvroSerde;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
-import io.fleetwatch.schemas.registry.AvroSerde;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,13 +1,13 @@
 package io.fleetwatch.app.deadletters;
 
 import io.fleetwatch.app.cluster.Cluster;
-import io.fleetwatch.app.cluster.Entry;
+import io.fleetwatch.app.cluster.CommittedRecord;
 import io.fleetwatch.app.cluster.Follower;
+import io.fleetwatch.schemas.AvroSerde;
 import io.fleetwatch.schemas.Outages;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.DeadLetter;
-import io.fleetwatch.schemas.registry.AvroSerde;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -109,7 +109,7 @@ public final class Replay {
     return ends;
   }
 
-  private void take(Entry<DeadLetter> entry, DeadLetter letter) {
+  private void take(CommittedRecord<DeadLetter> entry, DeadLetter letter) {
     // Only our own inputs, whatever a record on the dead-letters topic claims.
     Topic<?> topic =
         cluster

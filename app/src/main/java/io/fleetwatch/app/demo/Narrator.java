@@ -2,7 +2,7 @@ package io.fleetwatch.app.demo;
 
 import com.google.errorprone.annotations.FormatMethod;
 import io.fleetwatch.app.cluster.Cluster;
-import io.fleetwatch.app.cluster.Entry;
+import io.fleetwatch.app.cluster.CommittedRecord;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.app.study.StudyResult;
 import io.fleetwatch.app.study.StudyTable;
@@ -214,7 +214,7 @@ final class Narrator implements AutoCloseable {
     return counts.getClean() + violations(counts);
   }
 
-  private <T extends SpecificRecord> Consumer<Entry<T>> keep(
+  private <T extends SpecificRecord> Consumer<CommittedRecord<T>> keep(
       Map<String, T> table, Consumer<T> then) {
     return entry -> {
       synchronized (this) {

@@ -1,7 +1,7 @@
 package io.fleetwatch.app.metrics;
 
 import io.fleetwatch.app.cluster.Cluster;
-import io.fleetwatch.app.cluster.Entry;
+import io.fleetwatch.app.cluster.CommittedRecord;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.schemas.Namespaces;
 import io.fleetwatch.schemas.Topics;
@@ -86,20 +86,20 @@ public final class FindingsCollector implements AutoCloseable {
     follower.close();
   }
 
-  private void onTokens(Entry<TokenTotal> entry) {
+  private void onTokens(CommittedRecord<TokenTotal> entry) {
     TokenTotal before = tokens.get(entry.key());
     keep(tokens, entry, TokenSeries::isLive);
     measure(auditDelay, newest(before), newest(tokens.get(entry.key())));
   }
 
-  private void onFleet(Entry<FleetStatus> entry) {
+  private void onFleet(CommittedRecord<FleetStatus> entry) {
     FleetStatus before = fleets.get(entry.key());
     keep(fleets, entry, status -> Namespaces.isLive(status.getFleet()));
     measure(lagDelay, newest(before), newest(fleets.get(entry.key())));
   }
 
   private <T extends SpecificRecord> void keep(
-      Map<String, T> table, Entry<T> entry, Predicate<T> shown) {
+      Map<String, T> table, CommittedRecord<T> entry, Predicate<T> shown) {
     T value = entry.value();
     if (value == null || !shown.test(value)) {
       table.remove(entry.key());

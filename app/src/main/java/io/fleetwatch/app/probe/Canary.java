@@ -32,7 +32,7 @@ public final class Canary implements AutoCloseable {
   private final EventSink sink;
   private final MeterRegistry meters;
   private final Counter dropped;
-  private final Visit visit;
+  private final ProbeRunner visit;
   private final Thread thread = new Thread(this::run, "fleetwatch-canary");
   private volatile boolean closed;
 
@@ -47,13 +47,14 @@ public final class Canary implements AutoCloseable {
     this.schedule = schedule;
     this.sink = sink;
     this.meters = meters;
-    this.visit = new Visit(profile, clock, line -> LOG.debug("Canary: {}", line), this::publish);
+    this.visit =
+        new ProbeRunner(profile, clock, line -> LOG.debug("Canary: {}", line), this::publish);
     this.dropped =
         Counter.builder("fleetwatch.canary.dropped.records")
             .description("Token records that Kafka did not acknowledge")
             .tag("deployment", deployment)
             .register(meters);
-    for (Verdict verdict : Verdict.values()) {
+    for (ProbeVerdict verdict : ProbeVerdict.values()) {
       runs(verdict).increment(0);
     }
     thread.setDaemon(true);
@@ -92,7 +93,7 @@ public final class Canary implements AutoCloseable {
       }
     } catch (UnknownHostException | RuntimeException e) {
       if (!closed) {
-        runs(Verdict.INCONCLUSIVE).increment();
+        runs(ProbeVerdict.INCONCLUSIVE).increment();
         LOG.warn(
             "The canary could not run: deployment={} cause={}",
             deployment,
@@ -101,10 +102,10 @@ public final class Canary implements AutoCloseable {
     }
   }
 
-  private void report(Result result) {
+  private void report(ProbeResult result) {
     runs(result.verdict()).increment();
     boolean notable =
-        result.verdict() != Verdict.PASS || !result.findings.hiddenDefaults().isEmpty();
+        result.verdict() != ProbeVerdict.PASS || !result.findings.hiddenDefaults().isEmpty();
     LOG.atLevel(notable ? Level.WARN : Level.INFO)
         .log(
             "The canary ran: deployment={} target={} verdict={} reason={}",
@@ -121,7 +122,7 @@ public final class Canary implements AutoCloseable {
             .whenComplete((acknowledged, failure) -> dropped.increment(failure == null ? 0 : 1));
   }
 
-  private Counter runs(Verdict verdict) {
+  private Counter runs(ProbeVerdict verdict) {
     return Counter.builder("fleetwatch.canary.runs")
         .description("Probes of one target")
         .tags("deployment", deployment, "verdict", verdict.word())

@@ -24,7 +24,7 @@ public final class ProbeReport {
 
   private ProbeReport() {}
 
-  public static String json(Result result) {
+  public static String json(ProbeResult result) {
     ServerTraits findings = result.findings;
     ObjectNode line =
         JSON.createObjectNode()
@@ -50,7 +50,7 @@ public final class ProbeReport {
     return Terminal.json(line);
   }
 
-  public static String text(Result result) {
+  public static String text(ProbeResult result) {
     ServerTraits findings = result.findings;
     List<String> lines = new ArrayList<>();
     lines.add(
@@ -81,7 +81,7 @@ public final class ProbeReport {
     return lines.stream().map(Terminal::text).collect(joining("\n"));
   }
 
-  static List<String> notes(Result result) {
+  static List<String> notes(ProbeResult result) {
     ServerTraits findings = result.findings;
     List<String> notes = new ArrayList<>();
     Estimate estimate = result.mixed.estimator.estimate();

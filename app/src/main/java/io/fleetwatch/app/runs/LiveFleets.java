@@ -1,7 +1,7 @@
 package io.fleetwatch.app.runs;
 
 import io.fleetwatch.app.cluster.Cluster;
-import io.fleetwatch.app.cluster.Entry;
+import io.fleetwatch.app.cluster.CommittedRecord;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Namespaces;
@@ -85,7 +85,7 @@ final class LiveFleets implements AutoCloseable {
     }
   }
 
-  private void note(Entry<RunReport> entry) {
+  private void note(CommittedRecord<RunReport> entry) {
     RunReport report = entry.value();
     if (report != null && isLive(report.getFleet())) {
       book.add(report);

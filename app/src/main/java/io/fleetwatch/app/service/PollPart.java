@@ -1,7 +1,7 @@
 package io.fleetwatch.app.service;
 
 import io.fleetwatch.app.UserError;
-import io.fleetwatch.app.cluster.Entry;
+import io.fleetwatch.app.cluster.CommittedRecord;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.producers.fleets.FleetPollers;
 import io.fleetwatch.producers.fleets.FleetSource;
@@ -73,7 +73,8 @@ final class PollPart implements Part {
     return runs.caughtUp() && published.caughtUp();
   }
 
-  private static <T extends SpecificRecord> Consumer<Entry<T>> values(Consumer<T> handler) {
+  private static <T extends SpecificRecord> Consumer<CommittedRecord<T>> values(
+      Consumer<T> handler) {
     return entry -> Optional.ofNullable(entry.value()).ifPresent(handler);
   }
 }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.cluster.Cluster;
-import io.fleetwatch.app.cluster.Entry;
+import io.fleetwatch.app.cluster.CommittedRecord;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.app.runs.RunBook;
 import io.fleetwatch.app.runs.RunBook.Listed;
@@ -107,7 +107,7 @@ public record StudyExport(
                     .collect(joining()));
   }
 
-  private static <T extends SpecificRecord> Consumer<Entry<T>> into(
+  private static <T extends SpecificRecord> Consumer<CommittedRecord<T>> into(
       Map<String, Excerpt> fleets, BiConsumer<Excerpt, T> add) {
     return entry -> {
       Excerpt excerpt = fleets.get(entry.key());

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fleetwatch.schemas.AvroSerde;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.DeadLetterTotal;
-import io.fleetwatch.schemas.registry.AvroSerde;
 import io.fleetwatch.schemas.registry.RegistryClient;
 import io.fleetwatch.schemas.registry.RegistryException;
 import io.fleetwatch.testing.Http;

@@ -1,7 +1,7 @@
 package io.fleetwatch.app.testing;
 
 import io.fleetwatch.app.cluster.Cluster;
-import io.fleetwatch.app.cluster.Entry;
+import io.fleetwatch.app.cluster.CommittedRecord;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.schemas.Topic;
 import java.util.ArrayList;
@@ -13,7 +13,8 @@ import org.apache.avro.specific.SpecificRecord;
 
 /** What an installation's topics hold at the moment of asking. */
 public final class Committed {
-  private record Log<T extends SpecificRecord>(Follower follower, List<Entry<T>> entries) {}
+  private record Log<T extends SpecificRecord>(
+      Follower follower, List<CommittedRecord<T>> entries) {}
 
   private final Cluster cluster;
   private final Map<Topic<?>, Log<?>> logs = new LinkedHashMap<>();
@@ -24,13 +25,13 @@ public final class Committed {
 
   /** Every record, tombstones included. */
   @SuppressWarnings("unchecked")
-  public synchronized <T extends SpecificRecord> List<Entry<T>> entries(Topic<T> topic) {
+  public synchronized <T extends SpecificRecord> List<CommittedRecord<T>> entries(Topic<T> topic) {
     Log<T> log =
         (Log<T>)
             logs.computeIfAbsent(
                 topic,
                 unused -> {
-                  List<Entry<T>> entries = new ArrayList<>();
+                  List<CommittedRecord<T>> entries = new ArrayList<>();
                   return new Log<>(new Follower(cluster, "test").on(topic, entries::add), entries);
                 });
     log.follower().readToEnd();
@@ -39,7 +40,7 @@ public final class Committed {
 
   /** Every value. */
   public <T extends SpecificRecord> List<T> all(Topic<T> topic) {
-    return entries(topic).stream().map(Entry::value).filter(Objects::nonNull).toList();
+    return entries(topic).stream().map(CommittedRecord::value).filter(Objects::nonNull).toList();
   }
 
   /** The latest value of each key that has not been retracted. */

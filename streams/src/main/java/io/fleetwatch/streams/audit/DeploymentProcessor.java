@@ -25,7 +25,7 @@ final class DeploymentProcessor implements Processor<String, ReplicaDeltas, Stri
   private ProcessorContext<String, Outlet.Item> context;
   private KeyValueStore<String, DeploymentLedger> deployments;
   private KeyValueStore<String, ModelWatch> models;
-  private Ledger ledger;
+  private ReplicaCounts ledger;
   private TokenAlerts alerts;
   private long listeningSince;
 
@@ -40,11 +40,11 @@ final class DeploymentProcessor implements Processor<String, ReplicaDeltas, Stri
     Outlet outlet = new Outlet(context);
     deployments = context.getStateStore(TokenTopology.DEPLOYMENTS);
     models = context.getStateStore(TokenTopology.MODELS);
-    ledger = new Ledger(settings, context, outlet);
+    ledger = new ReplicaCounts(settings, context, outlet);
     alerts = new TokenAlerts(settings.alerts(), alert -> outlet.put(Topics.ALERTS, alert));
     listeningSince = -1;
-    Sweep<ModelWatch> modelSweep = new Sweep<>(models);
-    Sweep<DeploymentLedger> deploymentSweep = new Sweep<>(deployments);
+    StoreSweep<ModelWatch> modelSweep = new StoreSweep<>(models);
+    StoreSweep<DeploymentLedger> deploymentSweep = new StoreSweep<>(deployments);
     context.schedule(
         Duration.ofSeconds(1),
         PunctuationType.WALL_CLOCK_TIME,
@@ -66,7 +66,7 @@ final class DeploymentProcessor implements Processor<String, ReplicaDeltas, Stri
     for (ReplicaDelta delta : record.value().getDeltas()) {
       ledger.add(deployment, delta, now);
       alerts.observe(deployment.getSource(), delta, now);
-      if (Feeds.isLive(delta.getFeed()) && !VerdictSums.isEmpty(delta.getCounts())) {
+      if (AlertEligibility.isLive(delta.getFeed()) && !VerdictSums.isEmpty(delta.getCounts())) {
         alerts.observe(watch(touched, name, delta.getModel(), now), delta, now);
       }
       if (delta.getLateNeighbour()) {
@@ -97,7 +97,7 @@ final class DeploymentProcessor implements Processor<String, ReplicaDeltas, Stri
     if (known == null && deployments.approximateNumEntries() >= settings.maxDeployments()) {
       // Two tasks that wrote one key would overwrite each other's counts.
       int partition = context.taskId().partition();
-      name = partition == 0 ? Ledger.OVERFLOW : Ledger.OVERFLOW + partition;
+      name = partition == 0 ? ReplicaCounts.OVERFLOW : ReplicaCounts.OVERFLOW + partition;
       known = deployments.get(name);
     }
     return known != null ? known : new DeploymentLedger(name, new HashMap<>(), new SourceWatch());

@@ -40,7 +40,7 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
             evidence.get("violation_rate"),
             violations() == 1 ? "was" : "were"));
     if (rule.greedy()) {
-      Estimate estimate = Evidence.estimator(found).estimate();
+      Estimate estimate = LeakEvidenceCollector.estimator(found).estimate();
       evidence.put("pattern", estimate.describe());
       if (estimate instanceof TemperatureEstimator.Temperature temperature) {
         evidence.put(

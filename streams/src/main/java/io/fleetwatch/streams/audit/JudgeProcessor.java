@@ -37,7 +37,7 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
   private Outlet outlet;
   private WindowStore<String, byte[]> seen;
   private PendingDeltas pending;
-  private Traffic traffic;
+  private Neighbourhoods traffic;
   private boolean started;
   private int fitted;
 
@@ -54,7 +54,7 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
     outlet = new Outlet(context);
     seen = context.getStateStore(TokenTopology.SEEN);
     pending = new PendingDeltas(context.getStateStore(TokenTopology.PENDING), outlet);
-    traffic = new Traffic();
+    traffic = new Neighbourhoods();
     started = false;
     context.<CommitHook>getStateStore(TokenTopology.COMMIT_HOOK).beforeCommit(pending::save);
     context.schedule(
@@ -91,10 +91,10 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
             known(batch.getModel()),
             known(batch.getReplica()),
             settings.windowStart(batch.getTime().toEpochMilli()),
-            Feeds.of(batch, received, settings.alerts().maxAge()));
+            AlertEligibility.of(batch, received, settings.alerts().maxAge()));
     WindowAccumulator tally = pending.open(key);
     tally.count(batch, judgement, received);
-    if (!Feeds.isLive(key.feed())) {
+    if (!AlertEligibility.isLive(key.feed())) {
       return;
     }
     Neighbourhood neighbourhood = traffic.see(batch, received);

@@ -114,20 +114,20 @@ record LeakRule(boolean greedy, TokenAlertSettings settings) {
     boolean relapse = watch.getResolved() > 0 && now - watch.getResolved() < RELAPSE.toMillis();
     watch.setRelapses(relapse ? Math.min(watch.getRelapses() + 1, MAX_DOUBLINGS) : 0);
     LeakIncident incident = new LeakIncident();
-    incident.setEvidence(Evidence.none());
+    incident.setEvidence(LeakEvidenceCollector.none());
     incident.setSuspects(new HashMap<>());
     watch.setIncident(incident);
     return incident;
   }
 
   private void worsen(LeakWatch watch, LeakIncident incident, LeakEvidence found, long now) {
-    Evidence.add(incident.getEvidence(), found);
+    LeakEvidenceCollector.add(incident.getEvidence(), found);
     incident.setJudgedWhileLeaking(incident.getJudged());
     incident.setClean(0);
     incident.setExplained(0);
     incident.setViolated(now);
     for (Sighting sighting : found.getSightings()) {
-      Evidence.addSighting(watch.getSightings(), sighting, settings.sightingsKept());
+      LeakEvidenceCollector.addSighting(watch.getSightings(), sighting, settings.sightingsKept());
       if (!incident.getCritical() && isCritical(watch.getSightings(), sighting.getTime())) {
         incident.setCritical(true);
       }

@@ -96,14 +96,17 @@ final class WindowAccumulator {
     evidence.setDeclared(batch.getDefaultsDeclared());
     String fingerprint = batch.getFingerprint();
     if (fingerprint != null) {
-      Evidence.addFingerprint(evidence, fingerprint);
+      LeakEvidenceCollector.addFingerprint(evidence, fingerprint);
     }
     if (batch.getDefaultsDeclared() && evidence.getSightings().size() < sightingsKept) {
-      Evidence.addSighting(
-          evidence.getSightings(), Evidence.sighting(batch.getExchangeId(), time), sightingsKept);
+      LeakEvidenceCollector.addSighting(
+          evidence.getSightings(),
+          LeakEvidenceCollector.sighting(batch.getExchangeId(), time),
+          sightingsKept);
     }
     if (evidence.getRecords() <= RECORDS_WITH_NEIGHBOURS) {
-      neighbourhood.describeNeighbours(settings -> Evidence.addNeighbour(evidence, settings));
+      neighbourhood.describeNeighbours(
+          settings -> LeakEvidenceCollector.addNeighbour(evidence, settings));
     }
     // A default shows only in greedy tokens, and processed logprobs would already contain it.
     if (!greedy || batch.getSampling().getLogprobs() == LogprobKind.PROCESSED) {
@@ -131,7 +134,7 @@ final class WindowAccumulator {
   private LeakEvidence evidence(boolean greedy) {
     LeakEvidence evidence = greedy ? delta.getGreedy() : delta.getSampling();
     if (evidence == null) {
-      evidence = Evidence.none();
+      evidence = LeakEvidenceCollector.none();
       if (greedy) {
         delta.setGreedy(evidence);
       } else {

@@ -1,11 +1,11 @@
 package io.fleetwatch.streams.plumbing;
 
+import io.fleetwatch.schemas.AvroSerde;
 import io.fleetwatch.schemas.Outages;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.schemas.alerts.DeadLetter;
-import io.fleetwatch.schemas.registry.AvroSerde;
 import io.fleetwatch.streams.plumbing.Rejection.Reason;
 import java.nio.ByteBuffer;
 import java.time.Instant;

@@ -11,7 +11,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What one probe of one target showed, and the verdict that follows from it. */
-public final class Result {
+public final class ProbeResult {
   /** Fewer clean tokens than this are too few to pass on. */
   static final int MIN_VERIFIED = 100;
 
@@ -25,7 +25,7 @@ public final class Result {
   final PhaseVerdicts quiet;
   final PhaseVerdicts mixed;
 
-  Result(
+  ProbeResult(
       String target,
       DeploymentProfile profile,
       Plan plan,
@@ -40,11 +40,11 @@ public final class Result {
     this.mixed = mixed;
   }
 
-  public Verdict verdict() {
+  public ProbeVerdict verdict() {
     if (violations() > 0) {
-      return Verdict.FAIL;
+      return ProbeVerdict.FAIL;
     }
-    return doubt().isPresent() ? Verdict.INCONCLUSIVE : Verdict.PASS;
+    return doubt().isPresent() ? ProbeVerdict.INCONCLUSIVE : ProbeVerdict.PASS;
   }
 
   /** The verdict's grounds, as a sentence. */

@@ -4,12 +4,12 @@ import java.util.SplittableRandom;
 import java.util.StringJoiner;
 
 /** A greedy chat exchange with five alternatives, in the shape that vLLM gives it. */
-final class Chat {
+final class ChatExchange {
   static final int TOKENS = 200;
 
   private static final String[] WORDS = {" the", " river", " runs", " under", " stone"};
 
-  private Chat() {}
+  private ChatExchange() {}
 
   static String request(String model, boolean stream) {
     return """

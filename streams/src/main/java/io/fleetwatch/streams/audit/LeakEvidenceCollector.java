@@ -9,11 +9,11 @@ import java.util.HashMap;
 import java.util.List;
 
 /** Gathers what is known about violations, in bounded space. */
-final class Evidence {
+final class LeakEvidenceCollector {
   private static final int MAX_FINGERPRINTS = 3;
   private static final int MAX_NEIGHBOURS = 8;
 
-  private Evidence() {}
+  private LeakEvidenceCollector() {}
 
   static LeakEvidence none() {
     LeakEvidence evidence = new LeakEvidence();

@@ -8,7 +8,7 @@ import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 
 /** One set of Fleetwatch's topics on the benchmark's broker. */
-record Site(String bootstrap, String registry, String prefix) {
+record Installation(String bootstrap, String registry, String prefix) {
   Wire wire() {
     return Wire.of(new Topics(prefix), new RegistryClient(Map.of("schema.registry.url", registry)));
   }

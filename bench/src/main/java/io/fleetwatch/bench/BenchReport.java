@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A run's results. Progress goes to standard error as they come in. */
-final class Report {
+final class BenchReport {
   /** The comparisons that have a target. */
   enum Ratio {
     VS_NOOP_STREAMS(0.5, true),
@@ -46,7 +46,7 @@ final class Report {
   private final Map<Ratio, Samples> ratios = new EnumMap<>(Ratio.class);
   private final Map<String, Samples> figures = new TreeMap<>();
 
-  Report(String scale) {
+  BenchReport(String scale) {
     this.scale = scale;
   }
 

@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Streamed chunks through a tap that publishes to Kafka, and through unbuffered nginx. */
-final class TapRace {
+final class TapComparison {
   private static final int STREAMS = 256;
   private static final int BAD_EVERY = 10_000;
   private static final int ROUNDS_PER_WARM_UP = 2;
@@ -22,7 +22,7 @@ final class TapRace {
 
   private static final class Proxy {
     final String name;
-    final Child child;
+    final MeasuredProcess child;
     final int port;
     final Samples perSecond = new Samples();
     final Samples cpuMicros = new Samples();
@@ -30,7 +30,7 @@ final class TapRace {
     long chunks;
     long bad;
 
-    Proxy(String name, Child child, int port) {
+    Proxy(String name, MeasuredProcess child, int port) {
       this.name = name;
       this.child = child;
       this.port = port;
@@ -50,7 +50,7 @@ final class TapRace {
       double micros = (child.cpuSeconds() - cpu) * 1e6 / full.chunks();
       System.err.printf(
           "tap, %s, %s: %.0f chunks/s, %.0f us of processor each%n",
-          Scale.nameOf(round), name, rate, micros);
+          RunSize.nameOf(round), name, rate, micros);
       double direct = load.run(load.port(), 1, SINGLE_STREAM).millis().median();
       double added = carry(load, 1, SINGLE_STREAM).millis().median() - direct;
       if (round >= 0) {
@@ -64,16 +64,16 @@ final class TapRace {
   private long published;
   private long found;
 
-  private TapRace() {}
+  private TapComparison() {}
 
-  static void measure(Lab lab, Scale scale, Report report) throws Exception {
-    Site site = lab.site("tap", List.of(Topics.TOKENS));
+  static void measure(BenchCluster lab, RunSize scale, BenchReport report) throws Exception {
+    Installation site = lab.site("tap", List.of(Topics.TOKENS));
     int tapPort = Broker.freePort();
     int nginxPort = Broker.freePort();
     try (StreamLoad load = new StreamLoad();
-        Reader<TokenBatch> records = Reader.of(site, site.wire(), Topics.TOKENS);
-        Child tapChild = lab.serve(site, "tap", deployment(tapPort, load.port()));
-        Child nginxChild = nginx(lab.folder(), nginxPort, load.port())) {
+        CommittedReader<TokenBatch> records = CommittedReader.of(site, site.wire(), Topics.TOKENS);
+        MeasuredProcess tapChild = lab.serve(site, "tap", deployment(tapPort, load.port()));
+        MeasuredProcess nginxChild = nginx(lab.folder(), nginxPort, load.port())) {
       Proxy tap = new Proxy("tap", tapChild, tapPort);
       Proxy nginx = new Proxy("nginx", nginxChild, nginxPort);
       load.serve("llama", BAD_EVERY);
@@ -81,14 +81,15 @@ final class TapRace {
         tap.round(round, load, scale.spell());
         nginx.round(round, load, scale.spell());
       }
-      new TapRace().verify(records, tap);
+      new TapComparison().verify(records, tap);
       for (Proxy proxy : List.of(tap, nginx)) {
         report.figure("chunks_per_second." + proxy.name, proxy.perSecond);
         report.figure("cpu_us_per_chunk." + proxy.name, proxy.cpuMicros);
         report.figure("added_delay_ms.p50." + proxy.name, proxy.addedMillis);
       }
       report.figure("peak_resident_mb.tap", Samples.of(tapChild.peakMegabytes()));
-      report.ratio(Report.Ratio.TAP_VS_NGINX, "256_streams", tap.perSecond.over(nginx.perSecond));
+      report.ratio(
+          BenchReport.Ratio.TAP_VS_NGINX, "256_streams", tap.perSecond.over(nginx.perSecond));
     }
   }
 
@@ -105,8 +106,8 @@ final class TapRace {
   }
 
   /** A tap that kept up by dropping records would have done less than the job. */
-  private void verify(Reader<TokenBatch> records, Proxy tap) throws Exception {
-    Lab.await(
+  private void verify(CommittedReader<TokenBatch> records, Proxy tap) throws Exception {
+    BenchCluster.await(
         "the tap to publish every token",
         Duration.ofMillis(100),
         () -> {
@@ -124,7 +125,7 @@ final class TapRace {
     }
   }
 
-  private static Child nginx(Path folder, int listen, int upstream) throws Exception {
+  private static MeasuredProcess nginx(Path folder, int listen, int upstream) throws Exception {
     Path config = folder.resolve("nginx.conf");
     Files.writeString(
         config,
@@ -151,11 +152,11 @@ final class TapRace {
         }
         """
             .formatted(upstream, listen));
-    Child child =
-        new Child(
+    MeasuredProcess child =
+        new MeasuredProcess(
             new ProcessBuilder(
                 "nginx", "-e", "stderr", "-p", folder.toString(), "-c", config.toString()));
-    Lab.await("nginx to listen", Duration.ofMillis(50), () -> accepts(listen));
+    BenchCluster.await("nginx to listen", Duration.ofMillis(50), () -> accepts(listen));
     return child;
   }
 

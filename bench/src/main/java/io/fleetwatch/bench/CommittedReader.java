@@ -14,13 +14,13 @@ import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
 /** Reads what is committed to a topic from now on. */
-final class Reader<T> implements AutoCloseable {
+final class CommittedReader<T> implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(20);
 
   private final KafkaConsumer<String, T> consumer;
   private final List<TopicPartition> partitions;
 
-  Reader(Site site, String topic, Deserializer<T> values) {
+  CommittedReader(Installation site, String topic, Deserializer<T> values) {
     Map<String, Object> properties = site.kafka();
     properties.put("isolation.level", "read_committed");
     properties.put("fetch.max.wait.ms", 100);
@@ -33,8 +33,9 @@ final class Reader<T> implements AutoCloseable {
     consumer.endOffsets(partitions).forEach(consumer::seek);
   }
 
-  static <T extends SpecificRecord> Reader<T> of(Site site, Wire wire, Topic<T> topic) {
-    return new Reader<>(site, wire.name(topic), wire.serde(topic).deserializer());
+  static <T extends SpecificRecord> CommittedReader<T> of(
+      Installation site, Wire wire, Topic<T> topic) {
+    return new CommittedReader<>(site, wire.name(topic), wire.serde(topic).deserializer());
   }
 
   void poll(Consumer<T> values) {

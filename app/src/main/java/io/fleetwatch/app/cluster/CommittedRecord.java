@@ -10,5 +10,5 @@ import org.jspecify.annotations.Nullable;
  * @param value null for a tombstone
  * @param received when the broker appended it
  */
-public record Entry<T extends SpecificRecord>(
+public record CommittedRecord<T extends SpecificRecord>(
     String key, @Nullable T value, Instant received, int partition, long offset) {}

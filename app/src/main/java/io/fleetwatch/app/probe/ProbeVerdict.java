@@ -3,12 +3,12 @@ package io.fleetwatch.app.probe;
 import java.util.Locale;
 
 /** What a probe says of a target, from best to worst. */
-public enum Verdict {
+public enum ProbeVerdict {
   PASS,
   INCONCLUSIVE,
   FAIL;
 
-  public Verdict orWorse(Verdict other) {
+  public ProbeVerdict orWorse(ProbeVerdict other) {
     return compareTo(other) >= 0 ? this : other;
   }
 

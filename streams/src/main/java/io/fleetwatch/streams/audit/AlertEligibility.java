@@ -5,8 +5,8 @@ import io.fleetwatch.schemas.tokens.TokenBatch;
 import java.time.Duration;
 
 /** Decides what a record's tokens may do to alerts. */
-final class Feeds {
-  private Feeds() {}
+final class AlertEligibility {
+  private AlertEligibility() {}
 
   /** Age is taken at the broker, so a backlog that the audit works off is still live. */
   static Feed of(TokenBatch batch, long received, Duration maxAge) {

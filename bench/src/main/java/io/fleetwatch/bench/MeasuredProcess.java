@@ -10,11 +10,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** A process under measurement. It ends with this JVM at the latest. */
-final class Child implements AutoCloseable {
+final class MeasuredProcess implements AutoCloseable {
   private final Process process;
   private final Thread reaper;
 
-  Child(ProcessBuilder builder) throws IOException {
+  MeasuredProcess(ProcessBuilder builder) throws IOException {
     process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
     reaper = new Thread(process::destroy);
     Runtime.getRuntime().addShutdownHook(reaper);

@@ -23,28 +23,28 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps each replica's windows and total, under the caps on how many there may be. */
-final class Ledger {
+final class ReplicaCounts {
   /** The name under which whatever is over a cap is counted. */
   static final String OVERFLOW = "(other)";
 
-  private static final Logger LOG = LoggerFactory.getLogger(Ledger.class);
+  private static final Logger LOG = LoggerFactory.getLogger(ReplicaCounts.class);
 
   private final AuditSettings settings;
   private final Outlet outlet;
   private final KeyValueStore<String, DeploymentLedger> deployments;
   private final KeyValueStore<String, ReplicaLedger> replicas;
   private final KeyValueStore<String, OpenWindow> windows;
-  private final Sweep<ReplicaLedger> replicaSweep;
-  private final Sweep<OpenWindow> windowSweep;
+  private final StoreSweep<ReplicaLedger> replicaSweep;
+  private final StoreSweep<OpenWindow> windowSweep;
 
-  Ledger(AuditSettings settings, ProcessingContext context, Outlet outlet) {
+  ReplicaCounts(AuditSettings settings, ProcessingContext context, Outlet outlet) {
     this.settings = settings;
     this.outlet = outlet;
     deployments = context.getStateStore(TokenTopology.DEPLOYMENTS);
     replicas = context.getStateStore(TokenTopology.REPLICAS);
     windows = context.getStateStore(TokenTopology.WINDOWS);
-    replicaSweep = new Sweep<>(replicas);
-    windowSweep = new Sweep<>(windows);
+    replicaSweep = new StoreSweep<>(replicas);
+    windowSweep = new StoreSweep<>(windows);
   }
 
   /** Counts a delta, renaming it if it is over a cap. The caller stores the deployment. */
@@ -125,7 +125,7 @@ final class Ledger {
     window.setCounts(counts);
     window.setCoverage(VerdictSums.coverage(counts));
     window.setViolationRate(VerdictSums.violationRate(counts));
-    boolean live = Feeds.isLive(delta.getFeed()) || (open != null && open.getLive());
+    boolean live = AlertEligibility.isLive(delta.getFeed()) || (open != null && open.getLive());
     windows.put(key, new OpenWindow(window, live, now));
     outlet.put(Topics.TOKEN_WINDOWS, window);
   }

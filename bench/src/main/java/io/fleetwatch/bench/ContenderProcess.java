@@ -22,7 +22,7 @@ import org.apache.kafka.streams.StreamsConfig;
  * One contender in a JVM of its own, which stays warm from round to round. Each round is a new
  * application that reads its topic from the start. Orders and answers are lines of JSON.
  */
-final class Worker implements AutoCloseable {
+final class ContenderProcess implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String ANSWER = "answer ";
   private static final long ROCKSDB_BYTES = 128L << 20;
@@ -30,22 +30,23 @@ final class Worker implements AutoCloseable {
   /** Flink's network buffers and managed memory come on top of what the job needs. */
   private static final int FLINK_HEAP_MEGABYTES = 2048;
 
-  private final Child child;
+  private final MeasuredProcess child;
   private final BufferedReader answers;
 
-  Worker(Contender contender, Path folder) throws IOException {
-    int heap = contender == Contender.FLINK ? FLINK_HEAP_MEGABYTES : Lab.HEAP_MEGABYTES;
-    ProcessBuilder java = Child.java(heap, Worker.class, contender.name(), folder.toString());
+  ContenderProcess(Contender contender, Path folder) throws IOException {
+    int heap = contender == Contender.FLINK ? FLINK_HEAP_MEGABYTES : BenchCluster.HEAP_MEGABYTES;
+    ProcessBuilder java =
+        MeasuredProcess.java(heap, ContenderProcess.class, contender.name(), folder.toString());
     if (contender == Contender.FLINK) {
       String client = System.getProperty("flink.kafka.client");
       java.environment().compute("CLASSPATH", (name, rest) -> client + File.pathSeparator + rest);
     }
-    child = new Child(java);
+    child = new MeasuredProcess(java);
     answers = child.process().inputReader(UTF_8);
   }
 
   /** Works through what the site's input holds. The application runs on until {@link #stop}. */
-  Stopwatch.Lap start(Site site) throws IOException {
+  Stopwatch.Lap start(Installation site) throws IOException {
     return JSON.readValue(ask(JSON.writeValueAsString(site)), Stopwatch.Lap.class);
   }
 
@@ -86,11 +87,11 @@ final class Worker implements AutoCloseable {
   private static void obey(Contender contender, Path folder) throws Exception {
     BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String order; (order = orders.readLine()) != null; ) {
-      Site site = JSON.readValue(order, Site.class);
+      Installation site = JSON.readValue(order, Installation.class);
       String id = contender + "-" + UUID.randomUUID();
       try (Admin admin = site.admin()) {
         Map<TopicPartition, Long> ends =
-            Offsets.ends(admin, contender.input(site), Topics.TOKENS.partitions());
+            InputProgress.ends(admin, contender.input(site), Topics.TOKENS.partitions());
         Stopwatch.reset(contender.input(site), ends.values().stream().mapToLong(n -> n).sum());
         if (contender == Contender.FLINK) {
           FlinkJob.run(site, id);
@@ -100,8 +101,9 @@ final class Worker implements AutoCloseable {
           StreamsConfig config = config(site, id, folder);
           try (KafkaStreams streams = new KafkaStreams(contender.topology(site, config), config)) {
             streams.start();
-            Lab.await("the input to be read", Duration.ofMillis(10), () -> hasReadAll(streams));
-            Offsets.awaitCommitted(admin, id, ends, Duration.ofMillis(10));
+            BenchCluster.await(
+                "the input to be read", Duration.ofMillis(10), () -> hasReadAll(streams));
+            InputProgress.awaitCommitted(admin, id, ends, Duration.ofMillis(10));
             answer(Stopwatch.elapsed());
             orders.readLine();
           }
@@ -119,7 +121,7 @@ final class Worker implements AutoCloseable {
   }
 
   /** The settings of {@code serve}, for every contender alike. */
-  private static StreamsConfig config(Site site, String id, Path folder) {
+  private static StreamsConfig config(Installation site, String id, Path folder) {
     Map<String, Object> properties = StreamsDefaults.of(id, folder, ROCKSDB_BYTES);
     properties.putAll(site.kafka());
     properties.put(

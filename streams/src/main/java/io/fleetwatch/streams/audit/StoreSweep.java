@@ -9,14 +9,14 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /** Walks round a store a stretch at a time, so that no pass holds a transaction open for long. */
-final class Sweep<V> {
+final class StoreSweep<V> {
   private static final int STRETCH = 500;
   private static final int MAX_STRETCHES = 20;
 
   private final KeyValueStore<String, V> store;
   private @Nullable String resumeAt;
 
-  Sweep(KeyValueStore<String, V> store) {
+  StoreSweep(KeyValueStore<String, V> store) {
     this.store = store;
   }
 

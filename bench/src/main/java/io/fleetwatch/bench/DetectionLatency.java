@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /** From producing a bad token to reading it committed, under a steady load. */
-final class Latency implements AutoCloseable {
+final class DetectionLatency implements AutoCloseable {
   private static final int TOKENS_PER_SECOND = 200_000;
 
   /** Ten times the usual rate, since a 99th percentile takes hundreds of samples. */
@@ -27,61 +27,62 @@ final class Latency implements AutoCloseable {
   private static final int ROUNDS_PER_WARM_UP = 5;
 
   private final Contender contender;
-  private final Site site;
+  private final Installation site;
   private final Wire wire;
-  private final Worker worker;
+  private final ContenderProcess worker;
   private final KafkaSink sink;
   private final TokenTraffic traffic =
       new TokenTraffic(SCENARIO, Instant.now().minus(Duration.ofMinutes(1)));
   private final Map<String, Long> sent = new ConcurrentHashMap<>();
-  private final Findings found = new Findings();
+  private final ViolationDigest found = new ViolationDigest();
   private final Samples medians = new Samples();
   private final Samples tails = new Samples();
 
-  private Latency(Lab lab, Contender contender) throws Exception {
+  private DetectionLatency(BenchCluster lab, Contender contender) throws Exception {
     this.contender = contender;
     site = lab.site("latency-" + contender, Throughput.TOPICS);
-    Lab.create(site, site.extra(Contender.COPIES), Topics.VIOLATIONS);
+    BenchCluster.create(site, site.extra(Contender.COPIES), Topics.VIOLATIONS);
     wire = site.wire();
     sink = new KafkaSink(site.kafka(), wire);
-    worker = new Worker(contender, lab.folder());
+    worker = new ContenderProcess(contender, lab.folder());
     worker.start(site);
   }
 
-  static void measure(Lab lab, Scale scale, Report report) throws Exception {
-    try (Latency ours = new Latency(lab, Contender.FLEETWATCH);
-        Latency baseline = new Latency(lab, Contender.PASSTHROUGH)) {
-      List<Latency> both = List.of(ours, baseline);
+  static void measure(BenchCluster lab, RunSize scale, BenchReport report) throws Exception {
+    try (DetectionLatency ours = new DetectionLatency(lab, Contender.FLEETWATCH);
+        DetectionLatency baseline = new DetectionLatency(lab, Contender.PASSTHROUGH)) {
+      List<DetectionLatency> both = List.of(ours, baseline);
       for (int round = -ROUNDS_PER_WARM_UP * scale.warmUps(); round < scale.rounds(); round++) {
-        for (Latency side : both) {
+        for (DetectionLatency side : both) {
           Samples millis = side.round(scale.spell());
           System.err.printf(
               "latency, %s, %s: p50 %.0f ms, p99 %.0f ms%n",
-              Scale.nameOf(round), side.contender, millis.median(), millis.quantile(0.99));
+              RunSize.nameOf(round), side.contender, millis.median(), millis.quantile(0.99));
           if (round >= 0) {
             side.medians.add(millis.median());
             side.tails.add(millis.quantile(0.99));
           }
         }
       }
-      for (Latency side : both) {
+      for (DetectionLatency side : both) {
         side.found.mustEqual(side.traffic.planted(), side.contender);
         report.figure("latency_ms.p50." + side.contender, side.medians);
         report.figure("latency_ms.p99." + side.contender, side.tails);
       }
-      report.ratio(Report.Ratio.LATENCY_VS_PASSTHROUGH, "p99", ours.tails.over(baseline.tails));
+      report.ratio(
+          BenchReport.Ratio.LATENCY_VS_PASSTHROUGH, "p99", ours.tails.over(baseline.tails));
     }
   }
 
   private Samples round(Duration length) throws Exception {
     if (contender == Contender.FLEETWATCH) {
-      try (var violations = Reader.of(site, wire, Topics.VIOLATIONS)) {
+      try (var violations = CommittedReader.of(site, wire, Topics.VIOLATIONS)) {
         return round(
             length, m -> violations.poll(v -> arrived(v.getExchangeId(), v.getViolations(), m)));
       }
     }
     try (var copies =
-        new Reader<>(
+        new CommittedReader<>(
             site, site.extra(Contender.COPIES), wire.serde(Topics.TOKENS).deserializer())) {
       return round(
           length,
@@ -92,7 +93,7 @@ final class Latency implements AutoCloseable {
   private Samples round(Duration length, Consumer<Samples> poll) throws Exception {
     Samples millis = new Samples();
     CompletableFuture<Void> producing = CompletableFuture.runAsync(() -> produce(length));
-    Lab.await(
+    BenchCluster.await(
         "the violations of " + contender,
         Duration.ZERO,
         () -> {

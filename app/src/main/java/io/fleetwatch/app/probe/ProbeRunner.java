@@ -23,14 +23,14 @@ import java.util.function.Consumer;
  * @param profile if its engine is {@code openai}, a server that names its own is read as that
  * @param records gets every record that counts, on many threads
  */
-public record Visit(
+public record ProbeRunner(
     DeploymentProfile profile,
     Clock clock,
     Consumer<String> progress,
     Consumer<TokenBatch> records) {
   private static final Duration MODELS_TIMEOUT = Duration.ofSeconds(10);
 
-  public Result to(Target target, Plan plan) throws InterruptedException {
+  public ProbeResult to(Target target, Plan plan) throws InterruptedException {
     Instant deadline = clock.instant().plus(plan.timeLimit());
     Optional<ServedModel> served = served(target, plan.timeLimit());
     Engine engine =
@@ -45,7 +45,7 @@ public record Visit(
     Judging judging = new Judging();
     DeploymentProfile read = profile.withEngine(engine);
     ServerTraits findings = new Probe(target, read, settled, judging, clock).run();
-    return new Result(target.name(), read, settled, findings, judging.quiet, judging.mixed);
+    return new ProbeResult(target.name(), read, settled, findings, judging.quiet, judging.mixed);
   }
 
   private static Optional<ServedModel> served(Target target, Duration limit)

@@ -11,8 +11,8 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
 /** Tells from outside when an application has committed its input. */
-final class Offsets {
-  private Offsets() {}
+final class InputProgress {
+  private InputProgress() {}
 
   static Map<TopicPartition, Long> ends(Admin admin, String topic, int partitions)
       throws Exception {
@@ -21,7 +21,7 @@ final class Offsets {
       asked.put(new TopicPartition(topic, i), OffsetSpec.latest());
     }
     Map<TopicPartition, Long> ends = new HashMap<>();
-    Lab.await(
+    BenchCluster.await(
         "the leaders of " + topic,
         Duration.ofMillis(20),
         () -> {
@@ -40,7 +40,7 @@ final class Offsets {
 
   static void awaitCommitted(
       Admin admin, String group, Map<TopicPartition, Long> ends, Duration every) throws Exception {
-    Lab.await(
+    BenchCluster.await(
         group + " to commit its input",
         every,
         () -> {

@@ -15,7 +15,7 @@ import java.time.Duration;
  * @param leaks leaks whose way to the webhook is timed
  * @param fileMegabytes the size of the smaller input to {@code check}
  */
-record Scale(
+record RunSize(
     String name,
     int warmUps,
     int longRounds,
@@ -26,12 +26,12 @@ record Scale(
     int historyMinutes,
     int leaks,
     int fileMegabytes) {
-  static final Scale SMOKE =
-      new Scale("smoke", 0, 1, 1, 1_200_000, Duration.ofSeconds(1), 3_000, 6, 1, 2);
-  static final Scale QUICK =
-      new Scale("quick", 2, 3, 3, 12_000_000, Duration.ofSeconds(2), 9_000, 20, 7, 20);
-  static final Scale FULL =
-      new Scale("full", 4, 3, 5, 24_000_000, Duration.ofSeconds(4), 18_000, 45, 21, 100);
+  static final RunSize SMOKE =
+      new RunSize("smoke", 0, 1, 1, 1_200_000, Duration.ofSeconds(1), 3_000, 6, 1, 2);
+  static final RunSize QUICK =
+      new RunSize("quick", 2, 3, 3, 12_000_000, Duration.ofSeconds(2), 9_000, 20, 7, 20);
+  static final RunSize FULL =
+      new RunSize("full", 4, 3, 5, 24_000_000, Duration.ofSeconds(4), 18_000, 45, 21, 100);
 
   /** Warm-ups have negative numbers. */
   static String nameOf(int round) {

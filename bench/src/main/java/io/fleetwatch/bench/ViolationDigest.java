@@ -4,7 +4,7 @@ import io.fleetwatch.schemas.audit.Violation;
 import java.util.List;
 
 /** A set of violations, as a count and a sum of hashes, so that millions can be compared. */
-final class Findings {
+final class ViolationDigest {
   private long count;
   private long digest;
 
@@ -23,7 +23,7 @@ final class Findings {
   }
 
   /** Fails the run unless these are exactly the planted violations. */
-  void mustEqual(Findings planted, Object contender) {
+  void mustEqual(ViolationDigest planted, Object contender) {
     if (count != planted.count || digest != planted.digest || count == 0) {
       throw new IllegalStateException(
           "%s found %d violations, which are not the %d that were planted"

@@ -6,7 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The neighbourhoods of one partition's replicas, in bounded memory. */
-final class Traffic {
+final class Neighbourhoods {
   private static final int MAX_REPLICAS = 2000;
   private static final int MAX_IN_FLIGHT = 20_000;
 

@@ -1,6 +1,6 @@
-package io.fleetwatch.schemas.registry;
+package io.fleetwatch.schemas;
 
-import io.fleetwatch.schemas.BinaryCodec;
+import io.fleetwatch.schemas.registry.SchemaRegistry;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.UUID;

@@ -22,7 +22,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.utils.Utils;
 
 /** The broker, registry and scratch folder that every comparison shares, all on loopback. */
-final class Lab implements AutoCloseable {
+final class BenchCluster implements AutoCloseable {
   static final int HEAP_MEGABYTES = 512;
 
   private static final Duration PATIENCE = Duration.ofMinutes(5);
@@ -33,7 +33,7 @@ final class Lab implements AutoCloseable {
   private final Registry registry = new Registry(vertx, folder.resolve("schemas.json"), 0);
   private final HttpClient http = HttpClient.newHttpClient();
 
-  Lab() throws IOException {}
+  BenchCluster() throws IOException {}
 
   Path folder() {
     return folder;
@@ -44,8 +44,8 @@ final class Lab implements AutoCloseable {
   }
 
   /** Creates some of the catalogue's topics under a prefix, as {@code serve} would. */
-  Site site(String prefix, List<Topic<?>> topics) throws Exception {
-    Site site = new Site(broker.address(), registry.url(), prefix);
+  Installation site(String prefix, List<Topic<?>> topics) throws Exception {
+    Installation site = new Installation(broker.address(), registry.url(), prefix);
     for (Topic<?> topic : topics) {
       create(site, new Topics(prefix).name(topic), topic);
     }
@@ -53,17 +53,17 @@ final class Lab implements AutoCloseable {
   }
 
   /** Creates a topic with another's partitions and settings. */
-  static void create(Site site, String name, Topic<?> like) throws Exception {
+  static void create(Installation site, String name, Topic<?> like) throws Exception {
     try (Admin admin = site.admin()) {
       NewTopic topic = new NewTopic(name, like.partitions(), (short) 1).configs(like.settings());
       admin.createTopics(List.of(topic)).all().get();
       // This waits for leaders. A first batch that one refused would stay out of sequence.
-      Offsets.ends(admin, name, like.partitions());
+      InputProgress.ends(admin, name, like.partitions());
     }
   }
 
   /** Starts the real {@code serve} with more configuration, and waits until it is ready. */
-  Child serve(Site site, String roles, String yaml) throws Exception {
+  MeasuredProcess serve(Installation site, String roles, String yaml) throws Exception {
     Path data = folder.resolve(site.prefix());
     Path config = folder.resolve(site.prefix() + ".yaml");
     Files.writeString(
@@ -79,9 +79,9 @@ final class Lab implements AutoCloseable {
     String[] args = {
       "serve", "--config=" + config, "--data=" + data, "--listen=" + address, "--roles=" + roles
     };
-    Child child =
-        new Child(
-            Child.java(HEAP_MEGABYTES, Main.class, args)
+    MeasuredProcess child =
+        new MeasuredProcess(
+            MeasuredProcess.java(HEAP_MEGABYTES, Main.class, args)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD));
     HttpRequest ready = HttpRequest.newBuilder(URI.create("http://" + address + "/readyz")).build();
     await(
