@@ -12,6 +12,7 @@
   <description>Turns the outside world into events: pollers, response readers, the tap, the probe and file readers.</description>
 
   <properties>
+    <fabric8.version>8.0.0</fabric8.version>
     <tika.version>3.3.3</tika.version>
   </properties>
 
@@ -57,6 +58,22 @@
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client</artifactId>
+      <version>${fabric8.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>kubernetes-httpclient-vertx-5</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-httpclient-jdk</artifactId>
+      <version>${fabric8.version}</version>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
