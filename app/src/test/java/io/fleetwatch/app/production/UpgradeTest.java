@@ -46,7 +46,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** What a release stored opens in this version, and the pipeline carries on from it. */
 class UpgradeTest {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final Path RELEASED = Path.of("src/test/resources/released");
+  static final Path RELEASED = Path.of("src/test/resources/released");
   private static final Instant START = Instant.parse("2026-12-01T09:00:00Z");
 
   /** The samples get older, and must not expire. */
@@ -203,7 +203,7 @@ class UpgradeTest {
   }
 
   /** Fields may have been added since. */
-  private static void assertKeeps(JsonNode then, JsonNode now) {
+  static void assertKeeps(JsonNode then, JsonNode now) {
     if (then.isObject()) {
       then.properties().forEach(field -> assertKeeps(field.getValue(), now.path(field.getKey())));
     } else if (then.isArray()) {

@@ -65,6 +65,11 @@ public final class Pipeline implements AutoCloseable {
     return new Pipeline(Scratch.file("fleetwatch.yaml", yaml), Scratch.folder(), roles);
   }
 
+  /** An instance with every role on an existing data folder. */
+  public static Pipeline onFolder(Path data, String yaml) {
+    return new Pipeline(Scratch.file("fleetwatch.yaml", yaml), data);
+  }
+
   /** A second instance of the same installation. */
   public Pipeline another(Role... roles) {
     return new Pipeline(configFile, Scratch.folder(), roles);
