@@ -1,16 +1,33 @@
 package io.fleetwatch.app;
 
+import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.fleetwatch.schemas.TrustedRecord;
+import io.fleetwatch.streams.study.StudyProcessor;
 import java.time.Instant;
+import java.time.InstantSource;
 import org.apache.avro.generic.GenericContainer;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
   private static final JavaClasses PRODUCT =
@@ -60,14 +77,72 @@ class ArchitectureTest {
   }
 
   @Test
-  void theRulesKnowNothingOfKafkaStreams() {
+  void theRulesKnowNothingOfKafkaStreamsOrClocks() {
+    DescribedPredicate<JavaClass> rules =
+        resideInAnyPackage("..streams.lag.rules..", "..streams.tokens..", "..streams.study..")
+            .and(not(belongToAnyOf(StudyProcessor.class)))
+            .or(nameMatching("io.fleetwatch.streams.*(Rule|Recomputation|Estimator|Diagnosis)"));
     noClasses()
-        .that()
-        .haveNameMatching("io.fleetwatch.streams.*(Rule|Judge|Recomputation|Estimator|Diagnosis)")
+        .that(rules)
         .should()
         .transitivelyDependOnClassesThat()
         .resideInAPackage("org.apache.kafka.streams..")
+        .orShould()
+        .dependOnClassesThat()
+        .areAssignableTo(InstantSource.class)
+        .orShould()
+        .callMethodWhere(
+            target(nameMatching("now|nanoTime|currentTimeMillis"))
+                .and(target(owner(resideInAPackage("java..")))))
         .check(PRODUCT);
+  }
+
+  @Test
+  void noPackagesFormACycle() {
+    slices()
+        .matching("io.fleetwatch.(**)")
+        .should()
+        .beFreeOfCycles()
+        // The entry point shares its package with UserError, and nothing depends on it.
+        .ignoreDependency(equivalentTo(Main.class), alwaysTrue())
+        // Every generated record extends it, and the catalogue beside it names those records.
+        .ignoreDependency(alwaysTrue(), equivalentTo(TrustedRecord.class))
+        // A fleet's processor runs its alerts and its report check, and they read the fleet's
+        // state.
+        .ignoreDependency(
+            resideInAPackage("..streams.lag.alerts"), resideInAPackage("..streams.lag.state"))
+        .ignoreDependency(resideInAPackage("..streams.lag.state"), simpleName("ReportCheck"))
+        .check(PRODUCT);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "app.web, app.service",
+    "app.notify, streams.plumbing",
+    "producers.probe, producers.tap",
+    "producers.recordings, producers.fleets",
+    "streams.lag.rules, streams.lag.state",
+    "streams.lag.rules, streams.lag.alerts"
+  })
+  void aPackageDoesNotReachInto(String user, String other) {
+    assertThat(PRODUCT.containPackage("io.fleetwatch." + other)).as("%s exists", other).isTrue();
+    noClasses()
+        .that()
+        .resideInAPackage("io.fleetwatch." + user + "..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.fleetwatch." + other + "..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void noTwoClassesShareASimpleName() {
+    assertThat(
+            PRODUCT.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .doesNotHaveDuplicates();
   }
 
   @Test

@@ -26,9 +26,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -65,8 +63,18 @@ final class DataFolderSample {
 
   static final List<String> LISTS =
       List.of(
-          "violations", "token-windows", "replicas", "deployments", "fleets", "episodes",
-          "lag-windows", "trials", "rankings", "alerts", "dead-letters", "runs");
+          "violations",
+          "token-windows",
+          "replicas",
+          "deployments",
+          "fleets",
+          "episodes",
+          "lag-windows",
+          "trials",
+          "rankings",
+          "alerts",
+          "dead-letters",
+          "runs");
 
   static final String OPEN_RUN = "left-open";
   static final Instant RUN_START = Instant.parse("2025-03-01T09:00:00Z");
@@ -95,7 +103,10 @@ final class DataFolderSample {
             i ->
                 "%s,%s,%d,%d\n"
                     .formatted(
-                        RUN_START.plusSeconds(10L * i), POSTED_FLEET, i < 13 ? 1 : 2, i < 19 ? 1 : 2))
+                        RUN_START.plusSeconds(10L * i),
+                        POSTED_FLEET,
+                        i < 13 ? 1 : 2,
+                        i < 19 ? 1 : 2))
         .collect(joining("", "time,resource,desired,current\n", ""));
   }
 
@@ -131,7 +142,14 @@ final class DataFolderSample {
             new Child(
                 Map.of("AWS_ENDPOINT_URL", aws.endpoint().toString()),
                 List.of(
-                    "bash", launcher, "serve", "--config", config, "--data", data, "--listen",
+                    "bash",
+                    launcher,
+                    "serve",
+                    "--config",
+                    config,
+                    "--data",
+                    data,
+                    "--listen",
                     listen))) {
       serve.until(() -> Http.get("http://" + listen + "/readyz").status() == 200);
       try (Child study =

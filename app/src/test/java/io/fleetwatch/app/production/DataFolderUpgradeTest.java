@@ -30,7 +30,8 @@ class DataFolderUpgradeTest {
   @MethodSource("io.fleetwatch.app.production.UpgradeTest#samples")
   void opensWholeAndCarriesOn(Path sample) throws IOException {
     Path folder = Scratch.folder();
-    try (Child tar = Child.of("tar", "-xzf", sample.resolve(DataFolderSample.ARCHIVE), "-C", folder)) {
+    try (Child tar =
+        Child.of("tar", "-xzf", sample.resolve(DataFolderSample.ARCHIVE), "-C", folder)) {
       assertThat(tar.awaitExit()).as(tar.log()).isZero();
     }
     JsonNode answers = Http.parse(Files.readString(folder.resolve(DataFolderSample.ANSWERS)));
@@ -42,7 +43,10 @@ class DataFolderUpgradeTest {
         assertAllKept(list, answers.get(list), items(api, list));
       }
 
-      post(api, "exchanges", exchange("leak-1", true) + exchange("leak-2", true) + exchange("leak-3", true));
+      post(
+          api,
+          "exchanges",
+          exchange("leak-1", true) + exchange("leak-2", true) + exchange("leak-3", true));
       post(api, "runs", "run_id,end\n%s,%s\n".formatted(OPEN_RUN, RUN_START.plusSeconds(600)));
       post(api, "capacity", polls(5, 20));
 
@@ -56,10 +60,13 @@ class DataFolderUpgradeTest {
   @EnabledIfSystemProperty(
       named = "launcher",
       matches = ".+",
-      disabledReason = "writes a new sample; run it with -Dsample=VERSION -Dlauncher=bin/fleetwatch")
+      disabledReason =
+          "writes a new sample; run it with -Dsample=VERSION -Dlauncher=bin/fleetwatch")
   void writesASample() throws IOException {
     Path archive =
-        UpgradeTest.RELEASED.resolve(System.getProperty("sample")).resolve(DataFolderSample.ARCHIVE);
+        UpgradeTest.RELEASED
+            .resolve(System.getProperty("sample"))
+            .resolve(DataFolderSample.ARCHIVE);
     DataFolderSample.write(Path.of(System.getProperty("launcher")), archive);
     assertThat(archive).isNotEmptyFile();
   }
