@@ -82,14 +82,14 @@ public final class Service implements AutoCloseable {
     Vertx vertx = newVertx();
     closeLater(() -> vertx.close().await());
     Optional<Endpoints> external = config.cluster().external();
-    EmbeddedCluster embedded = new EmbeddedCluster(vertx, folder);
+    Optional<EmbeddedCluster> embedded =
+        external.isPresent() ? Optional.empty() : Optional.of(new EmbeddedCluster(vertx, folder));
     closeLater(() -> broker.close());
-    Services shared = startShared(vertx, external.orElseGet(embedded::endpoints));
+    Services shared =
+        startShared(vertx, external.orElseGet(() -> embedded.orElseThrow().endpoints()));
     services = shared;
     tap = roles.contains(Role.TAP) ? Parts.TAP.start().apply(shared) : Part.NONE;
-    if (external.isEmpty()) {
-      broker = BrokerPart.start(shared, embedded);
-    }
+    broker = embedded.map(own -> BrokerPart.start(shared, own)).orElse(Part.NONE);
     if (!roles.equals(Set.of(Role.TAP)) && provision(shared.cluster())) {
       Parts.ON_KAFKA.stream()
           .filter(slot -> roles.contains(slot.role()))

@@ -56,7 +56,11 @@ class PartFailureTest {
     Cluster cluster = new Cluster(config, config.external().orElseThrow());
     try (Admin admin = cluster.admin();
         TappedServe serve =
-            new TappedServe(512, Scratch.folder(), installation + "http: {token: sesame}")
+            new TappedServe(
+                    512,
+                    Scratch.folder(),
+                    installation
+                        + "http: {token: sesame}\nstreams: {properties: {metadata.max.age.ms: 500}}")
                 .untilReady()) {
       serve.assertSurvives(
           () -> {
