@@ -100,6 +100,11 @@ final class ImportCommand implements Callable<Integer> {
                 .formatted(FleetNames.describe(recording.fleet()), recording.end()));
       }
     }
+    StudyImport.firstRefusal(recordings, now)
+        .ifPresent(
+            cause -> {
+              throw new UserError("Nothing was imported, since the service would refuse " + cause);
+            });
     for (Path file : exchangeFiles) {
       if (!Files.isRegularFile(file)) {
         throw new UserError(

@@ -17,6 +17,14 @@ final class Problems {
 
   private Problems() {}
 
+  private static String label(Severity severity) {
+    return switch (severity) {
+      case NOTE -> "note: ";
+      case WARNING -> "warning: ";
+      case ERROR, FATAL -> "error: ";
+    };
+  }
+
   static void print(List<Problem> problems, PrintWriter err) {
     problems.stream()
         .sorted(
@@ -31,7 +39,7 @@ final class Problems {
                   .forEach(
                       p ->
                           err.println(
-                              (p.severity() == Severity.WARNING ? "warning: " : "error: ")
+                              label(p.severity())
                                   + Terminal.text(p.toString())));
               if (own.size() > SHOWN_PER_FILE) {
                 err.println(

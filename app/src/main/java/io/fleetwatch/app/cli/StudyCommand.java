@@ -1,5 +1,6 @@
 package io.fleetwatch.app.cli;
 
+import io.fleetwatch.producers.recordings.Place;
 import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.study.StudyReport;
 import io.fleetwatch.app.study.StudyResult;
@@ -63,6 +64,11 @@ final class StudyCommand implements Callable<Integer> {
   public Integer call() {
     Reading reading = Reading.of(paths);
     Problems.print(reading.problems(), spec.commandLine().getErr());
+    for (Path file : reading.exchangeFiles()) {
+      String cause = "left out: it holds LLM exchanges, which `fleetwatch check` reads";
+      Problems.print(
+          List.of(Problem.note(new Place(file.toString(), 0), cause)), spec.commandLine().getErr());
+    }
     if (reading.has(Severity.FATAL)) {
       return Exit.BAD_INPUT;
     }

@@ -1,5 +1,6 @@
 package io.fleetwatch.app.runs;
 
+import io.fleetwatch.streams.lag.state.LagSettings;
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.runs.RunBook.Listed;
 import io.fleetwatch.producers.EventSink;
@@ -53,13 +54,15 @@ public final class RowPublisher implements AutoCloseable {
   private final Clock clock;
   private final List<FleetId> configured;
   private final LiveFleets live;
+  private final DeadLetterGuard guard;
 
   public RowPublisher(
-      Cluster cluster, EventSink sink, Clock clock, List<FleetId> configured, int maxRuns) {
+      Cluster cluster, EventSink sink, Clock clock, List<FleetId> configured, int maxRuns, LagSettings lag) {
     this.sink = sink;
     this.clock = clock;
     this.configured = configured;
     this.live = new LiveFleets(cluster, maxRuns);
+    this.guard = new DeadLetterGuard(cluster, lag, clock);
   }
 
   public boolean knowsFleets() {
@@ -89,6 +92,7 @@ public final class RowPublisher implements AutoCloseable {
                   .forEach(this::checkNotFuture);
               Optional<Listed> run = rules.find(row.fleet(), mark.getRunId());
               FleetId fleet = run.map(Listed::fleet).orElseGet(() -> resolve(row.fleet(), known));
+              guard.check(Reports.runs(fleet, List.of(mark), now));
               rules.admit(fleet, run, mark);
               if (run.isEmpty() && mark.getPolicy() == null) {
                 live.status(fleet)
@@ -100,6 +104,7 @@ public final class RowPublisher implements AutoCloseable {
     // Lateness goes by the newest so far, so a later run that went first would shut out the rest.
     reports.sort(Comparator.comparing(RowPublisher::latestTime));
     new Shipment(sink).add(Topics.RUNS, reports).await();
+    guard.sent(reports);
     reports.forEach(book::add);
     return receipt;
   }
@@ -124,6 +129,7 @@ public final class RowPublisher implements AutoCloseable {
 
   @Override
   public void close() {
+    guard.close();
     live.close();
   }
 
@@ -143,6 +149,7 @@ public final class RowPublisher implements AutoCloseable {
             row -> {
               checkNotFuture(time.apply(row.fact()));
               FleetId fleet = meanings.computeIfAbsent(row.fleet(), named -> resolve(named, known));
+              guard.check(pack.apply(fleet, List.of(row.fact())));
               Placed<T> earlier =
                   firsts.putIfAbsent(List.of(fleet, identity.apply(row.fact())), row);
               if (earlier != null && !earlier.fact().equals(row.fact())) {
@@ -158,6 +165,7 @@ public final class RowPublisher implements AutoCloseable {
             reports.addAll(
                 pack.apply(fleet, list.stream().sorted(Comparator.comparing(time)).toList())));
     new Shipment(sink).add(topic, reports).await();
+    guard.sent(reports);
     return receipt;
   }
 

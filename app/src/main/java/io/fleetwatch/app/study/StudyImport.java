@@ -1,5 +1,10 @@
 package io.fleetwatch.app.study;
 
+import java.util.Optional;
+import org.apache.avro.specific.SpecificRecord;
+import io.fleetwatch.streams.lag.ReportCheck;
+import io.fleetwatch.streams.plumbing.Rejection;
+import io.fleetwatch.producers.recordings.FleetNames;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fleetwatch.producers.EventSink;
@@ -36,6 +41,20 @@ public final class StudyImport {
     this.namespace = own;
     this.recordings =
         recordings.stream().map(recording -> recording.as(own, recording.runs())).toList();
+  }
+
+  /** Names the first fleet with a row that would become a dead letter, and says why. */
+  public static Optional<String> firstRefusal(List<Recording> recordings, Instant now) {
+    for (Recording recording : recordings) {
+      for (SpecificRecord report : Reports.of(recording.as("import", recording.runs()))) {
+        Optional<Rejection> rejection = ReportCheck.of(report, now);
+        if (rejection.isPresent()) {
+          return Optional.of(
+              "a row of " + FleetNames.describe(recording.fleet()) + ": " + rejection.get().detail());
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   public String namespace() {

@@ -1,5 +1,7 @@
 package io.fleetwatch.app.study;
 
+import java.util.Map;
+import java.util.HashMap;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.text.RecordJson;
@@ -26,11 +28,12 @@ import org.apache.avro.specific.SpecificRecord;
  */
 public record StudyResult(Ranking ranking, List<Trial> trials, List<Episode> episodes) {
   public StudyResult {
-    List<String> order = ranking.getConfigs().stream().map(ConfigStanding::getConfig).toList();
+    Map<String, Integer> order = new HashMap<>();
+    ranking.getConfigs().forEach(standing -> order.putIfAbsent(standing.getConfig(), order.size()));
     trials =
         trials.stream()
             .sorted(
-                Comparator.<Trial>comparingInt(trial -> order.indexOf(trial.getConfig()))
+                Comparator.<Trial>comparingInt(trial -> order.getOrDefault(trial.getConfig(), -1))
                     .thenComparing(Trial::getMix)
                     .thenComparing(Trial::getStart)
                     .thenComparing(Trial::getRunId))
@@ -43,18 +46,8 @@ public record StudyResult(Ranking ranking, List<Trial> trials, List<Episode> epi
 
   /** Every study in the recordings, by the rules that the topology applies to their import. */
   public static List<StudyResult> of(List<Recording> recordings) {
-    List<SpecificRecord> reports = new ArrayList<>();
-    for (Recording recording : recordings) {
-      FleetId fleet = recording.fleet();
-      Instant end = recording.end();
-      reports.addAll(Reports.runs(fleet, recording.runs(), end));
-      reports.addAll(Reports.capacity(fleet, recording.polls()));
-      reports.addAll(Reports.requests(fleet, recording.tallies()));
-      reports.addAll(Reports.metrics(fleet, recording.points(), end));
-      reports.addAll(
-          Reports.activities(fleet, recording.activities(), recording.transitions(), end));
-    }
-    Recomputation found = Recomputation.of(reports);
+    Recomputation found =
+        Recomputation.of(recordings.stream().flatMap(r -> Reports.of(r).stream()).toList());
     return found.studies().stream()
         .map(study -> new StudyResult(study.ranking(), study.trials(), found.episodes()))
         .toList();

@@ -30,7 +30,7 @@ public final class RecordingRoutes implements AutoCloseable {
   public RecordingRoutes(Config config, Cluster cluster, EventSink sink, Clock clock) {
     this.recorder =
         new RowPublisher(
-            cluster, sink, clock, config.fleets().ids(), config.views().maxOtherItems());
+            cluster, sink, clock, config.fleets().ids(), config.views().maxOtherItems(), config.lag().settings());
   }
 
   public void addTo(Api api) {
@@ -58,7 +58,7 @@ public final class RecordingRoutes implements AutoCloseable {
         (request, body) ->
             answer(
                 () -> {
-                  Rows rows = new Rows(table, body);
+                  Rows rows = new Rows(table, body, Api.memory(request));
                   Receipt receipt = record.apply(rows);
                   return reply(receipt, rows.problems());
                 }));
@@ -88,13 +88,14 @@ public final class RecordingRoutes implements AutoCloseable {
     list(body.putArray("rejected"), rejected.stream());
     body.put("rejected_count", rejected.size());
     list(body.putArray("warnings"), found.stream().filter(RecordingRoutes::isWarning));
+    body.put("warning_count", found.stream().filter(RecordingRoutes::isWarning).count());
     return receipt.accepted() > 0
         ? new Reply(202, body)
         : new Reply(400, body.put("error", "The body holds no row that could be accepted."));
   }
 
   private static boolean isWarning(Problem problem) {
-    return problem.severity() == Problem.Severity.WARNING;
+    return problem.severity().compareTo(Problem.Severity.WARNING) <= 0;
   }
 
   private static void list(ArrayNode array, Stream<Problem> problems) {

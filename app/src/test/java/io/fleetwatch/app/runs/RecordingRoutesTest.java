@@ -1,5 +1,7 @@
 package io.fleetwatch.app.runs;
 
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -115,10 +117,10 @@ class RecordingRoutesTest {
     closed.close();
     Rows rows =
         new Rows(
-            "runs", "run_id,resource,start\nlost,lost,1773133200".getBytes(StandardCharsets.UTF_8));
+            "runs", ("run_id,resource,start\nlost,lost," + Instant.now()).getBytes(StandardCharsets.UTF_8), Lease.unlimited());
 
     try (RowPublisher recorder =
-        new RowPublisher(pipeline.cluster(), closed, Clock.systemUTC(), List.of(), 100)) {
+        new RowPublisher(pipeline.cluster(), closed, Clock.systemUTC(), List.of(), 100, LagSettings.DEFAULTS)) {
       assertThatThrownBy(() -> recorder.marks(rows.runMarks())).isInstanceOf(KafkaException.class);
       assertThat(recorder.runs()).noneMatch(listed -> listed.fleet().getResource().equals("lost"));
     }

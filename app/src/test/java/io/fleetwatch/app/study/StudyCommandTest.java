@@ -1,5 +1,6 @@
 package io.fleetwatch.app.study;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -61,6 +62,19 @@ class StudyCommandTest {
                 }
               });
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "config-named-like-a-total,average",
+    "tallies-with-extra-member,queue",
+    "note-holding-json,queue"
+  })
+  void readsRowsAndFilesThatLookLikeSomethingElse(String name, String winner) {
+    Cli study = Cli.run("study", "--json", Path.of("../testdata/field/studies", name));
+
+    assertThat(study.err()).isEmpty();
+    assertThat(Http.parse(study.out()).get("winner").asText()).isEqualTo(winner);
   }
 
   @Test

@@ -127,15 +127,21 @@ final class Activities {
             .filter(trigger -> Records.word(trigger).equals(reading.path("trigger").asText()))
             .findFirst()
             .orElseThrow(() -> row.wrong(READING, "has no trigger of policy, schedule or other")));
-    activity.setDesired(count(reading.path("desired")));
-    activity.setPreviousDesired(count(reading.path("previous_desired")));
+    activity.setDesired(count(reading.path("desired"), row));
+    activity.setPreviousDesired(count(reading.path("previous_desired"), row));
     activity.setPolicy(reading.path("policy").textValue());
     activity.setAlarm(reading.path("alarm").textValue());
     return activity;
   }
 
-  private static @Nullable Integer count(JsonNode node) {
-    return node.isInt() && node.intValue() >= 0 ? node.intValue() : null;
+  private static @Nullable Integer count(JsonNode node, Row row) {
+    if (node.isNull() || node.isMissingNode()) {
+      return null;
+    }
+    if (!node.isInt() || node.intValue() < 0) {
+      throw row.wrong(READING, "has a count that is not a whole number from 0");
+    }
+    return node.intValue();
   }
 
   private static List<String> notScaledReasons(Row row) {

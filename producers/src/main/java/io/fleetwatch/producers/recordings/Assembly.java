@@ -1,5 +1,10 @@
 package io.fleetwatch.producers.recordings;
 
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Set;
+import java.util.HashSet;
+import java.util.stream.Collectors;
 import static java.util.Comparator.comparing;
 
 import io.fleetwatch.schemas.Keys;
@@ -57,11 +62,29 @@ final class Assembly {
     warnOfSpellings(Columns.FAMILY, Run::getFamily);
     warnOfSpellings(Columns.CONFIG, Run::getConfig);
     warnOfSpellings(Columns.MIX, Run::getMix);
-    return meanings.values().stream()
-        .distinct()
-        .sorted(comparing(Keys::of))
-        .map(this::recording)
-        .toList();
+    var runsOf = byFleet(runs);
+    var pollsOf = byFleet(polls);
+    var talliesOf = byFleet(tallies);
+    var pointsOf = byFleet(points);
+    var activitiesOf = byFleet(activities);
+    var transitionsOf = byFleet(transitions);
+    List<Recording> recordings = new ArrayList<>();
+    for (FleetId fleet : meanings.values().stream().distinct().sorted(comparing(Keys::of)).toList()) {
+      List<Poll> counts = distinct(pollsOf.apply(fleet), Poll::time, comparing(Poll::time));
+      recordings.add(
+          new Recording(
+              fleet,
+              checked(runsOf.apply(fleet), counts),
+              counts,
+              distinct(talliesOf.apply(fleet), RequestTally::getTime, comparing(RequestTally::getTime)),
+              distinct(
+                  pointsOf.apply(fleet),
+                  point -> List.of(point.getTime(), point.getSignal()),
+                  comparing(MetricPoint::getTime)),
+              latestStates(activitiesOf.apply(fleet)),
+              distinct(transitionsOf.apply(fleet), same -> same, comparing(AlarmTransition::getTime))));
+    }
+    return recordings;
   }
 
   private Stream<List<? extends Placed<?>>> tables() {
@@ -74,55 +97,72 @@ final class Assembly {
     tables()
         .flatMap(List::stream)
         .forEach(entry -> named.putIfAbsent(entry.fleet(), entry.place()));
-    List<FleetId> studied = runs.stream().map(Placed::fleet).distinct().toList();
+    Map<String, List<FleetId>> namedAlike = byName(named.keySet().stream());
+    Map<String, List<FleetId>> studiedAlike = byName(runs.stream().map(Placed::fleet));
     named.forEach(
         (fleet, place) -> {
+          List<FleetId> alike = namedAlike.getOrDefault(FleetNames.bare(fleet), List.of());
+          List<FleetId> studied = studiedAlike.getOrDefault(FleetNames.bare(fleet), List.of());
           try {
             boolean inStudy = studied.stream().anyMatch(other -> FleetNames.agree(fleet, other));
             if (studied.contains(fleet)) {
               // Throws if the other tables tell apart two fleets that the run does not.
-              FleetNames.resolve(fleet, named.keySet());
+              FleetNames.resolve(fleet, alike);
             }
-            meanings.put(fleet, FleetNames.resolve(fleet, inStudy ? studied : named.keySet()));
+            meanings.put(fleet, FleetNames.resolve(fleet, inStudy ? studied : alike));
           } catch (BadInput e) {
             problems.add(Problem.fatal(place, e.reason()));
           }
         });
   }
 
+  private static Map<String, List<FleetId>> byName(Stream<FleetId> fleets) {
+    return fleets.distinct().collect(Collectors.groupingBy(FleetNames::bare));
+  }
+
   /** A misspelt resource would otherwise lose its rows in silence. */
   private void warnOfStrays() {
-    List<FleetId> studied = runs.stream().map(run -> meanings.get(run.fleet())).distinct().toList();
-    // AWS lists the activities of a whole account, so other fleets' are no surprise.
-    boolean anyActivity =
-        activities.stream().anyMatch(a -> studied.contains(meanings.get(a.fleet())));
-    Map<FleetId, Place> strays = new LinkedHashMap<>();
-    Stream.<List<? extends Placed<?>>>of(
-            polls, tallies, points, anyActivity ? List.of() : activities)
-        .flatMap(List::stream)
-        .filter(e -> meanings.containsKey(e.fleet()) && !studied.contains(meanings.get(e.fleet())))
-        .forEach(entry -> strays.putIfAbsent(entry.fleet(), entry.place()));
-    if (!runs.isEmpty()) {
-      strays.forEach(
-          (fleet, place) ->
-              problems.add(
-                  Problem.warning(
-                      place,
-                      "no run is on %s, so its rows count in no trial"
-                          .formatted(BadInput.quote(FleetNames.describe(fleet))))));
+    if (runs.isEmpty()) {
+      return;
+    }
+    Set<FleetId> studied = new HashSet<>();
+    runs.forEach(run -> studied.add(meanings.get(run.fleet())));
+    Set<FleetId> reported = new HashSet<>();
+    for (List<? extends Placed<?>> table : List.of(polls, tallies, points)) {
+      reportStrays(table, studied, reported, Problem.Severity.WARNING);
+    }
+    // AWS lists the activities and alarms of a whole account, so other fleets' are no surprise.
+    for (List<? extends Placed<?>> table : List.of(activities, transitions)) {
+      boolean anyUsed = table.stream().anyMatch(row -> studied.contains(meanings.get(row.fleet())));
+      reportStrays(
+          table, studied, reported, anyUsed ? Problem.Severity.NOTE : Problem.Severity.WARNING);
+    }
+  }
+
+  private void reportStrays(
+      List<? extends Placed<?>> table,
+      Set<FleetId> studied,
+      Set<FleetId> reported,
+      Problem.Severity severity) {
+    for (Placed<?> row : table) {
+      FleetId meant = meanings.get(row.fleet());
+      if (meant != null && !studied.contains(meant) && reported.add(row.fleet())) {
+        String name = BadInput.quote(FleetNames.describe(row.fleet()));
+        problems.add(
+            new Problem(
+                severity, row.place(), "no run is on " + name + ", so its rows count in no trial"));
+      }
     }
   }
 
   private void warnOfMissingPrices() {
+    Set<String> priced = new HashSet<>();
+    runs.stream()
+        .map(Placed::fact)
+        .filter(run -> run.getPricePerHour() != null)
+        .forEach(run -> priced.add(run.getStudy()));
     for (Placed<Run> entry : runs) {
-      Run run = entry.fact();
-      if (run.getPricePerHour() == null
-          && runs.stream()
-              .map(Placed::fact)
-              .anyMatch(
-                  other ->
-                      other.getPricePerHour() != null
-                          && Objects.equals(other.getStudy(), run.getStudy()))) {
+      if (entry.fact().getPricePerHour() == null && priced.contains(entry.fact().getStudy())) {
         problems.add(
             Problem.warning(
                 entry.place(),
@@ -147,23 +187,12 @@ final class Assembly {
     }
   }
 
-  private Recording recording(FleetId fleet) {
-    List<Poll> counts = distinct(of(fleet, polls), Poll::time, comparing(Poll::time));
-    return new Recording(
-        fleet,
-        checked(of(fleet, runs), counts),
-        counts,
-        distinct(of(fleet, tallies), RequestTally::getTime, comparing(RequestTally::getTime)),
-        distinct(
-            of(fleet, points),
-            point -> List.of(point.getTime(), point.getSignal()),
-            comparing(MetricPoint::getTime)),
-        latestStates(of(fleet, activities)),
-        distinct(of(fleet, transitions), same -> same, comparing(AlarmTransition::getTime)));
-  }
-
-  private <T> List<Placed<T>> of(FleetId fleet, List<Placed<T>> entries) {
-    return entries.stream().filter(entry -> fleet.equals(meanings.get(entry.fleet()))).toList();
+  private <T> Function<FleetId, List<Placed<T>>> byFleet(List<Placed<T>> entries) {
+    Map<FleetId, List<Placed<T>>> groups = new HashMap<>();
+    for (Placed<T> entry : entries) {
+      groups.computeIfAbsent(meanings.get(entry.fleet()), fleet -> new ArrayList<>()).add(entry);
+    }
+    return fleet -> groups.getOrDefault(fleet, List.of());
   }
 
   /** Drops repeats. Rows that contradict each other all go, as their order says nothing. */
@@ -204,6 +233,7 @@ final class Assembly {
 
   private List<Run> checked(List<Placed<Run>> entries, List<Poll> counts) {
     Map<String, Placed<Run>> byId = new LinkedHashMap<>();
+    List<Instant> polled = counts.stream().map(Poll::time).toList();
     Placed<Run> longest = null;
     for (Placed<Run> entry :
         entries.stream().sorted(comparing(e -> Runs.start(e.fact()))).toList()) {
@@ -225,7 +255,9 @@ final class Assembly {
       if (longest == null || Runs.end(run).isAfter(Runs.end(longest.fact()))) {
         longest = entry;
       }
-      if (counts.stream().noneMatch(poll -> Runs.covers(run, poll.time()))) {
+      int found = Collections.binarySearch(polled, Runs.start(run));
+      int first = found < 0 ? -found - 1 : found;
+      if (first == polled.size() || !Runs.covers(run, polled.get(first))) {
         problems.add(Problem.error(entry.place(), withoutCapacity(entry, counts)));
       }
     }

@@ -1,11 +1,18 @@
 package io.fleetwatch.producers.recordings;
 
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.recordings.Problem.Severity;
+import io.fleetwatch.producers.recordings.Table.Otherwise;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -14,64 +21,93 @@ import org.apache.commons.csv.CSVRecord;
 /** Finds the header and the separator of a delimited file, and splits its rows. */
 final class CsvTable {
   private static final String SEPARATORS = ",;\t|";
-  private static final int HEADER_SEARCH_LINES = 100;
-  private static final int MAX_HEADER_CHARS = 10_000;
+  private static final int MAX_HEADER_CHARS = 100_000;
   private static final Pattern DIGIT = Pattern.compile("\\d");
   private static final Pattern SUMMARY = Pattern.compile("(?i)(grand |sub)?totals?:?|sum|average");
+  private static final Pattern PLAIN_COMMENT = Pattern.compile("#+(\\s|$)|```");
 
-  private record Header(int index, char separator, List<String> keys, long known) {}
+  private final int headerLine;
+  private final char separator;
+  private final List<String> keys;
 
-  private final String file;
-  private final Header header;
-  private final List<Table.Line> rows = new ArrayList<>();
-  private final List<Problem> faults = new ArrayList<>();
+  /** The position of each known column. */
+  private final Map<String, Integer> known = new LinkedHashMap<>();
 
-  private CsvTable(String file, Header header) {
-    this.file = file;
-    this.header = header;
-  }
-
-  static Table parse(String file, String text) {
-    List<String> lines = text.lines().toList();
-    Header header = findHeader(lines);
-    CsvTable table = new CsvTable(file, header);
-    Map<String, Integer> columns = table.columns();
-    if (!columns.isEmpty()) {
-      table.split(lines);
+  private CsvTable(int headerLine, char separator, List<String> keys) {
+    this.headerLine = headerLine;
+    this.separator = separator;
+    this.keys = keys;
+    for (int i = 0; i < keys.size(); i++) {
+      if (TableKind.isColumn(keys.get(i))) {
+        known.putIfAbsent(keys.get(i), i);
+      }
     }
-    return new Table(
-        header.index() + 1, columns, table.rows, header.separator(), false, table.faults);
   }
 
   /** The header is the first line that names the most known columns, so a title may precede it. */
-  private static Header findHeader(List<String> lines) {
-    Header best = new Header(0, ',', List.of(), 1);
-    for (int i = 0; i < Math.min(lines.size(), HEADER_SEARCH_LINES); i++) {
-      String line = lines.get(i);
-      if (line.length() > MAX_HEADER_CHARS) {
-        continue;
-      }
-      for (int s = 0; s < SEPARATORS.length(); s++) {
-        List<String> keys = keysOf(line, SEPARATORS.charAt(s));
-        long known = keys.stream().distinct().filter(TableKind::isColumn).count();
-        if (known > best.known()) {
-          best = new Header(i, SEPARATORS.charAt(s), keys, known);
+  static Optional<CsvTable> find(List<String> lines) {
+    CsvTable best = null;
+    for (int i = 0; i < lines.size(); i++) {
+      for (int s = 0; s < SEPARATORS.length() && lines.get(i).length() <= MAX_HEADER_CHARS; s++) {
+        char separator = SEPARATORS.charAt(s);
+        List<String> keys = cells(lines.get(i), separator).stream().map(Cells::key).toList();
+        CsvTable table = new CsvTable(i + 1, separator, keys.subList(0, used(keys)));
+        if (table.known.size() > (best == null ? 1 : best.known.size())) {
+          best = table;
         }
       }
     }
-    return best;
+    return Optional.ofNullable(best);
   }
 
-  private static List<String> keysOf(String line, char separator) {
-    try (CSVParser parser = CSVParser.parse(line, format(separator))) {
-      List<String> keys = new ArrayList<>();
-      parser.forEach(record -> record.forEach(name -> keys.add(Cells.key(name))));
-      while (!keys.isEmpty() && keys.get(keys.size() - 1).isEmpty()) {
-        keys.remove(keys.size() - 1);
+  /** The table without its rows. */
+  Table columns(String file, Lease memory) {
+    Table table = new Table(file, false, separator, headerLine, memory);
+    for (int i = 0; i < keys.size(); i++) {
+      int first = known.getOrDefault(keys.get(i), i);
+      if (first != i) {
+        throw new BadInput(
+            headerLine,
+            "columns %d and %d have the same name; remove or rename one"
+                .formatted(first + 1, i + 1));
       }
-      return keys;
+      table.addColumn(keys.get(i), i);
+    }
+    return table;
+  }
+
+  Table read(String file, Reader text, Lease memory) throws IOException {
+    Table table = columns(file, memory);
+    RowReader limited = new RowReader(text, false);
+    BufferedReader lines = new BufferedReader(limited);
+    // Sorting a file can put rows above its header.
+    for (int number = 1; number < headerLine; number++) {
+      add(table, number, cells(String.valueOf(lines.readLine()), separator));
+    }
+    lines.readLine();
+    int next = headerLine + 1;
+    limited.startRow(next);
+    try (CSVParser parser = CSVParser.parse(lines, format(separator))) {
+      for (CSVRecord record : parser) {
+        add(table, next, record.toList());
+        next = headerLine + Math.toIntExact(parser.getCurrentLineNumber()) + 1;
+        limited.startRow(next);
+      }
     } catch (IOException | UncheckedIOException e) {
-      return List.of();
+      throw new BadInput(
+          next, "a quoted value is not closed properly; write a quote inside a value as two");
+    }
+    return table;
+  }
+
+  /** A line that can't be split is one cell. */
+  private static List<String> cells(String line, char separator) {
+    try (CSVParser parser = CSVParser.parse(line, format(separator))) {
+      List<String> cells = new ArrayList<>();
+      parser.forEach(record -> record.forEach(cells::add));
+      return cells;
+    } catch (IOException | UncheckedIOException e) {
+      return List.of(line);
     }
   }
 
@@ -83,72 +119,65 @@ final class CsvTable {
         .get();
   }
 
-  private Map<String, Integer> columns() {
-    Map<String, Integer> columns = new LinkedHashMap<>();
-    for (int i = 0; i < header.keys().size(); i++) {
-      String key = header.keys().get(i);
-      Integer earlier = columns.putIfAbsent(key, i);
-      if (earlier != null && TableKind.isColumn(key)) {
-        throw new BadInput(
-            header.index() + 1,
-            "columns %d and %d have the same name; remove or rename one"
-                .formatted(earlier + 1, i + 1));
-      }
-    }
-    return columns;
-  }
-
-  private void split(List<String> lines) {
-    int skipped = header.index() + 1;
-    StringBuilder body = new StringBuilder();
-    for (int i = skipped; i < lines.size(); i++) {
-      body.append(lines.get(i)).append('\n');
-    }
-    int next = skipped + 1;
-    try (CSVParser parser = CSVParser.parse(body.toString(), format(header.separator()))) {
-      for (CSVRecord record : parser) {
-        add(next, record.stream().map(Cells::clean).toList(), lines.get(next - 1).startsWith("#"));
-        next = skipped + Math.toIntExact(parser.getCurrentLineNumber()) + 1;
-      }
-    } catch (IOException | UncheckedIOException e) {
-      throw new BadInput(
-          next, "a quoted value is not closed properly; write a quote inside a value as two");
-    }
-  }
-
-  private void add(int number, List<String> cells, boolean comment) {
+  /** How many cells there are, but for empty ones at the end. */
+  private static int used(List<String> cells) {
     int used = cells.size();
-    while (used > 0 && cells.get(used - 1).isEmpty()) {
+    while (used > 0 && Cells.clean(cells.get(used - 1)).isEmpty()) {
       used--;
     }
-    int width = header.keys().size();
-    Place place = new Place(file, number);
-    if (comment) {
-      if (cells.size() >= width && used > 1) {
-        faults.add(Problem.warning(place, "the row starts with #, so it was left out"));
-      }
-    } else if (used > width) {
-      faults.add(
-          Problem.error(
-              place,
-              "%d values under %d column names; put quotes round a value that holds the separator"
-                  .formatted(used, width)));
-    } else if (used > 0 && !isDecoration(number, cells)) {
-      rows.add(new Table.Line(number, cells));
+    return used;
+  }
+
+  private void add(Table table, int number, List<String> cells) {
+    int used = used(cells);
+    if (used == 0) {
+      return;
+    }
+    Otherwise otherwise = otherwise(number, cells);
+    if (PLAIN_COMMENT.matcher(cells.get(0)).lookingAt()) {
+      boolean wasRow = cells.size() >= keys.size() && used > 1;
+      table.report(wasRow ? Severity.WARNING : Severity.NOTE, number, Rows.leftOut(Otherwise.COMMENT));
+    } else if (used <= keys.size()) {
+      Map<String, String> byKey = new HashMap<>();
+      known.forEach((key, i) -> byKey.put(key, i < used ? Cells.clean(cells.get(i)) : ""));
+      table.addRow(number, byKey, cells.size(), otherwise);
+    } else if (otherwise == Otherwise.TITLE || otherwise == Otherwise.COMMENT) {
+      table.report(Severity.NOTE, number, Rows.leftOut(otherwise));
+    } else {
+      table.report(
+          Severity.ERROR,
+          number,
+          "%d values under %d column names; put quotes round a value that holds the separator"
+              .formatted(used, keys.size()));
     }
   }
 
-  /** A row of units under the header, a repeated header, or a row of totals. */
-  private boolean isDecoration(int number, List<String> cells) {
-    if (cells.stream().noneMatch(cell -> DIGIT.matcher(cell).find())) {
-      return number == header.index() + 2
-          || cells.stream()
-              .limit(header.keys().size())
-              .map(Cells::key)
-              .toList()
-              .equals(header.keys());
+  private Otherwise otherwise(int number, List<String> cells) {
+    if (cells.get(0).startsWith("#")) {
+      return Otherwise.COMMENT;
+    }
+    if (number < headerLine) {
+      return Otherwise.TITLE;
+    }
+    if (number == headerLine + 1 && cells.stream().noneMatch(DIGIT.asPredicate())) {
+      return Otherwise.LABELS;
+    }
+    if (repeatsHeader(cells)) {
+      return Otherwise.LABELS;
     }
     String label = cells.stream().filter(cell -> !cell.isEmpty()).findFirst().orElse("");
-    return SUMMARY.matcher(label).matches() && cells.contains("");
+    return SUMMARY.matcher(Cells.clean(label)).matches() ? Otherwise.TOTALS : Otherwise.FAULT;
+  }
+
+  private boolean repeatsHeader(List<String> cells) {
+    for (Map.Entry<String, Integer> column : known.entrySet()) {
+      int i = column.getValue();
+      if (i >= cells.size()
+          || DIGIT.matcher(cells.get(i)).lookingAt()
+          || !Cells.key(cells.get(i)).equals(column.getKey())) {
+        return false;
+      }
+    }
+    return true;
   }
 }

@@ -1,7 +1,8 @@
 package io.fleetwatch.producers.recordings;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import java.nio.ByteBuffer;
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.memory.OverBudgetException;
 import io.fleetwatch.producers.text.Gzip;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
@@ -18,50 +19,63 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Walks the given paths and hands each file's rows to an {@link Assembly}. */
+/** Walks the given paths, hands each table to an {@link Assembly}, and names every other file. */
 final class FileSorter {
-  static final int MAX_FILE_BYTES = 64 << 20;
-  private static final int HEAD_BYTES = 1 << 20;
+  private static final int MAX_FILE_BYTES = 64 << 20;
+  private static final int PIECE_BYTES = 1 << 16;
+  private static final int HEAD_BYTES = RowReader.MAX_ROW_CHARS;
 
   private static final Pattern DATA_NAME =
       Pattern.compile("(?i).*\\.(csv|tsv|json|jsonl|ndjson)(\\.gz)?");
   private static final Pattern WORKBOOK_NAME = Pattern.compile("(?i).*\\.(xlsx?|ods)");
-  private static final Pattern PASSED_OVER =
+  private static final Pattern NO_DATA_NAME =
       Pattern.compile("(?i)\\..*|~\\$.*|__MACOSX|.*(~|\\.(md|html?|pdf|png|svg|py|sh|ipynb|bak))");
-  private static final Pattern EXCHANGE =
-      Pattern.compile("[{,]\\s*+\"(request|captureData)\"\\s*+:");
+  private static final String NO_COLUMNS =
+      "no header names the columns of runs, capacity, requests or metrics,"
+          + " and these are not the AWS CLI's scaling activities";
 
   private final List<Problem> problems = new ArrayList<>();
   private final List<Path> exchangeFiles = new ArrayList<>();
   private final Set<Path> seen = new HashSet<>();
   private final Assembly assembly = new Assembly(problems);
+  private final Lease memory;
+  private boolean full;
+
+  FileSorter(Lease memory) {
+    this.memory = memory;
+  }
 
   Reading read(List<Path> paths) {
     paths.forEach(path -> visit(path, true));
-    List<Recording> recordings = assembly.recordings();
+    List<Recording> recordings = full ? List.of() : assembly.recordings();
     return new Reading(recordings, List.copyOf(exchangeFiles), List.copyOf(problems));
   }
 
   private void visit(Path path, boolean named) {
+    if (full) {
+      return;
+    }
     Place place = Place.of(path.toString());
+    // A pipe has no real path, and can't be met twice.
+    boolean onDisk = Files.isDirectory(path) || Files.isRegularFile(path);
     try {
-      // A pipe has no real path, and can't be met twice.
-      boolean onDisk = Files.isDirectory(path) || Files.isRegularFile(path);
-      if (onDisk ? !seen.add(path.toRealPath()) : !named) {
-        return;
-      }
-      if (Files.isDirectory(path)) {
-        try (Stream<Path> children = Files.list(path)) {
-          children
-              .filter(child -> !matches(PASSED_OVER, child))
-              .sorted()
-              .forEach(child -> visit(child, false));
-        }
-      } else {
-        readFile(path, named);
+      if (!named && matches(NO_DATA_NAME, path)) {
+        problems.add(
+            Problem.note(place, "left out for its name; give it as an argument to have it read"));
+      } else if (!named && !onDisk) {
+        passOver(path, "it is a broken link, a pipe or a device");
+      } else if (!onDisk || seen.add(path.toRealPath())) {
+        readPath(path, named);
       }
     } catch (BadInput e) {
       problems.add(Problem.fatal(new Place(place.file(), e.line()), e.reason()));
+    } catch (OverBudgetException e) {
+      full = true;
+      problems.add(
+          Problem.fatal(
+              place,
+              "the rows up to this file's are more than a heap of %d MB holds; give fewer rows, or a larger -Xmx in JAVA_OPTS"
+                  .formatted(Runtime.getRuntime().maxMemory() >> 20)));
     } catch (FileNotFoundException | AccessDeniedException e) {
       String cause = Files.exists(path) ? "no permission to read it" : "no such file or folder";
       problems.add(Problem.fatal(place, cause));
@@ -70,55 +84,100 @@ final class FileSorter {
     }
   }
 
-  private void readFile(Path path, boolean named) throws IOException {
-    Rows rows;
-    try (InputStream in = open(path)) {
-      in.mark(HEAD_BYTES);
-      String head = new String(in.readNBytes(HEAD_BYTES), ISO_8859_1).replace("\0", "");
-      if (EXCHANGE.matcher(head).find()) {
-        exchangeFiles.add(path);
-        return;
+  private void readPath(Path path, boolean named) throws IOException {
+    if (Files.isDirectory(path)) {
+      try (Stream<Path> children = Files.list(path)) {
+        children.sorted().forEach(child -> visit(child, false));
       }
-      in.reset();
-      byte[] content = in.readNBytes(MAX_FILE_BYTES + 1);
-      if (content.length > MAX_FILE_BYTES) {
-        throw new BadInput("larger than %d MiB; split it".formatted(MAX_FILE_BYTES >> 20));
-      }
-      rows = new Rows(path.toString(), content);
+      return;
+    }
+    // Unlike Files.newInputStream's, this stream can be buffered when it is a pipe.
+    try (InputStream file = new FileInputStream(path.toFile());
+        InputStream in = Gzip.unzipped(file)) {
+      readFile(path, in, named);
+    }
+  }
+
+  private void readFile(Path path, InputStream in, boolean named) throws IOException {
+    in.mark(HEAD_BYTES);
+    byte[] head = in.readNBytes(HEAD_BYTES);
+    in.reset();
+    Table columns;
+    try {
+      columns = TableFormat.columns(head);
     } catch (BadInput e) {
-      if (named || matches(DATA_NAME, path)) {
+      // Only a fault in a header has a line, and a file with a header is meant as a table.
+      if (named || matches(DATA_NAME, path) || e.line() > 0) {
         throw e;
       }
       passOver(path, e.reason());
       return;
     }
+    if (holdsExchanges(columns)) {
+      exchangeFiles.add(path);
+    } else if (TableKind.of(columns).isPresent()
+        || (columns.json() && (named || matches(DATA_NAME, path)))) {
+      readTable(path, in, named);
+    } else {
+      refuse(path, named, head.length == 0 ? "the file is empty" : NO_COLUMNS);
+    }
+  }
+
+  private static boolean holdsExchanges(Table columns) {
+    return columns.json()
+        && !TableKind.anyIsCompleteWith(columns.keys())
+        && (columns.keys().contains("request") || columns.keys().contains("capturedata"));
+  }
+
+  private void readTable(Path path, InputStream in, boolean named) throws IOException {
+    Rows rows;
+    try (Lease file = memory.part()) {
+      byte[] content = readWhole(in, file);
+      rows = new Rows(path.toString(), content, memory);
+    }
     Optional<TableKind> kind = rows.kind();
     if (kind.isPresent()) {
       assembly.add(kind.get(), rows);
       problems.addAll(rows.problems());
-    } else if (!rows.isEmptyList()) {
-      String cause =
-          Files.size(path) == 0
-              ? "the file is empty"
-              : "no header names the columns of runs, capacity, requests or metrics,"
-                  + " and these are not the AWS CLI's scaling activities";
-      if (named) {
-        throw new BadInput(cause);
+    } else if (!rows.isEmpty()) {
+      refuse(path, named, NO_COLUMNS);
+    }
+    if (rows.isEmpty()) {
+      problems.add(Problem.note(Place.of(path.toString()), "holds no rows"));
+    }
+  }
+
+  private static byte[] readWhole(InputStream in, Lease memory) throws IOException {
+    List<byte[]> pieces = new ArrayList<>();
+    int size = 0;
+    for (byte[] piece; (piece = in.readNBytes(PIECE_BYTES)).length > 0; pieces.add(piece)) {
+      size += piece.length;
+      if (size > MAX_FILE_BYTES) {
+        throw new BadInput("larger than %d MiB; split it".formatted(MAX_FILE_BYTES >> 20));
       }
-      passOver(path, cause);
+      memory.resize(2L * size);
     }
+    ByteBuffer whole = ByteBuffer.allocate(size);
+    pieces.forEach(whole::put);
+    memory.resize(size);
+    return whole.array();
   }
 
-  /** A folder may hold anything, but a data file that is left out should be missed aloud. */
+  private void refuse(Path path, boolean named, String cause) {
+    if (named) {
+      throw new BadInput(cause);
+    }
+    passOver(path, cause);
+  }
+
+  /** A folder may hold anything, but a file with the name of data was probably meant to count. */
   private void passOver(Path path, String cause) {
-    if (matches(DATA_NAME, path) || matches(WORKBOOK_NAME, path)) {
-      problems.add(Problem.warning(Place.of(path.toString()), "left out: " + cause));
-    }
-  }
-
-  /** Unlike {@link Files#newInputStream}'s, this stream can be buffered when it is a pipe. */
-  private static InputStream open(Path path) throws IOException {
-    return Gzip.unzipped(new FileInputStream(path.toFile()));
+    boolean meant = matches(DATA_NAME, path) || matches(WORKBOOK_NAME, path);
+    problems.add(
+        new Problem(
+            meant ? Problem.Severity.WARNING : Problem.Severity.NOTE,
+            Place.of(path.toString()),
+            "left out: " + cause));
   }
 
   private static boolean matches(Pattern name, Path path) {

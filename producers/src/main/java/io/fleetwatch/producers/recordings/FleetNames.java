@@ -59,7 +59,8 @@ public final class FleetNames {
         && (other.getAccount().isEmpty() || other.getAccount().equals(one.getAccount()));
   }
 
-  private static String bare(FleetId fleet) {
+  /** Names can agree only if this part of them is the same. */
+  static String bare(FleetId fleet) {
     int prefix = fleet.getResource().indexOf(Activities.GROUP_PREFIX);
     return prefix < 0
         ? fleet.getResource()

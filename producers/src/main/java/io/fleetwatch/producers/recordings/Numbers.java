@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.recordings;
 
+import java.util.Iterator;
 import java.math.BigDecimal;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -23,8 +24,9 @@ final class Numbers {
   Numbers(Stream<String> cells, char separator) {
     boolean point = false;
     boolean comma = false;
-    for (String cell : cells.filter(c -> c.contains(".") || c.contains(",")).toList()) {
-      String number = bare(cell);
+    Iterator<String> marked = cells.filter(c -> c.contains(".") || c.contains(",")).iterator();
+    while (marked.hasNext()) {
+      String number = bare(marked.next());
       boolean asPoint = fits(WITH_POINT, number);
       boolean asComma = fits(WITH_COMMA, number);
       point |= asPoint && !asComma;

@@ -4,12 +4,18 @@ package io.fleetwatch.producers.recordings;
 public record Problem(Severity severity, Place place, String cause) {
   /** What a problem does to the result. */
   public enum Severity {
+    /** Something that holds no data was passed over, so the result is the same without it. */
+    NOTE,
     /** The input was read, on an assumption that the cause states. */
     WARNING,
     /** Some data is missing from the result. */
     ERROR,
     /** Any result would mislead. */
     FATAL
+  }
+
+  public static Problem note(Place place, String cause) {
+    return new Problem(Severity.NOTE, place, cause);
   }
 
   static Problem warning(Place place, String cause) {

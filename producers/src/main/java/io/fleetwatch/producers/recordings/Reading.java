@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.recordings;
 
+import io.fleetwatch.producers.memory.HeapShares;
 import io.fleetwatch.producers.recordings.Problem.Severity;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,9 +12,9 @@ import java.util.List;
  */
 public record Reading(
     List<Recording> recordings, List<Path> exchangeFiles, List<Problem> problems) {
-  /** Reads files, and the files in folders, telling each one's kind from its content. */
+  /** Reads files, and the files in folders, telling each one's kind from its columns. Rows that the heap could not hold, with the timelines made of them, are a fatal problem. */
   public static Reading of(List<Path> paths) {
-    return new FileSorter().read(paths);
+    return new FileSorter(HeapShares.forCommand().lease()).read(paths);
   }
 
   public boolean has(Severity severity) {

@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.recordings;
 
+import org.apache.avro.specific.SpecificRecord;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.ActivityReport;
 import io.fleetwatch.schemas.fleets.AlarmTransition;
@@ -26,6 +27,18 @@ public final class Reports {
   private static final int TEXTS_PER_REPORT = 20;
 
   private Reports() {}
+
+  /** All of a recording's facts, as observed at its end. */
+  public static List<SpecificRecord> of(Recording recording) {
+    FleetId fleet = recording.fleet();
+    Instant end = recording.end();
+    List<SpecificRecord> reports = new ArrayList<>(runs(fleet, recording.runs(), end));
+    reports.addAll(capacity(fleet, recording.polls()));
+    reports.addAll(requests(fleet, recording.tallies()));
+    reports.addAll(metrics(fleet, recording.points(), end));
+    reports.addAll(activities(fleet, recording.activities(), recording.transitions(), end));
+    return reports;
+  }
 
   public static List<RunReport> runs(FleetId fleet, List<Run> runs, Instant observedAt) {
     return parts(runs, TEXTS_PER_REPORT).stream()

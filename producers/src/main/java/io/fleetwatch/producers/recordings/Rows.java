@@ -1,5 +1,9 @@
 package io.fleetwatch.producers.recordings;
 
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.recordings.Table.Otherwise;
+import java.util.HashMap;
+import java.util.Map;
 import static java.util.stream.Collectors.joining;
 
 import io.fleetwatch.producers.recordings.Problem.Severity;
@@ -24,16 +28,29 @@ import java.util.stream.Stream;
  * that can't be read at all throws {@link BadInput}.
  */
 public final class Rows {
+  /** What a run holds beyond its row: its trial, its standing and their printed forms. */
+  private static final int RUN_BYTES = 16 << 10;
+
+  /** The same for a fleet: its lists, its reports and its timeline. */
+  private static final int FLEET_BYTES = 4 << 10;
+
   private final String file;
+  private final Lease memory;
   private final Table table;
   private final List<Problem> problems = new ArrayList<>();
   private final Set<String> assumptions = new HashSet<>();
 
-  /** Reads CSV, JSON Lines or a JSON array. The name is for messages. */
-  public Rows(String file, byte[] content) {
+  /**
+   * Reads CSV, JSON Lines or a JSON array.
+   *
+   * @param file a name for messages
+   * @param memory is charged for the rows and for what is made of them, but not for the content
+   */
+  public Rows(String file, byte[] content, Lease memory) {
     this.file = file;
-    this.table = Table.parse(file, content);
-    problems.addAll(table.faults());
+    this.memory = memory;
+    this.table = TableFormat.parse(file, content, memory);
+    problems.addAll(table.problems());
   }
 
   /** Parts of runs. Only the id is required, and a fleet's resource is empty if not given. */
@@ -65,9 +82,13 @@ public final class Rows {
     return TableKind.of(table);
   }
 
-  /** Valid JSON that holds no row, as the AWS CLI prints for a fleet that never scaled. */
-  boolean isEmptyList() {
-    return table.json() && table.lines().isEmpty() && table.faults().isEmpty();
+  /** A header alone, or the JSON that the AWS CLI prints for a fleet that never scaled. */
+  boolean isEmpty() {
+    return table.lines().isEmpty() && table.problems().isEmpty();
+  }
+
+  static String leftOut(Otherwise what) {
+    return "left out as " + what.description;
   }
 
   /** A study that lacks one of its runs may crown the wrong winner, so no row may be lost. */
@@ -109,31 +130,67 @@ public final class Rows {
     warnOfNearMisses(kind);
     Numbers numbers = new Numbers(cells(kind, Column.Type.NUMBER), table.separator());
     TimeParser times = new TimeParser(cells(kind, Column.Type.TIME));
-    int width =
-        kind.required().stream()
-            .mapToInt(c -> table.columns().getOrDefault(c.key(), 0))
-            .max()
-            .orElse(0);
+    int width = kind.required().stream().mapToInt(table::position).max().orElse(0);
+    Map<FleetId, FleetId> fleets = new HashMap<>();
     List<Placed<T>> entries = new ArrayList<>();
     for (Table.Line line : table.lines()) {
       Place place = new Place(file, line.number());
       Row row = new Row(table, line, numbers, times, assumption -> assume(place, assumption));
       try {
-        if (!table.json() && line.cells().size() <= width && kind != TableKind.RUNS) {
+        if (kind == TableKind.RUNS) {
+          memory.take(RUN_BYTES);
+        } else if (line.width() <= width) {
           throw new BadInput("the row has too few values; is the file cut short?");
         }
-        entries.add(new Placed<>(place, fleet.apply(row), fact.apply(row)));
+        // A mark needs only an id, which any title would pass for.
+        if (line.otherwise() != Otherwise.FAULT && !hasTime(kind, line)) {
+          throw new BadInput("the row has no time");
+        }
+        FleetId named = fleets.computeIfAbsent(fleet.apply(row), this::hold);
+        entries.add(new Placed<>(place, named, fact.apply(row)));
+        if (line.otherwise() == Otherwise.COMMENT) {
+          assume(place, "rows such as this were read as data; a comment has a space after its #");
+        }
       } catch (BadInput e) {
-        problems.add(Problem.error(place, e.reason()));
+        problems.add(failure(kind, line, place, e));
       }
     }
     return entries;
   }
 
+  private FleetId hold(FleetId fleet) {
+    memory.take(FLEET_BYTES);
+    return fleet;
+  }
+
+  /** A line with a time and a resource was meant as data, whatever it is called. */
+  private Problem failure(TableKind kind, Table.Line line, Place place, BadInput cause) {
+    boolean meant = hasTime(kind, line) && !table.cell(line, Columns.RESOURCE).isEmpty();
+    return switch (line.otherwise()) {
+      case FAULT -> Problem.error(place, cause.reason());
+      case TITLE, COMMENT ->
+          new Problem(
+              meant && line.width() >= kind.required().size() ? Severity.WARNING : Severity.NOTE,
+              place,
+              leftOut(line.otherwise()));
+      case LABELS, TOTALS ->
+          meant
+              ? Problem.error(place, cause.reason())
+              : Problem.note(place, leftOut(line.otherwise()));
+    };
+  }
+
+  private boolean hasTime(TableKind kind, Table.Line line) {
+    return kind.columns().stream()
+        .filter(column -> column.type() == Column.Type.TIME)
+        .map(column -> table.cell(line, column))
+        .anyMatch(cell -> !cell.isEmpty() && Character.isDigit(cell.charAt(0)));
+  }
+
   /** Unknown columns are allowed, but one called {@code spike_time} was surely meant to count. */
   private void warnOfNearMisses(TableKind kind) {
     for (Column absent : kind.columns()) {
-      for (String key : table.columns().keySet()) {
+      for (String key : table.keys()) {
         boolean near = key.startsWith(absent.key()) || absent.key().startsWith(key);
         if (near
             && key.length() > 2

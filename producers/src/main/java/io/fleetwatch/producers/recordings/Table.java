@@ -1,66 +1,147 @@
 package io.fleetwatch.producers.recordings;
 
-import io.fleetwatch.producers.text.TextInput;
-import java.io.BufferedReader;
-import java.io.IOException;
+import io.fleetwatch.producers.memory.Lease;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.Set;
 
-/**
- * The rows of a CSV or JSON file, still as text.
- *
- * @param columns the position of each column, by {@link Cells#key}
- * @param separator between the cells of a CSV file; a comma for JSON
- * @param faults lines that didn't make a row
- */
-record Table(
-    int headerLine,
-    Map<String, Integer> columns,
-    List<Line> lines,
-    char separator,
-    boolean json,
-    List<Problem> faults) {
+/** The rows of a CSV or JSON file, still as text. Only the cells of known columns are kept. */
+final class Table {
+  /**
+   * What one row comes to hold apart from its text: its fact, and that fact's place in the indexes
+   * and timelines made of it. It is taken as the row is met, so too large a table is refused early.
+   */
+  private static final int ROW_BYTES = 400;
 
-  private static final Pattern JSON_START = Pattern.compile("\\{|\\[\\s*+[\\[{\\]]");
+  private static final int MAX_UNKNOWN_COLUMNS = 200;
 
-  /** One row, with the line that it starts on. */
-  record Line(int number, List<String> cells) {}
+  /** What a line is if it turns out not to be data. */
+  enum Otherwise {
+    FAULT("a bad row"),
+    TITLE("a title, since it comes before the header"),
+    COMMENT("a comment"),
+    LABELS("units or a repeated header"),
+    TOTALS("a row of totals");
 
-  static Table parse(String file, byte[] bytes) {
-    // Blanking a line, rather than removing it, keeps the numbers of the others.
-    String text = text(bytes).replaceAll("(?m)^```\\w*+ *+$", "");
-    String first = text.lines().map(String::strip).filter(Table::isContent).findFirst().orElse("");
-    boolean json = first.equals("[") || JSON_START.matcher(first).lookingAt();
-    return json || text.contains("\n{\"")
-        ? JsonTable.parse(file, text)
-        : CsvTable.parse(file, text);
-  }
+    final String description;
 
-  private static String text(byte[] bytes) {
-    try (BufferedReader reader = TextInput.reader(bytes)) {
-      return reader
-          .lines()
-          .collect(Collectors.joining("\n"))
-          .replace("\uFEFF", "")
-          .replace("\0", "");
-    } catch (IOException e) {
-      throw new BadInput(String.valueOf(e.getMessage()));
+    Otherwise(String description) {
+      this.description = description;
     }
   }
 
-  static boolean isContent(String line) {
-    return !line.isEmpty() && !line.startsWith("#") && !line.startsWith("//");
+  /**
+   * One row.
+   *
+   * @param number of the line that it starts on
+   * @param cells each followed by a NUL, which is far smaller than a string for each
+   * @param width how many cells it has in the file
+   */
+  record Line(int number, String cells, int width, Otherwise otherwise) {}
+
+  private final String file;
+  private final boolean json;
+  private final char separator;
+  private final Lease memory;
+
+  /** By {@link Cells#key}, each column's position in the file. */
+  private final Map<String, Integer> positions = new LinkedHashMap<>();
+
+  /** Each known column's position in a {@link Line}. */
+  private final Map<String, Integer> slots = new LinkedHashMap<>();
+
+  private final List<Line> lines = new ArrayList<>();
+  private final List<Problem> problems = new ArrayList<>();
+  private int headerLine;
+
+  Table(String file, boolean json, char separator, int headerLine, Lease memory) {
+    this.file = file;
+    this.json = json;
+    this.separator = separator;
+    this.headerLine = headerLine;
+    this.memory = memory;
+  }
+
+  void addColumn(String key, int position) {
+    if (TableKind.isColumn(key)) {
+      slots.putIfAbsent(key, slots.size());
+    } else if (positions.size() >= MAX_UNKNOWN_COLUMNS) {
+      return;
+    }
+    positions.putIfAbsent(key, position);
+  }
+
+  /** The cells are by key, and clean. */
+  void addRow(int number, Map<String, String> cells, int width, Otherwise otherwise) {
+    StringBuilder packed = new StringBuilder();
+    for (String key : slots.keySet()) {
+      packed.append(cells.getOrDefault(key, "")).append('\0');
+    }
+    memory.take(ROW_BYTES + 2L * packed.length());
+    lines.add(new Line(number, packed.toString(), width, otherwise));
+    if (headerLine == 0) {
+      headerLine = number;
+    }
+  }
+
+  void report(Problem.Severity severity, int line, String cause) {
+    memory.take(ROW_BYTES + 2L * cause.length());
+    problems.add(new Problem(severity, new Place(file, line), cause));
+  }
+
+  /** Forgets all but the first so many rows and problems. */
+  void keep(int rowCount, int problemCount) {
+    lines.subList(rowCount, lines.size()).clear();
+    problems.subList(problemCount, problems.size()).clear();
+  }
+
+  boolean json() {
+    return json;
+  }
+
+  /** Between the cells of a CSV file; a comma for JSON. */
+  char separator() {
+    return separator;
+  }
+
+  int headerLine() {
+    return Math.max(1, headerLine);
+  }
+
+  Set<String> keys() {
+    return positions.keySet();
+  }
+
+  List<Line> lines() {
+    return lines;
+  }
+
+  /** Of the lines that made no row. */
+  List<Problem> problems() {
+    return problems;
   }
 
   boolean has(Column column) {
-    return columns.containsKey(column.key());
+    return slots.containsKey(column.key());
+  }
+
+  int position(Column column) {
+    return positions.getOrDefault(column.key(), 0);
   }
 
   /** Empty if the cell is, or if there is no such column. */
   String cell(Line line, Column column) {
-    Integer index = columns.get(column.key());
-    return index == null || index >= line.cells().size() ? "" : line.cells().get(index);
+    Integer slot = slots.get(column.key());
+    if (slot == null) {
+      return "";
+    }
+    String cells = line.cells();
+    int from = 0;
+    for (int i = 0; i < slot && from < cells.length(); i++) {
+      from = cells.indexOf('\0', from) + 1;
+    }
+    return from < cells.length() ? cells.substring(from, cells.indexOf('\0', from)) : "";
   }
 }

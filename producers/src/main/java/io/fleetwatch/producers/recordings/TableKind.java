@@ -68,6 +68,11 @@ enum TableKind {
     return KEYS.contains(key);
   }
 
+  static boolean anyIsCompleteWith(Set<String> keys) {
+    return Arrays.stream(values())
+        .anyMatch(kind -> kind.required().stream().allMatch(c -> keys.contains(c.key())));
+  }
+
   /** The kind that the table comes closest to, so that a missing column can be named. */
   static Optional<TableKind> of(Table table) {
     List<TableKind> complete =

@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.recordings;
 
+import io.fleetwatch.producers.memory.MemoryBudget;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -50,7 +51,10 @@ class ReadingTest {
 
     Reading reading = Reading.of(List.of(copy));
 
-    assertThat(reading.problems()).isEmpty();
+    assertThat(reading.problems())
+        .singleElement()
+        .asString()
+        .contains("README.md: left out for its name");
     assertThat(reading.recordings()).hasSize(1).isEqualTo(Reading.of(List.of(STUDY)).recordings());
   }
 
@@ -137,7 +141,7 @@ class ReadingTest {
     write("activities.json", "{\"ScalingActivities\": []}");
     Path exchanges = write("x.jsonl", "{\"id\":\"1\",\"request\":{},\"response\":{}}");
 
-    assertThat(read().problems()).isEmpty();
+    assertThat(read().problems()).singleElement().asString().endsWith("holds no rows");
     assertThat(read().exchangeFiles()).containsExactly(exchanges);
   }
 
@@ -186,11 +190,37 @@ class ReadingTest {
 
     RecordingWriter.write(original.recordings(), out, format);
 
-    assertThat(original.problems()).isEmpty();
-    assertThat(Reading.of(List.of(out))).isEqualTo(original);
+    assertThat(original.problems()).allMatch(problem -> problem.severity() == Severity.NOTE);
+    Reading again = Reading.of(List.of(out));
+    assertThat(again.recordings()).isEqualTo(original.recordings());
+    assertThat(again.problems()).allMatch(problem -> problem.severity() == Severity.NOTE);
     if (format == RecordingWriter.Format.CSV) {
       assertThat(out.resolve("runs.csv")).content().contains("'007,", ",'=1+1,", ",'012345678901");
     }
+  }
+
+  @Test
+  void namesEveryFileThatItPassesOver() throws IOException {
+    Files.createSymbolicLink(folder.resolve("gone.csv"), folder.resolve("nowhere"));
+    write(".requests.csv", "time,resource,total,breached\n1773133200,chat,9,1");
+    write("notes.txt", "Ask about the second run.");
+    write("other.json", "{\"a\": 1}");
+
+    assertThat(read().problems())
+        .extracting(p -> p.severity() + " " + Path.of(p.place().file()).getFileName())
+        .containsExactly(
+            "NOTE .requests.csv", "WARNING gone.csv", "NOTE notes.txt", "WARNING other.json");
+  }
+
+  @Test
+  void refusesByNameTheFileThatMemoryCannotHold() throws IOException {
+    Path large = write("more.csv", POLLS + "1773133200,chat,1,1\n".repeat(20_000));
+
+    Reading reading = new FileSorter(new MemoryBudget(16 << 20).lease()).read(List.of(folder));
+
+    assertThat(reading.problems())
+        .extracting(Problem::severity, Problem::place)
+        .containsExactly(tuple(Severity.FATAL, Place.of(large.toString())));
   }
 
   private void writeGroupActivity() throws IOException {

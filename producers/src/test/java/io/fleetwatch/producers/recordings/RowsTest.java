@@ -1,5 +1,9 @@
 package io.fleetwatch.producers.recordings;
 
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.memory.MemoryBudget;
+import io.fleetwatch.producers.memory.OverBudgetException;
+import io.fleetwatch.producers.recordings.Problem.Severity;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -48,7 +52,7 @@ class RowsTest {
 
     assertThat(tallies).extracting(Placed::fact).containsExactly(TALLY);
     assertThat(tallies.get(0).fleet().getResource()).isEqualTo("chat");
-    assertThat(rows.problems()).isEmpty();
+    assertThat(rows.problems()).allMatch(problem -> problem.severity() == Severity.NOTE);
   }
 
   @ParameterizedTest
@@ -63,7 +67,7 @@ class RowsTest {
   void readsEveryUsualEncoding(String charset, boolean mark) {
     String text = (mark ? "\uFEFF" : "") + HEADER + ROW.replace("chat", "café");
 
-    Rows rows = new Rows("t", text.getBytes(Charset.forName(charset)));
+    Rows rows = new Rows("t", text.getBytes(Charset.forName(charset)), Lease.unlimited());
 
     assertThat(rows.tallies()).extracting(row -> row.fleet().getResource()).containsExactly("café");
   }
@@ -161,6 +165,7 @@ class RowsTest {
 
     assertThat(rows.tallies()).extracting(Placed::fact).containsExactly(TALLY);
     assertThat(rows.problems())
+        .filteredOn(problem -> problem.severity() != Severity.NOTE)
         .singleElement()
         .asString()
         .startsWith("t, line 4: ")
@@ -211,7 +216,64 @@ class RowsTest {
         .contains("if it is spike, give it that name");
   }
 
+  @Test
+  void namesEveryLineThatItPassesOver() {
+    Rows rows = rows("Load test\n" + HEADER + "UTC,-,n,n\n" + ROW + "# " + ROW + HEADER + "Total,,9,9");
+
+    assertThat(rows.tallies()).hasSize(1);
+    assertThat(rows.problems())
+        .extracting(problem -> problem.severity() + " " + problem)
+        .containsExactlyInAnyOrder(
+            "NOTE t, line 1: left out as a title, since it comes before the header",
+            "NOTE t, line 3: left out as units or a repeated header",
+            "WARNING t, line 5: left out as a comment",
+            "NOTE t, line 6: left out as units or a repeated header",
+            "NOTE t, line 7: left out as a row of totals");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        ROW + HEADER,
+        "note,time,resource,total,breached,more\nTotal,1773133200,chat,1200,3,",
+        "note,time,resource,total,breached\n#1,1773133200,chat,1200,3",
+        "time,resource,total,breached,note\n1773133200,chat,1200,3,\"see\n{\"\"a\"\":1}\n\"",
+        "{\"activities\":[1],\"time\":1773133200,\"resource\":\"a\",\"total\":1200,\"breached\":3}",
+        "```json\n" + JSON + "\n```"
+      })
+  void aRowWhoseRequiredColumnsParseIsData(String text) {
+    Rows rows = rows(text);
+
+    assertThat(rows.tallies()).extracting(Placed::fact).containsExactly(TALLY);
+    assertThat(rows.problems()).noneMatch(problem -> problem.severity() == Severity.ERROR);
+  }
+
+  @Test
+  void aBadRowIsNotExcusedByANameLikeATotals() {
+    Rows rows = rows("resource,time,total,breached\naverage,1773133200,,3");
+
+    assertThat(rows.tallies()).isEmpty();
+    assertThat(rows.problems()).extracting(Problem::severity).containsExactly(Severity.ERROR);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {ROW, "x\n", "x,x,x,x,x\n", "#\n"})
+  void chargesForGoodRowsAndBadOnesAlike(String row) {
+    byte[] content = (HEADER + row.repeat(20_000)).getBytes(UTF_8);
+    Lease memory = new MemoryBudget(32L * content.length + 4_000_000).lease();
+
+    assertThatThrownBy(() -> new Rows("t", content, memory)).isInstanceOf(OverBudgetException.class);
+  }
+
+  @Test
+  void refusesARowPastTheLimit() {
+    assertThatThrownBy(() -> rows(HEADER + ",".repeat(1_100_000)))
+        .hasMessageContaining("a million characters");
+    assertThatThrownBy(() -> rows("{\"total\":[" + "[],".repeat(400_000) + "1]}"))
+        .hasMessageContaining("a million characters");
+  }
+
   private static Rows rows(String text) {
-    return new Rows("t", text.getBytes(UTF_8));
+    return new Rows("t", text.getBytes(UTF_8), Lease.unlimited());
   }
 }

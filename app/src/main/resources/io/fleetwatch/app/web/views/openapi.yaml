@@ -401,6 +401,7 @@ components:
         rejected: {$ref: "#/components/schemas/LineNotes"}
         rejected_count: {type: integer}
         warnings: {$ref: "#/components/schemas/LineNotes"}
+        warning_count: {type: integer, description: Only in the reply to a table.}
     LineNotes: {type: array, description: "The first 1,000.", items: {$ref: "#/components/schemas/LineNote"}}
     LineNote:
       properties:
@@ -415,6 +416,7 @@ components:
         rejected: {$ref: "#/components/schemas/LineNotes"}
         rejected_count: {type: integer}
         warnings: {$ref: "#/components/schemas/LineNotes"}
+        warning_count: {type: integer, description: Only in the reply to a table.}
     Liveness:
       properties:
         alive: {type: boolean}
