@@ -36,11 +36,7 @@ final class Problems {
             (file, own) -> {
               own.stream()
                   .limit(SHOWN_PER_FILE)
-                  .forEach(
-                      p ->
-                          err.println(
-                              label(p.severity())
-                                  + Terminal.text(p.toString())));
+                  .forEach(p -> err.println(label(p.severity()) + Terminal.text(p.toString())));
               if (own.size() > SHOWN_PER_FILE) {
                 err.println(
                     Terminal.text(

@@ -1,12 +1,12 @@
 package io.fleetwatch.app.cli;
 
-import io.fleetwatch.producers.recordings.Place;
 import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.study.StudyReport;
 import io.fleetwatch.app.study.StudyResult;
 import io.fleetwatch.app.study.StudyTable;
 import io.fleetwatch.app.text.Failures;
 import io.fleetwatch.app.text.Terminal;
+import io.fleetwatch.producers.recordings.Place;
 import io.fleetwatch.producers.recordings.Problem;
 import io.fleetwatch.producers.recordings.Problem.Severity;
 import io.fleetwatch.producers.recordings.Reading;

@@ -1,6 +1,5 @@
 package io.fleetwatch.app.runs;
 
-import io.fleetwatch.streams.lag.state.LagSettings;
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.runs.RunBook.Listed;
 import io.fleetwatch.producers.EventSink;
@@ -20,6 +19,7 @@ import io.fleetwatch.schemas.fleets.RequestTally;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.RunReport;
 import io.fleetwatch.schemas.lag.FleetStatus;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -57,7 +57,12 @@ public final class RowPublisher implements AutoCloseable {
   private final DeadLetterGuard guard;
 
   public RowPublisher(
-      Cluster cluster, EventSink sink, Clock clock, List<FleetId> configured, int maxRuns, LagSettings lag) {
+      Cluster cluster,
+      EventSink sink,
+      Clock clock,
+      List<FleetId> configured,
+      int maxRuns,
+      LagSettings lag) {
     this.sink = sink;
     this.clock = clock;
     this.configured = configured;

@@ -1,13 +1,9 @@
 package io.fleetwatch.app.study;
 
-import java.util.Optional;
-import org.apache.avro.specific.SpecificRecord;
-import io.fleetwatch.streams.lag.ReportCheck;
-import io.fleetwatch.streams.plumbing.Rejection;
-import io.fleetwatch.producers.recordings.FleetNames;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fleetwatch.producers.EventSink;
+import io.fleetwatch.producers.recordings.FleetNames;
 import io.fleetwatch.producers.recordings.Recording;
 import io.fleetwatch.producers.recordings.Reports;
 import io.fleetwatch.producers.recordings.Shipment;
@@ -18,13 +14,17 @@ import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.MetricReport;
 import io.fleetwatch.schemas.fleets.RequestReport;
 import io.fleetwatch.schemas.fleets.RunReport;
+import io.fleetwatch.streams.lag.ReportCheck;
+import io.fleetwatch.streams.plumbing.Rejection;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.avro.specific.SpecificRecord;
 
 /**
  * Recordings on their way into the topics. Their namespace ends in a hash of their facts, so the
@@ -50,7 +50,10 @@ public final class StudyImport {
         Optional<Rejection> rejection = ReportCheck.of(report, now);
         if (rejection.isPresent()) {
           return Optional.of(
-              "a row of " + FleetNames.describe(recording.fleet()) + ": " + rejection.get().detail());
+              "a row of "
+                  + FleetNames.describe(recording.fleet())
+                  + ": "
+                  + rejection.get().detail());
         }
       }
     }

@@ -1,23 +1,18 @@
 package io.fleetwatch.app.study;
 
-import java.util.Map;
-import java.util.HashMap;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.text.RecordJson;
 import io.fleetwatch.producers.recordings.Recording;
 import io.fleetwatch.producers.recordings.Reports;
-import io.fleetwatch.schemas.fleets.FleetId;
-import io.fleetwatch.schemas.lag.ConfigStanding;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.streams.lag.Recomputation;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import org.apache.avro.specific.SpecificRecord;
+import java.util.Map;
 
 /**
  * A study's ranking and trials, whether computed from files or read back from the topics.

@@ -30,7 +30,12 @@ public final class RecordingRoutes implements AutoCloseable {
   public RecordingRoutes(Config config, Cluster cluster, EventSink sink, Clock clock) {
     this.recorder =
         new RowPublisher(
-            cluster, sink, clock, config.fleets().ids(), config.views().maxOtherItems(), config.lag().settings());
+            cluster,
+            sink,
+            clock,
+            config.fleets().ids(),
+            config.views().maxOtherItems(),
+            config.lag().settings());
   }
 
   public void addTo(Api api) {

@@ -1,7 +1,5 @@
 package io.fleetwatch.app.runs;
 
-import io.fleetwatch.producers.memory.Lease;
-import io.fleetwatch.streams.lag.state.LagSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +8,7 @@ import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.producers.KafkaSink;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.recordings.Rows;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
@@ -18,6 +17,7 @@ import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.RequestReport;
 import io.fleetwatch.schemas.fleets.RequestTally;
 import io.fleetwatch.schemas.lag.FleetStatus;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import io.fleetwatch.testing.Child;
 import io.fleetwatch.testing.Http;
 import io.fleetwatch.testing.Scratch;
@@ -117,10 +117,13 @@ class RecordingRoutesTest {
     closed.close();
     Rows rows =
         new Rows(
-            "runs", ("run_id,resource,start\nlost,lost," + Instant.now()).getBytes(StandardCharsets.UTF_8), Lease.unlimited());
+            "runs",
+            ("run_id,resource,start\nlost,lost," + Instant.now()).getBytes(StandardCharsets.UTF_8),
+            Lease.unlimited());
 
     try (RowPublisher recorder =
-        new RowPublisher(pipeline.cluster(), closed, Clock.systemUTC(), List.of(), 100, LagSettings.DEFAULTS)) {
+        new RowPublisher(
+            pipeline.cluster(), closed, Clock.systemUTC(), List.of(), 100, LagSettings.DEFAULTS)) {
       assertThatThrownBy(() -> recorder.marks(rows.runMarks())).isInstanceOf(KafkaException.class);
       assertThat(recorder.runs()).noneMatch(listed -> listed.fleet().getResource().equals("lost"));
     }

@@ -1,10 +1,5 @@
 package io.fleetwatch.producers.recordings;
 
-import java.time.Instant;
-import java.util.Collections;
-import java.util.Set;
-import java.util.HashSet;
-import java.util.stream.Collectors;
 import static java.util.Comparator.comparing;
 
 import io.fleetwatch.schemas.Keys;
@@ -15,15 +10,19 @@ import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.RequestTally;
 import io.fleetwatch.schemas.fleets.Run;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Puts the rows of many files together by fleet, and finds what is wrong between them. */
@@ -69,20 +68,23 @@ final class Assembly {
     var activitiesOf = byFleet(activities);
     var transitionsOf = byFleet(transitions);
     List<Recording> recordings = new ArrayList<>();
-    for (FleetId fleet : meanings.values().stream().distinct().sorted(comparing(Keys::of)).toList()) {
+    for (FleetId fleet :
+        meanings.values().stream().distinct().sorted(comparing(Keys::of)).toList()) {
       List<Poll> counts = distinct(pollsOf.apply(fleet), Poll::time, comparing(Poll::time));
       recordings.add(
           new Recording(
               fleet,
               checked(runsOf.apply(fleet), counts),
               counts,
-              distinct(talliesOf.apply(fleet), RequestTally::getTime, comparing(RequestTally::getTime)),
+              distinct(
+                  talliesOf.apply(fleet), RequestTally::getTime, comparing(RequestTally::getTime)),
               distinct(
                   pointsOf.apply(fleet),
                   point -> List.of(point.getTime(), point.getSignal()),
                   comparing(MetricPoint::getTime)),
               latestStates(activitiesOf.apply(fleet)),
-              distinct(transitionsOf.apply(fleet), same -> same, comparing(AlarmTransition::getTime))));
+              distinct(
+                  transitionsOf.apply(fleet), same -> same, comparing(AlarmTransition::getTime))));
     }
     return recordings;
   }

@@ -136,7 +136,8 @@ final class CsvTable {
     Otherwise otherwise = otherwise(number, cells);
     if (PLAIN_COMMENT.matcher(cells.get(0)).lookingAt()) {
       boolean wasRow = cells.size() >= keys.size() && used > 1;
-      table.report(wasRow ? Severity.WARNING : Severity.NOTE, number, Rows.leftOut(Otherwise.COMMENT));
+      table.report(
+          wasRow ? Severity.WARNING : Severity.NOTE, number, Rows.leftOut(Otherwise.COMMENT));
     } else if (used <= keys.size()) {
       Map<String, String> byKey = new HashMap<>();
       known.forEach((key, i) -> byKey.put(key, i < used ? Cells.clean(cells.get(i)) : ""));

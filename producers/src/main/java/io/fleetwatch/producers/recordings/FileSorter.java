@@ -1,6 +1,5 @@
 package io.fleetwatch.producers.recordings;
 
-import java.nio.ByteBuffer;
 import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.memory.OverBudgetException;
 import io.fleetwatch.producers.text.Gzip;
@@ -8,6 +7,7 @@ import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -150,7 +150,10 @@ final class FileSorter {
   private static byte[] readWhole(InputStream in, Lease memory) throws IOException {
     List<byte[]> pieces = new ArrayList<>();
     int size = 0;
-    for (byte[] piece; (piece = in.readNBytes(PIECE_BYTES)).length > 0; pieces.add(piece)) {
+    for (byte[] piece = in.readNBytes(PIECE_BYTES);
+        piece.length > 0;
+        piece = in.readNBytes(PIECE_BYTES)) {
+      pieces.add(piece);
       size += piece.length;
       if (size > MAX_FILE_BYTES) {
         throw new BadInput("larger than %d MiB; split it".formatted(MAX_FILE_BYTES >> 20));

@@ -1,7 +1,7 @@
 package io.fleetwatch.producers.recordings;
 
-import java.util.Iterator;
 import java.math.BigDecimal;
+import java.util.Iterator;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -12,7 +12,10 @@ import java.util.List;
  */
 public record Reading(
     List<Recording> recordings, List<Path> exchangeFiles, List<Problem> problems) {
-  /** Reads files, and the files in folders, telling each one's kind from its columns. Rows that the heap could not hold, with the timelines made of them, are a fatal problem. */
+  /**
+   * Reads files, and the files in folders, telling each one's kind from its columns. Rows that the
+   * heap could not hold, with the timelines made of them, are a fatal problem.
+   */
   public static Reading of(List<Path> paths) {
     return new FileSorter(HeapShares.forCommand().lease()).read(paths);
   }

@@ -1,6 +1,5 @@
 package io.fleetwatch.producers.recordings;
 
-import org.apache.avro.specific.SpecificRecord;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.ActivityReport;
 import io.fleetwatch.schemas.fleets.AlarmTransition;
@@ -18,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.avro.specific.SpecificRecord;
 
 /**
  * Packs facts into the reports that travel on the fleet topics, each well within a Kafka record.

@@ -55,6 +55,9 @@ final class Row {
     if (name != null && name.length() > MAX_NAME_CHARS) {
       throw wrong(column, "is longer than " + MAX_NAME_CHARS + " characters");
     }
+    if (name != null && name.indexOf('\uFFFD') >= 0) {
+      assume("some characters of " + column + " could not be read; save the file as UTF-8");
+    }
     return name;
   }
 

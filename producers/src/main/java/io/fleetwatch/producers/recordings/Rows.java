@@ -1,12 +1,10 @@
 package io.fleetwatch.producers.recordings;
 
-import io.fleetwatch.producers.memory.Lease;
-import io.fleetwatch.producers.recordings.Table.Otherwise;
-import java.util.HashMap;
-import java.util.Map;
 import static java.util.stream.Collectors.joining;
 
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.recordings.Problem.Severity;
+import io.fleetwatch.producers.recordings.Table.Otherwise;
 import io.fleetwatch.producers.text.TimeParser;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.AlarmTransition;
@@ -15,8 +13,10 @@ import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.RequestTally;
 import io.fleetwatch.schemas.fleets.Run;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;

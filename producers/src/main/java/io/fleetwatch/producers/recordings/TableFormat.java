@@ -85,13 +85,15 @@ final class TableFormat {
 
   /** Leaves the text where it was. */
   private static List<String> head(byte[] content, BufferedReader text) throws IOException {
-    if (ARCHIVE_STARTS.contains(HexFormat.of().formatHex(content, 0, Math.min(4, content.length)))) {
+    if (ARCHIVE_STARTS.contains(
+        HexFormat.of().formatHex(content, 0, Math.min(4, content.length)))) {
       throw new BadInput("this is a workbook or an archive; save each table as a CSV file");
     }
     char[] chars = new char[Math.min(content.length, RowReader.MAX_ROW_CHARS)];
     text.mark(chars.length + 1);
     int count = 0;
-    for (int more; count < chars.length && (more = text.read(chars, count, chars.length - count)) > 0; ) {
+    for (int more;
+        count < chars.length && (more = text.read(chars, count, chars.length - count)) > 0; ) {
       count += more;
     }
     text.reset();

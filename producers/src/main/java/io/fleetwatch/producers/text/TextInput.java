@@ -23,6 +23,8 @@ public final class TextInput {
   /** Enough to see the zero bytes of a wide encoding, and too few to reach a split token. */
   private static final int STREAM_SAMPLE = 12;
 
+  private static final int FILE_SAMPLE = 1 << 16;
+
   /** The detector also reports some encodings by names that it does not list. */
   private static final List<String> ENCODINGS =
       Stream.concat(
@@ -40,11 +42,20 @@ public final class TextInput {
   }
 
   /**
-   * A file in UTF-8, in Windows-1252, or with a byte-order mark. Only the whole of it can tell the
-   * first two apart, so this call copies it twice, for a moment.
+   * A file in UTF-8, in Windows-1252, or with a byte-order mark. The first two are alike up to the
+   * first accent, so this call may copy the whole file twice, for a moment.
    */
   public static BufferedReader reader(byte[] file) throws IOException {
-    return read(new ByteArrayInputStream(file), file.length + 1, "UTF-8", "windows-1252");
+    return read(new ByteArrayInputStream(file), sampleSize(file), "UTF-8", "windows-1252");
+  }
+
+  /** The detector takes seconds over a large file, and learns nothing from ASCII. */
+  private static int sampleSize(byte[] file) {
+    int ascii = 0;
+    while (ascii < file.length && file[ascii] >= 0) {
+      ascii++;
+    }
+    return ascii == file.length ? 1 : Math.min(file.length, ascii + FILE_SAMPLE);
   }
 
   private static BufferedReader read(InputStream in, int sample, String detectable, String usual)

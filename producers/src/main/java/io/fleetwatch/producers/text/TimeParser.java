@@ -88,7 +88,9 @@ public final class TimeParser {
   }
 
   private Instant stamp(String text, Consumer<String> assumptions) {
-    Matcher stamp = STAMP.matcher(COMPACT.matcher(text).replaceFirst("$1-$2-$3T$4:$5:$6"));
+    Matcher compact = COMPACT.matcher(text);
+    Matcher stamp =
+        STAMP.matcher(compact.lookingAt() ? compact.replaceFirst("$1-$2-$3T$4:$5:$6") : text);
     if (!stamp.matches()) {
       throw wrong("is not a date with a time of day");
     }

@@ -1,9 +1,9 @@
 package io.fleetwatch.producers.recordings;
 
-import io.fleetwatch.producers.memory.MemoryBudget;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.fleetwatch.producers.memory.MemoryBudget;
 import io.fleetwatch.producers.recordings.Problem.Severity;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.ActivityStatus;

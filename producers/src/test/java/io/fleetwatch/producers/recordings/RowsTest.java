@@ -1,13 +1,13 @@
 package io.fleetwatch.producers.recordings;
 
-import io.fleetwatch.producers.memory.Lease;
-import io.fleetwatch.producers.memory.MemoryBudget;
-import io.fleetwatch.producers.memory.OverBudgetException;
-import io.fleetwatch.producers.recordings.Problem.Severity;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.memory.MemoryBudget;
+import io.fleetwatch.producers.memory.OverBudgetException;
+import io.fleetwatch.producers.recordings.Problem.Severity;
 import io.fleetwatch.schemas.fleets.RequestTally;
 import java.nio.charset.Charset;
 import java.time.Instant;
@@ -218,7 +218,8 @@ class RowsTest {
 
   @Test
   void namesEveryLineThatItPassesOver() {
-    Rows rows = rows("Load test\n" + HEADER + "UTC,-,n,n\n" + ROW + "# " + ROW + HEADER + "Total,,9,9");
+    Rows rows =
+        rows("Load test\n" + HEADER + "UTC,-,n,n\n" + ROW + "# " + ROW + HEADER + "Total,,9,9");
 
     assertThat(rows.tallies()).hasSize(1);
     assertThat(rows.problems())
@@ -262,7 +263,8 @@ class RowsTest {
     byte[] content = (HEADER + row.repeat(20_000)).getBytes(UTF_8);
     Lease memory = new MemoryBudget(32L * content.length + 4_000_000).lease();
 
-    assertThatThrownBy(() -> new Rows("t", content, memory)).isInstanceOf(OverBudgetException.class);
+    assertThatThrownBy(() -> new Rows("t", content, memory))
+        .isInstanceOf(OverBudgetException.class);
   }
 
   @Test
