@@ -10,6 +10,8 @@ import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.Exchange;
 import io.fleetwatch.producers.exchanges.ExchangeFile;
+import io.fleetwatch.producers.exchanges.UnreadableException;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
@@ -19,7 +21,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -34,9 +35,6 @@ public final class ExchangeRoutes {
 
   /** How much larger than the body limit a gzip body may turn out to be. */
   private static final int MAX_EXPANSION = 16;
-
-  /** The audit would dead-letter a record from further ahead, after the caller had its 202. */
-  private static final Duration MAX_AHEAD = Duration.ofHours(1);
 
   private final Config config;
   private final EventSink sink;
@@ -55,7 +53,7 @@ public final class ExchangeRoutes {
   }
 
   public void addTo(Api api) {
-    api.post("/api/v1/exchanges", (request, body) -> new Upload().take(body));
+    api.post("/api/v1/exchanges", (request, body) -> new Upload().take(body, Api.memory(request)));
   }
 
   private static Counter counter(MeterRegistry meters, String outcome) {
@@ -73,9 +71,9 @@ public final class ExchangeRoutes {
     private long accepted;
     private long rejectedCount;
 
-    Reply take(byte[] body) {
+    Reply take(byte[] body, Lease memory) {
       long limit = (long) MAX_EXPANSION * config.http().maxBodyBytes();
-      try (ExchangeFile file = ExchangeFile.open(new ByteArrayInputStream(body), limit)) {
+      try (ExchangeFile file = ExchangeFile.open(new ByteArrayInputStream(body), limit, memory)) {
         for (ExchangeFile.Item item; (item = file.next()) != null; ) {
           if (item instanceof ExchangeFile.Good good) {
             publish(good.line(), good.exchange());
@@ -100,15 +98,14 @@ public final class ExchangeRoutes {
     }
 
     private void publish(long line, Exchange exchange) {
-      Instant time = exchange.time().orElse(now);
-      if (time.isAfter(now.plus(MAX_AHEAD))) {
-        reject(line, "time " + time + " is in the future; check the sender's clock and time zone");
-        return;
+      try {
+        exchange
+            .publish(profiles, Origin.HTTP, now, this::send)
+            .ifPresent(fault -> note(warnings, line, "the response was not all read: " + fault));
+        accepted++;
+      } catch (UnreadableException e) {
+        reject(line, String.valueOf(e.getMessage()));
       }
-      exchange
-          .read(profiles, Origin.HTTP, now, this::send)
-          .ifPresent(fault -> note(warnings, line, "the response was not all read: " + fault));
-      accepted++;
     }
 
     /** Stops at the first failure: while Kafka is away, every further send would block too. */

@@ -88,6 +88,26 @@ class ExchangeRoutesTest {
   }
 
   @Test
+  void anExchangeThatTheAuditWouldRefuseIsRejectedWhole() {
+    String tokens = "{\"logprob\":-1},".repeat(300) + "{}";
+    Http.Response reply =
+        pipeline.post(
+            PATH,
+            """
+            {"id": "huge", "request": {}, "response": {"usage": {"completion_tokens": 2000000000}, \
+            "choices": [{"logprobs": {"content": [%s]}}]}}
+            {"id": "after", "request": {}}
+            """
+                .formatted(tokens));
+
+    assertThat(reply.json().path("accepted").asInt()).isEqualTo(1);
+    assertThat(reply.json().at("/rejected/0/reason").asText())
+        .contains("unreported is 1999999699", "completion_tokens");
+    Pipeline.eventually(() -> assertThat(published("after")).hasSize(1));
+    assertThat(published("huge")).isEmpty();
+  }
+
+  @Test
   void aBodyWithNoExchangeIsABadRequest() {
     Http.Response reply = pipeline.post(PATH, "id,request\n");
 

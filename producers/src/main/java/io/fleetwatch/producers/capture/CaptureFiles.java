@@ -4,6 +4,8 @@ import static io.fleetwatch.producers.aws.AwsCallException.calling;
 
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.exchanges.ExchangeFile;
+import io.fleetwatch.producers.memory.HeapShares;
+import io.fleetwatch.producers.memory.Lease;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -82,14 +84,21 @@ public record CaptureFiles(CaptureLocation location, AwsClients aws) {
     return keys;
   }
 
-  /** Empty if the file has been deleted since it was listed. */
+  /** For a command. Empty if the file has been deleted since it was listed. */
   public Optional<ExchangeFile> open(String key) {
+    return open(key, HeapShares.forCommand().lease());
+  }
+
+  Optional<ExchangeFile> open(String key, Lease memory) {
     return calling(
         "s3:GetObject",
         () -> {
           try {
             return Optional.of(
-                ExchangeFile.open(aws.s3().getObject(r -> r.bucket(location.bucket()).key(key))));
+                ExchangeFile.open(
+                    aws.s3().getObject(r -> r.bucket(location.bucket()).key(key)),
+                    Long.MAX_VALUE,
+                    memory));
           } catch (NoSuchKeyException e) {
             return Optional.empty();
           }

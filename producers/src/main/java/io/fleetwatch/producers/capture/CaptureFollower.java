@@ -3,6 +3,9 @@ package io.fleetwatch.producers.capture;
 import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.ExchangeFile;
+import io.fleetwatch.producers.exchanges.UnreadableException;
+import io.fleetwatch.producers.memory.HeapShares;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
@@ -127,8 +130,8 @@ public final class CaptureFollower {
         return false;
       }
       if (!bookmark.has(key)) {
-        try {
-          publish(key, now);
+        try (Lease memory = HeapShares.UPLOADS.lease()) {
+          publish(key, now, memory);
           bookmark.add(key);
         } catch (CompletionException kafka) {
           throw kafka;
@@ -141,8 +144,8 @@ public final class CaptureFollower {
     return all;
   }
 
-  private void publish(String key, Instant now) throws IOException {
-    Optional<ExchangeFile> opened = files.open(key);
+  private void publish(String key, Instant now, Lease memory) throws IOException {
+    Optional<ExchangeFile> opened = files.open(key, memory);
     if (opened.isEmpty()) {
       return;
     }
@@ -150,23 +153,35 @@ public final class CaptureFollower {
     long rejected = 0;
     try (ExchangeFile file = opened.get()) {
       for (ExchangeFile.Item item; (item = file.next()) != null; ) {
-        if (item instanceof ExchangeFile.Good good) {
-          // A response that is not all readable says so in its records.
-          good.exchange()
-              .read(name -> profile, Origin.CAPTURE, now, batch -> send(batch, inFlight));
-        } else if (item instanceof ExchangeFile.Bad bad && rejected++ == 0) {
+        Optional<String> refusal = publish(item, now, inFlight);
+        if (refusal.isPresent() && rejected++ == 0) {
           LOG.warn(
               "A capture file has a line that is no exchange: deployment={} key={} line={} reason={}",
               profile.name(),
               key.replaceAll("\\p{Cc}", " "),
-              bad.line(),
-              bad.reason());
+              item.line(),
+              refusal.get());
         }
       }
     }
     inFlight.forEach(CompletableFuture::join);
     filesRead.increment();
     rejectedLines.increment((double) rejected);
+  }
+
+  /** Returns why the item is refused, if it is. */
+  private Optional<String> publish(
+      ExchangeFile.Item item, Instant now, Deque<CompletableFuture<Void>> inFlight) {
+    if (item instanceof ExchangeFile.Good good) {
+      try {
+        // A response that is not all readable says so in its records.
+        good.exchange()
+            .publish(name -> profile, Origin.CAPTURE, now, batch -> send(batch, inFlight));
+      } catch (UnreadableException e) {
+        return Optional.of(String.valueOf(e.getMessage()));
+      }
+    }
+    return item instanceof ExchangeFile.Bad bad ? Optional.of(bad.reason()) : Optional.empty();
   }
 
   /** Throws at the first failure: while Kafka is away, every further send would block too. */

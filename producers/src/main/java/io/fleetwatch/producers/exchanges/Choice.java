@@ -13,6 +13,8 @@ final class Choice {
   /** Keeps the largest possible record under the size that the pipeline accepts. */
   private static final int MAX_TEXT = 128;
 
+  private static final int EMPTY_HEAP_SIZE = 1024;
+
   final int index;
 
   /** Tokens that may belong to an echoed prompt, until its length is known. */
@@ -24,12 +26,16 @@ final class Choice {
   boolean suspected;
 
   private final TokenColumns.Packer packer = new TokenColumns.Packer();
+
   private List<TokenText> texts = new ArrayList<>();
   private int firstPosition;
   private int received;
   private int receivedBeforeText;
   private int generated = -1;
   private long silent;
+  private long unpackedHeapSize;
+  private long mostUnpacked;
+  private long charged;
 
   Choice(int index) {
     this.index = index;
@@ -45,7 +51,10 @@ final class Choice {
           case THIS_TEXT -> received > receivedBeforeText ? tokens.size() : 0;
           case ALL -> received > 0 ? tokens.size() : 0;
         };
-    List<TokenEntry> fresh = tokens.subList(Math.min(repeated, tokens.size()), tokens.size());
+    List<TokenEntry> fresh = new ArrayList<>();
+    for (int i = repeated; i < tokens.size(); i++) {
+      fresh.add(tokens.get(i).copy());
+    }
     received += fresh.size();
     if (part.repeats == Chunk.Repeats.THIS_TEXT) {
       receivedBeforeText = received;
@@ -63,8 +72,20 @@ final class Choice {
       text.setToken(spelling(token.text, token.id));
       text.setBestToken(best < 0 ? null : spelling(token.texts[best], token.ids[best]));
       texts.add(text);
+      unpackedHeapSize += HeapSize.of(text);
     }
     packer.add(token.logprob, token.values, token.listed, token.blind);
+    // The packer's arrays double as they grow, and stay for the next record.
+    unpackedHeapSize +=
+        2L * Float.BYTES * (2 + Math.min(token.listed, TokenColumns.MAX_ALTERNATIVES));
+    mostUnpacked = Math.max(mostUnpacked, unpackedHeapSize);
+  }
+
+  /** Charges for the most that the choice has held so far. */
+  void chargeTo(Tab memory) {
+    long more = EMPTY_HEAP_SIZE + mostUnpacked - charged;
+    charged += more;
+    memory.add(more);
   }
 
   /** The position of the next token. */
@@ -93,6 +114,7 @@ final class Choice {
     firstPosition += packer.size();
     packer.packInto(batch);
     texts = new ArrayList<>();
+    unpackedHeapSize = 0;
     return batch;
   }
 

@@ -51,6 +51,8 @@ final class Chunk {
   /** The settings that the server says it used. */
   @Nullable JsonNode echo;
 
+  long echoHeapSize;
+
   int promptTokens = -1;
 
   /** Tokens generated so far, over all choices. */

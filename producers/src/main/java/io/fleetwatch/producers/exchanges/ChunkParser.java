@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChunkParser {
   private final JsonParser parser;
-  private final Entries entries = new Entries();
+  private final Tab memory;
+  private final Entries entries;
   private final Chunk chunk = new Chunk();
 
   /** The one choice of every shape that has no {@code choices}. */
@@ -28,13 +29,15 @@ final class ChunkParser {
   private @Nullable String event;
   private @Nullable ObjectNode echo;
 
-  private ChunkParser(JsonParser parser) {
+  private ChunkParser(JsonParser parser, Tab memory) {
+    this.memory = memory;
+    this.entries = new Entries(memory);
     this.parser = parser;
   }
 
   /** Reads the object that starts at the parser's current token. */
-  static Chunk read(JsonParser parser) throws IOException, UnreadableException {
-    ChunkParser reader = new ChunkParser(parser);
+  static Chunk read(JsonParser parser, Tab memory) throws IOException, UnreadableException {
+    ChunkParser reader = new ChunkParser(parser, memory);
     reader.members();
     return reader.settle();
   }
@@ -75,7 +78,11 @@ final class ChunkParser {
         chunk.api = ApiShape.LLAMACPP_NATIVE;
         only.generated = Json.natural(parser);
       }
-      case "generation_settings" -> chunk.echo = new Trees().read(parser);
+      case "generation_settings" -> {
+        long before = memory.total();
+        chunk.echo = new Trees(memory).settings(parser);
+        chunk.echoHeapSize = memory.total() - before;
+      }
       case "meta_info" -> metaInfo();
       case "generated_text" -> {
         chunk.api = ApiShape.TGI_NATIVE;
@@ -105,6 +112,12 @@ final class ChunkParser {
     if (chunk.api != null && chunk.api != ApiShape.CHAT && chunk.api != ApiShape.COMPLETIONS) {
       chunk.parts.add(only);
     }
+    memory.add(
+        2L * HeapSize.OBJECT * (1 + chunk.parts.size())
+            + HeapSize.of(chunk.model)
+            + HeapSize.of(chunk.fingerprint)
+            + HeapSize.of(only.key)
+            + (streamedToken == null ? 0 : streamedToken.heapSize()));
     return chunk;
   }
 

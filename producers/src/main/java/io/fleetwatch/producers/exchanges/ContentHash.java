@@ -1,9 +1,8 @@
 package io.fleetwatch.producers.exchanges;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.fleetwatch.producers.memory.Lease;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -26,7 +25,7 @@ final class ContentHash {
   }
 
   /** Hashes the value at the parser's current token, whatever its spacing and escapes. */
-  static String of(JsonParser parser) throws IOException {
+  static String of(JsonParser parser, Lease scratch) throws IOException {
     ContentHash hash = new ContentHash();
     int depth = 0;
     do {
@@ -37,7 +36,8 @@ final class ContentHash {
       } else if (token.asString() != null) {
         hash.room().put(token.asByteArray()[0]);
       } else {
-        hash.add(parser.getText().getBytes(UTF_8));
+        hash.add(Json.utf8(parser, scratch));
+        scratch.resize(0);
       }
     } while (depth > 0 && parser.nextToken() != null);
     return hash.id();

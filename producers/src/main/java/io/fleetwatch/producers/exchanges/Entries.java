@@ -8,10 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses the ways in which servers write tokens and their alternatives. */
 final class Entries {
-  /** Bounds the memory that one JSON value of tiny entries can turn into. */
+  /** Far more than a reply holds, and quick to refuse. */
   private static final int MAX_ENTRIES = 1 << 19;
 
+  private final Tab memory;
   private int count;
+
+  Entries(Tab memory) {
+    this.memory = memory;
+  }
 
   /** Parses one element of an array of entries. */
   private interface Element {
@@ -54,7 +59,7 @@ final class Entries {
   static void list(JsonParser parser, TokenEntry owner) throws IOException {
     if (parser.isExpectedStartObjectToken()) {
       for (String text; (text = Json.member(parser)) != null; ) {
-        owner.list(Json.number(parser), -1, text);
+        owner.list(Json.number(parser), -1, Json.shortened(text, Json.MAX_TEXT));
       }
     } else if (Json.isArray(parser)) {
       while (Json.element(parser)) {
@@ -118,6 +123,7 @@ final class Entries {
         }
         TokenEntry entry = new TokenEntry();
         element.read(entry);
+        memory.add(entry.heapSize());
         entries.add(entry);
       }
     }

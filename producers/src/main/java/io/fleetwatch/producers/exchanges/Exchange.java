@@ -1,9 +1,14 @@
 package io.fleetwatch.producers.exchanges;
 
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.memory.OverBudgetException;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.schemas.tokens.TokenCheck;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -27,9 +32,11 @@ public final class Exchange {
 
   private final Labels labels;
   private final ExchangeRequest request;
-  private final byte[] response;
+  private final RecordedResponse response;
+  private final Lease memory;
 
-  Exchange(Labels labels, ExchangeRequest request, byte[] response) {
+  Exchange(Labels labels, ExchangeRequest request, RecordedResponse response, Lease memory) {
+    this.memory = memory;
     this.labels = labels;
     this.request = request;
     this.response = response;
@@ -54,6 +61,7 @@ public final class Exchange {
    * @param profiles gives a deployment's profile by name, which the exchange may then override
    * @param now the time of an exchange that has none
    * @return what could not be read of the response, if anything
+   * @throws OverBudgetException if other work has the memory, so that a later try may succeed
    */
   public Optional<String> read(
       Function<String, DeploymentProfile> profiles,
@@ -66,10 +74,63 @@ public final class Exchange {
     Instant time = time().orElse(now);
     ExchangeContext context =
         new ExchangeContext(origin, id(), time, labels.replica(), labels.runId(), false, false);
-    ExchangeReader reader =
-        new ExchangeReader(profile, request, context, InstantSource.fixed(time), out);
-    reader.feed(response);
-    reader.end();
-    return reader.fault();
+    try (Lease reading = memory.part()) {
+      ExchangeReader reader =
+          new ExchangeReader(profile, request, context, InstantSource.fixed(time), out, reading);
+      try {
+        response.feedTo(reader);
+        reader.end();
+      } catch (OverBudgetException e) {
+        if (e.fitsAlone()) {
+          throw e;
+        }
+        reader.noteFault(String.valueOf(e.getMessage()));
+        reader.end();
+      }
+      return reader.fault();
+    }
+  }
+
+  /**
+   * The same, for records that go to Kafka: {@code out} gets all of them or none.
+   *
+   * @throws UnreadableException if the audit would make a dead letter of one
+   */
+  public Optional<String> publish(
+      Function<String, DeploymentProfile> profiles,
+      Origin origin,
+      Instant now,
+      Consumer<TokenBatch> out)
+      throws UnreadableException {
+    Optional<String> future = TokenCheck.future(time().orElse(now), now);
+    if (future.isPresent()) {
+      throw new UnreadableException(future.get() + "; check the sender's clock and time zone");
+    }
+    List<TokenBatch> records = new ArrayList<>();
+    try (Tab held = new Tab(memory)) {
+      Optional<String> unread =
+          read(
+              profiles,
+              origin,
+              now,
+              batch -> {
+                records.add(batch);
+                held.add(HeapSize.of(batch));
+              });
+      held.settle();
+      for (TokenBatch batch : records) {
+        Optional<String> fault = TokenCheck.fault(batch);
+        if (fault.isPresent()) {
+          throw new UnreadableException(fault.get());
+        }
+      }
+      records.forEach(out);
+      return unread;
+    } catch (OverBudgetException e) {
+      if (e.fitsAlone()) {
+        throw e;
+      }
+      throw new UnreadableException(String.valueOf(e.getMessage()));
+    }
   }
 }

@@ -1,29 +1,32 @@
 package io.fleetwatch.producers.exchanges;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.fleetwatch.producers.exchanges.FileSplitter.Slice;
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.text.TimeParser;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.Reader;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Parses one object of an exchange file or of SageMaker Data Capture. */
 final class ExchangeParser {
-  private static final byte[] NO_BODY = new byte[0];
+  private static final TimeParser TIMES = new TimeParser();
 
-  private final JsonParser parser;
-  private final byte[] bytes;
-  private final int offset;
+  private final JsonParsers json;
+  private final Lease memory;
+  private long length;
   private @Nullable ExchangeRequest request;
-  private byte[] response = NO_BODY;
+  private RecordedResponse response = RecordedResponse.NONE;
   private @Nullable String id;
   private @Nullable String deployment;
   private @Nullable String replica;
@@ -34,142 +37,160 @@ final class ExchangeParser {
   private boolean failed;
   private boolean capturedOutput;
 
-  private ExchangeParser(JsonParser parser, byte[] bytes, int offset) {
-    this.parser = parser;
-    this.bytes = bytes;
-    this.offset = offset;
+  /** {@code memory} is charged for what the exchange holds. */
+  ExchangeParser(JsonParsers json, Lease memory) {
+    this.json = json;
+    this.memory = memory;
   }
 
-  static Exchange parse(Slice slice) throws UnreadableException {
-    ExchangeParser read = object(slice, (p, b, o) -> new ExchangeParser(p, b, o).members());
-    if (read.request == null) {
+  /**
+   * Parses the object with which the text starts.
+   *
+   * @param reading what the exchange will charge when it is read
+   * @throws UnreadableException if the object is sound JSON, and no exchange
+   */
+  Exchange parse(Supplier<Reader> text, Lease reading) throws IOException, UnreadableException {
+    json.object(text.get(), this::whole);
+    if (request == null) {
       throw new UnreadableException(
-          read.capturedOutput
+          capturedOutput
               ? "there is no endpointInput, so the settings are unknown; capture Input as well as Output"
               : "there is no \"request\" member holding the request body");
     }
     return new Exchange(
         new Exchange.Labels(
-            read.id != null ? read.id : object(slice, (p, b, o) -> ContentHash.of(p)),
-            Objects.requireNonNullElse(read.deployment, DeploymentProfile.DEFAULT_NAME),
-            read.time,
-            read.replica,
-            read.runId,
-            read.engine,
-            read.defaults),
-        read.request,
-        read.failed ? NO_BODY : read.response);
+            id != null
+                ? id
+                : json.object(text.get(), parser -> ContentHash.of(parser, memory.part())),
+            Objects.requireNonNullElse(deployment, DeploymentProfile.DEFAULT_NAME),
+            time,
+            replica,
+            runId,
+            engine,
+            defaults),
+        request,
+        failed ? RecordedResponse.NONE : response,
+        reading);
   }
 
-  private static <T> T object(Slice slice, Json.Body<T> body) throws UnreadableException {
-    return Json.object(Json.FACTORY, slice.bytes(), slice.offset(), slice.length(), body);
+  /** How many characters the object took, whether or not it was an exchange. */
+  long length() {
+    return length;
   }
 
-  private ExchangeParser members() throws IOException, UnreadableException {
+  private ExchangeParser whole(JsonParser parser) throws IOException, UnreadableException {
+    UnreadableException fault = null;
+    try {
+      members(parser);
+    } catch (UnreadableException e) {
+      fault = e;
+      Json.skipRest(parser, 1);
+    }
+    length = parser.currentLocation().getCharOffset();
+    if (fault != null) {
+      throw fault;
+    }
+    return this;
+  }
+
+  private void members(JsonParser parser) throws IOException, UnreadableException {
     for (String name; (name = Json.member(parser)) != null; ) {
       if (parser.hasToken(JsonToken.VALUE_NULL)) {
         continue;
       }
       switch (name) {
-        case "request" -> request = request().asSentBySdk();
-        case "response" -> response = response();
-        case "id" -> id = label(name);
-        case "deployment" -> deployment = label(name);
-        case "replica" -> replica = label(name);
-        case "run_id" -> runId = label(name);
-        case "time" -> time = time(name);
-        case "status" -> failed = isError(label(name));
-        case "engine" -> engine = engine(label(name));
-        case "defaults" -> defaults = defaults();
-        case "captureData", "eventMetadata" -> captureMembers();
+        case "request" -> request = request(parser).asSentBySdk();
+        case "response" -> response = RecordedResponse.parse(parser, memory);
+        case "id" -> id = label(parser, name);
+        case "deployment" -> deployment = label(parser, name);
+        case "replica" -> replica = label(parser, name);
+        case "run_id" -> runId = label(parser, name);
+        case "time" -> time = time(parser, name);
+        case "status" -> failed = isError(label(parser, name));
+        case "engine" -> engine = engine(label(parser, name));
+        case "defaults" -> defaults = defaults(parser);
+        case "captureData", "eventMetadata" -> captureMembers(parser);
         default -> parser.skipChildren();
       }
     }
-    return this;
   }
 
-  private ExchangeRequest request() throws IOException, UnreadableException {
+  private ExchangeRequest request(JsonParser parser) throws IOException, UnreadableException {
     if (parser.isExpectedStartObjectToken()) {
-      return ExchangeRequest.read(parser);
+      return ExchangeRequest.read(parser, memory);
     }
-    return request(Objects.requireNonNullElse(Json.text(parser), "").getBytes(UTF_8));
+    try (Lease body = memory.part()) {
+      return request(
+          parser.hasToken(JsonToken.VALUE_STRING) ? Json.utf8(parser, body) : new byte[0]);
+    }
   }
 
-  private static ExchangeRequest request(byte[] body) throws UnreadableException {
+  private ExchangeRequest request(byte[] body) throws UnreadableException {
     try {
-      return ExchangeRequest.parse(body);
+      return ExchangeRequest.parse(new ByteArrayInputStream(body), memory);
     } catch (UnreadableException e) {
       throw new UnreadableException("the request body can't be read: " + e.getMessage());
     }
   }
 
-  private byte[] response() throws IOException, UnreadableException {
-    if (parser.hasToken(JsonToken.VALUE_STRING)) {
-      return parser.getText().getBytes(UTF_8);
-    }
-    if (!parser.currentToken().isStructStart()) {
-      throw new UnreadableException("response must be an object, an array of chunks or a string");
-    }
-    int start = here();
-    if (parser.isExpectedStartObjectToken()) {
-      parser.skipChildren();
-    } else {
-      StringBuilder pieces = new StringBuilder();
-      boolean objects = false;
-      while (Json.element(parser)) {
-        objects |= parser.isExpectedStartObjectToken();
-        String piece = Objects.requireNonNullElse(Json.text(parser), "");
-        // Clients that iterate over a stream's lines drop the line ends.
-        pieces.append(piece.startsWith("data:") || piece.startsWith("event:") ? "\n" : "");
-        pieces.append(piece);
-      }
-      if (!objects) {
-        return pieces.toString().getBytes(UTF_8);
-      }
-    }
-    return Arrays.copyOfRange(bytes, start, here() + 1);
-  }
-
-  private int here() {
-    return offset + (int) parser.currentTokenLocation().getByteOffset();
-  }
-
-  private void captureMembers() throws IOException, UnreadableException {
+  private void captureMembers(JsonParser parser) throws IOException, UnreadableException {
     if (!Json.isObject(parser)) {
       return;
     }
     for (String name; (name = Json.member(parser)) != null; ) {
       switch (name) {
-        case "endpointInput" -> request = request(captured(name));
+        case "endpointInput" -> {
+          try (Lease body = memory.part()) {
+            request = request(captured(parser, name, body));
+          }
+        }
         case "endpointOutput" -> {
-          response = captured(name);
+          byte[] body = captured(parser, name, memory.part());
+          response = reader -> reader.feed(body);
           capturedOutput = true;
         }
-        case "eventId" -> id = label(name);
-        case "inferenceTime" -> time = time(name);
+        case "eventId" -> id = label(parser, name);
+        case "inferenceTime" -> time = time(parser, name);
         default -> parser.skipChildren();
       }
     }
   }
 
-  private byte[] captured(String name) throws IOException, UnreadableException {
-    JsonNode captured = new Trees().read(parser);
-    JsonNode data = captured.path("data");
-    if (data.isContainerNode()) {
-      return data.toString().getBytes(UTF_8);
+  private static byte[] captured(JsonParser parser, String name, Lease memory)
+      throws IOException, UnreadableException {
+    byte[] data = {};
+    boolean isText = true;
+    boolean isBase64 = true;
+    if (Json.isObject(parser)) {
+      for (String member; (member = Json.member(parser)) != null; ) {
+        if (member.equals("data") && !parser.hasToken(JsonToken.VALUE_NULL)) {
+          isText = parser.currentToken().isScalarValue();
+          data = isText ? Json.utf8(parser, memory) : Json.copy(parser, memory);
+        } else if (member.equals("encoding") && !parser.hasToken(JsonToken.VALUE_NULL)) {
+          isBase64 = "BASE64".equalsIgnoreCase(Json.text(parser));
+        } else {
+          parser.skipChildren();
+        }
+      }
     }
-    if (!captured.path("encoding").asText("BASE64").equalsIgnoreCase("BASE64")) {
-      return data.asText("").getBytes(UTF_8);
+    if (!isText || !isBase64) {
+      return data;
     }
     try {
-      return Base64.getDecoder().decode(data.asText("").replace("\n", "").replace("\r", ""));
+      memory.take(2L * data.length);
+      byte[] decoded =
+          Base64.getDecoder()
+              .decode(new String(data, ISO_8859_1).replace("\n", "").replace("\r", ""));
+      memory.resize(decoded.length);
+      return decoded;
     } catch (IllegalArgumentException e) {
       throw new UnreadableException(name + ".data is not BASE64, as its encoding says it is");
     }
   }
 
   /** A string or a number, as text; null if it is blank. */
-  private @Nullable String label(String name) throws IOException, UnreadableException {
+  private static @Nullable String label(JsonParser parser, String name)
+      throws IOException, UnreadableException {
     if (parser.hasToken(JsonToken.VALUE_NULL)) {
       return null;
     }
@@ -183,9 +204,15 @@ final class ExchangeParser {
     return parser.getText().isBlank() ? null : parser.getText();
   }
 
-  private @Nullable Instant time(String name) throws IOException, UnreadableException {
-    String text = label(name);
-    return text == null ? null : Timestamps.parse(name, text);
+  private static @Nullable Instant time(JsonParser parser, String name)
+      throws IOException, UnreadableException {
+    String text = label(parser, name);
+    try {
+      return text == null ? null : TIMES.read(text, assumption -> {});
+    } catch (IllegalArgumentException e) {
+      throw new UnreadableException(
+          "%s \"%s\" %s".formatted(name, Json.shortened(text, 40), e.getMessage()));
+    }
   }
 
   /** Other tools write words such as "ok" here, which don't make a response an error. */
@@ -201,12 +228,12 @@ final class ExchangeParser {
     }
   }
 
-  private Map<String, Object> defaults() throws IOException, UnreadableException {
+  private Map<String, Object> defaults(JsonParser parser) throws IOException, UnreadableException {
     if (!parser.isExpectedStartObjectToken()) {
       throw new UnreadableException("defaults must be an object, such as {} for none");
     }
     Map<String, Object> values = new HashMap<>();
-    JsonNode given = new Trees().read(parser);
+    JsonNode given = Objects.requireNonNull(new Trees(new Tab(memory)).settings(parser));
     given.properties().forEach(field -> values.put(field.getKey(), field.getValue()));
     return values;
   }

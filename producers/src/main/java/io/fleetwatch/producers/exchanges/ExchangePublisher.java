@@ -2,6 +2,9 @@ package io.fleetwatch.producers.exchanges;
 
 import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.producers.KafkaSink;
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.memory.MemoryBudget;
+import io.fleetwatch.producers.memory.OverBudgetException;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.schemas.registry.RegistryClient;
@@ -40,6 +43,10 @@ public final class ExchangePublisher implements AutoCloseable {
   private final Runnable closeSink;
   private final InstantSource clock;
   private final Semaphore room = new Semaphore(MAX_QUEUED_BYTES);
+
+  /** For the one exchange being read. The heap is the caller's, and its serving comes first. */
+  private final MemoryBudget reading = new MemoryBudget(Runtime.getRuntime().maxMemory() / 8);
+
   private final Set<CompletableFuture<Void>> unfinished = ConcurrentHashMap.newKeySet();
   private final ExecutorService worker =
       Executors.newSingleThreadExecutor(
@@ -84,8 +91,8 @@ public final class ExchangePublisher implements AutoCloseable {
    *
    * @return completes once Kafka has acknowledged the exchange. It fails with {@link
    *     RejectedExecutionException} if the queue is full or the publisher is closed, with {@link
-   *     UnreadableException} if a body could not all be read, and otherwise with the error of Kafka
-   *     or the registry
+   *     UnreadableException} if a body could not all be read or the audit would refuse the
+   *     exchange, and otherwise with the error of Kafka or the registry
    */
   public CompletableFuture<Void> publish(ServedExchange exchange) {
     int cost = exchange.size() + OVERHEAD_BYTES;
@@ -102,8 +109,10 @@ public final class ExchangePublisher implements AutoCloseable {
     try {
       worker.execute(
           () -> {
-            try {
-              send(exchange, now, result);
+            try (Lease memory = reading.lease()) {
+              send(exchange.parse(deployment.name(), memory), now, result);
+            } catch (OverBudgetException e) {
+              finish(result, Optional.of(new UnreadableException(String.valueOf(e.getMessage()))));
             } catch (UnreadableException | RuntimeException e) {
               finish(result, Optional.of(e));
             } finally {
@@ -131,13 +140,12 @@ public final class ExchangePublisher implements AutoCloseable {
     unfinished.forEach(result -> finish(result, Optional.of(closed())));
   }
 
-  private void send(ServedExchange served, Instant now, CompletableFuture<Void> result)
+  private void send(Exchange exchange, Instant now, CompletableFuture<Void> result)
       throws UnreadableException {
     List<TokenBatch> records = new ArrayList<>();
     Optional<Throwable> fault =
-        served
-            .parse(deployment.name())
-            .read(name -> deployment, Origin.LIBRARY, now, records::add)
+        exchange
+            .publish(name -> deployment, Origin.LIBRARY, now, records::add)
             .map(what -> new UnreadableException("the response was not all read: " + what));
     CompletableFuture<Void> all = CompletableFuture.completedFuture(null);
     // After one failure, each further send would only wait out the same outage.

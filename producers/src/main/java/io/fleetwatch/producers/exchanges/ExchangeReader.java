@@ -1,7 +1,8 @@
 package io.fleetwatch.producers.exchanges;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import io.fleetwatch.producers.exchanges.Chunk.Part;
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.memory.OverBudgetException;
 import io.fleetwatch.schemas.tokens.Reason;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import java.time.InstantSource;
@@ -28,18 +29,24 @@ public final class ExchangeReader {
 
   private final ExchangeRequest request;
   private final TokenRecordWriter recorder;
-  private final Framer framer = new Framer(this::read, this::noteFault);
-  private final JsonFactory json;
+  private final Lease memory;
+  private final Framer framer;
+  private final JsonParsers json;
+  private final Tab choicesMemory;
+  private final Lease waitingMemory;
   private final NavigableMap<Integer, Choice> choices = new TreeMap<>();
   private final Map<String, Integer> indexesByKey = new HashMap<>();
   private int promptTokens = -1;
   private int generated = -1;
   private int undecided;
+  private long undecidedHeapSize;
   private boolean announced;
   private boolean ended;
   private @Nullable String fault;
 
   /**
+   * A reader for a response whose size is already bounded.
+   *
    * @param clock gives each record's time
    * @param out takes the records, on the thread that calls this reader
    */
@@ -49,9 +56,27 @@ public final class ExchangeReader {
       ExchangeContext context,
       InstantSource clock,
       Consumer<TokenBatch> out) {
+    this(profile, request, context, clock, out, Lease.unlimited());
+  }
+
+  /**
+   * The same, charging {@code budget} for all that it holds until its {@link #end}. When that has
+   * no room, the reader stops reading and throws {@link OverBudgetException}; it can then be ended.
+   */
+  public ExchangeReader(
+      DeploymentProfile profile,
+      ExchangeRequest request,
+      ExchangeContext context,
+      InstantSource clock,
+      Consumer<TokenBatch> out,
+      Lease budget) {
     this.request = request;
     this.recorder = new TokenRecordWriter(profile, request, context, clock, out);
-    this.json = request.api() == ApiShape.COMPLETIONS ? Json.FREE_KEYS : Json.FACTORY;
+    this.memory = budget.part();
+    this.framer = new Framer(this::read, this::noteFault, memory);
+    this.json = new JsonParsers(memory);
+    this.choicesMemory = new Tab(memory);
+    this.waitingMemory = memory.part();
   }
 
   /** Names the replica, when only the response's headers tell. Call it before any record is out. */
@@ -75,11 +100,16 @@ public final class ExchangeReader {
     if (recorder.isLive()) {
       announce();
     }
-    framer.feed(bytes, offset, length);
+    withinBudget(() -> framer.feed(bytes, offset, length));
   }
 
   public void feed(byte[] bytes) {
     feed(bytes, 0, bytes.length);
+  }
+
+  /** Takes a part of the response that has already been parsed. */
+  void feed(Chunk chunk) {
+    withinBudget(() -> take(chunk));
   }
 
   /** Publishes the tokens gathered so far, if the origin is the tap. */
@@ -99,8 +129,8 @@ public final class ExchangeReader {
     if (ended) {
       return;
     }
+    withinBudget(framer::end);
     ended = true;
-    framer.end();
     if (choices.isEmpty()) {
       choices.put(0, new Choice(0));
     }
@@ -111,6 +141,13 @@ public final class ExchangeReader {
       recorder.finish(choice, generated > 0 ? (int) Math.max(0, missing) : choice.unreported());
       missing = 0;
     }
+    choices.clear();
+    memory.close();
+  }
+
+  /** The prompt's length by the server's count, or 0 if it gave none. */
+  public int promptTokens() {
+    return Math.max(0, promptTokens);
   }
 
   /** The first thing that could not be read, if any. It never quotes the response. */
@@ -118,17 +155,26 @@ public final class ExchangeReader {
     return Optional.ofNullable(fault);
   }
 
-  /** The bytes held for an unfinished JSON value. A response that isn't streamed is one value. */
-  public int buffered() {
-    return framer.buffered();
+  private void withinBudget(Runnable reading) {
+    try {
+      reading.run();
+    } catch (OverBudgetException e) {
+      framer.abandon(String.valueOf(e.getMessage()));
+      throw e;
+    }
   }
 
-  private void noteFault(String what) {
+  void noteFault(String what) {
     fault = fault == null ? what : fault;
   }
 
   private void read(byte[] bytes, int offset, int length) throws UnreadableException {
-    Chunk chunk = Json.object(json, bytes, offset, length, (p, b, o) -> ChunkParser.read(p));
+    try (Tab scratch = new Tab(memory)) {
+      take(json.<Chunk>object(bytes, offset, length, parser -> ChunkParser.read(parser, scratch)));
+    }
+  }
+
+  private void take(Chunk chunk) {
     recorder.learn(chunk);
     generated = Math.max(generated, chunk.generated);
     if (chunk.promptTokens > 0 && !request.hasSeveralPrompts()) {
@@ -139,9 +185,12 @@ public final class ExchangeReader {
       if (index >= ChoiceParser.MAX_CHOICES) {
         noteFault(ChoiceParser.TOO_MANY);
       } else {
-        take(choices.computeIfAbsent(index, Choice::new), part);
+        Choice choice = choices.computeIfAbsent(index, Choice::new);
+        take(choice, part);
+        choice.chargeTo(choicesMemory);
       }
     }
+    waitingMemory.resize(recorder.heapSize() + undecidedHeapSize);
   }
 
   /** The results of a native batch come in an array, and need not say which is which. */
@@ -166,6 +215,7 @@ public final class ExchangeReader {
     if (part.keyedBySpelling && request.echoesPrompt()) {
       choice.undecided.addAll(tokens);
       undecided += tokens.size();
+      undecidedHeapSize += tokens.stream().mapToLong(TokenEntry::heapSize).sum();
       if (promptTokens >= 0 || undecided > MAX_UNDECIDED) {
         settleEcho();
       }
@@ -192,5 +242,6 @@ public final class ExchangeReader {
       choice.undecided.clear();
     }
     undecided = 0;
+    undecidedHeapSize = 0;
   }
 }

@@ -7,12 +7,15 @@ import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.schemas.tokens.Sampling;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Set;
 
-/** The fields of a request body. Its prompt is skipped while parsing, and never kept. */
+/** The fields of a request body. Its prompt, and every value that no rule reads, is never kept. */
 public final class ExchangeRequest {
   /** Fields that hold the caller's content. Only whether they hold anything is noted. */
   private static final Set<String> CONTENT =
@@ -41,12 +44,19 @@ public final class ExchangeRequest {
 
   public static ExchangeRequest parse(byte[] body, int offset, int length)
       throws UnreadableException {
-    return Json.object(Json.FACTORY, body, offset, length, (parser, bytes, at) -> read(parser));
+    return parse(new ByteArrayInputStream(body, offset, length), Lease.unlimited());
+  }
+
+  /** The same, charging {@code memory} for all that the request holds. */
+  public static ExchangeRequest parse(InputStream body, Lease memory) throws UnreadableException {
+    return new JsonParsers(memory).object(body, parser -> read(parser, memory));
   }
 
   /** Reads the object that starts at the parser's current token. */
-  static ExchangeRequest read(JsonParser parser) throws IOException, UnreadableException {
-    Trees trees = new Trees();
+  static ExchangeRequest read(JsonParser parser, Lease memory)
+      throws IOException, UnreadableException {
+    Tab held = new Tab(memory);
+    Trees trees = new Trees(held);
     ObjectNode fields = JsonNodeFactory.instance.objectNode();
     for (String name; (name = Json.member(parser)) != null; ) {
       if (parser.hasToken(JsonToken.VALUE_NULL)) {
@@ -59,9 +69,10 @@ public final class ExchangeRequest {
         parser.skipChildren();
         fields.set(name, BooleanNode.valueOf(filled));
       } else {
-        fields.set(name, trees.read(parser));
+        trees.set(fields, name, trees.setting(name, parser));
       }
     }
+    held.settle();
     return new ExchangeRequest(fields);
   }
 

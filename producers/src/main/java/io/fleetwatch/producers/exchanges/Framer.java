@@ -2,6 +2,7 @@ package io.fleetwatch.producers.exchanges;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.fleetwatch.producers.memory.Lease;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
@@ -29,16 +30,18 @@ final class Framer {
   private final JsonScanner scanner = new JsonScanner();
 
   /** The unfinished object or line. */
-  private final Pending partial = new Pending();
+  private final Pending partial;
 
   /** The lines so far of an event whose data did not fit on one. */
-  private final Pending event = new Pending();
+  private final Pending event;
 
   private Mode mode = Mode.UNDECIDED;
   private boolean afterReturn;
   private boolean delivered;
 
-  Framer(Sink sink, Consumer<String> faults) {
+  Framer(Sink sink, Consumer<String> faults, Lease memory) {
+    this.partial = new Pending(memory.part());
+    this.event = new Pending(memory.part());
     this.sink = sink;
     this.faults = faults;
   }
@@ -69,13 +72,9 @@ final class Framer {
     }
     if (!delivered && (mode == Mode.EVENTS || partial.size > 0)) {
       faults.accept(
-          mode == Mode.JSON ? "the JSON ends early" : "neither JSON nor a stream of JSON events");
+          mode == Mode.JSON ? Json.ENDS_EARLY : "neither JSON nor a stream of JSON events");
     }
     stop();
-  }
-
-  int buffered() {
-    return partial.bytes.length + event.bytes.length;
   }
 
   private int feedJson(byte[] bytes, int from, int end) {
@@ -160,7 +159,7 @@ final class Framer {
     return true;
   }
 
-  private void abandon(String fault) {
+  void abandon(String fault) {
     faults.accept(fault);
     stop();
   }
@@ -172,12 +171,20 @@ final class Framer {
   }
 
   private static final class Pending {
+    private final Lease memory;
     private byte[] bytes = new byte[0];
     private int size;
 
+    Pending(Lease memory) {
+      this.memory = memory;
+    }
+
     void append(byte[] more, int offset, int length) {
       if (size + length > bytes.length) {
-        bytes = Arrays.copyOf(bytes, Math.min(Math.max(size + length, size * 2), Json.MAX_BYTES));
+        int capacity = Math.min(Math.max(size + length, size + size / 2), Json.MAX_BYTES);
+        memory.take(capacity);
+        bytes = Arrays.copyOf(bytes, capacity);
+        memory.resize(capacity);
       }
       System.arraycopy(more, offset, bytes, size, length);
       size += length;
@@ -186,6 +193,7 @@ final class Framer {
     void release() {
       bytes = new byte[0];
       size = 0;
+      memory.close();
     }
   }
 }

@@ -3,17 +3,13 @@ package io.fleetwatch.producers.exchanges;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.io.JsonEOFException;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.fleetwatch.producers.memory.Lease;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.Arrays;
+import java.io.StringWriter;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -29,71 +25,19 @@ final class Json {
   static final String TOO_LARGE = "larger than the limit of " + (MAX_BYTES >> 20) + " MiB";
   static final String TOO_DEEP = "nested deeper than the limit of " + MAX_DEPTH + " levels";
 
-  static final JsonFactory FACTORY = factory().build();
+  static final String ENDS_EARLY = "the JSON ends early";
+  static final String NOT_AN_OBJECT = "not a JSON object";
 
-  /** For maps keyed by token, whose endless new names would churn a shared symbol table. */
-  static final JsonFactory FREE_KEYS =
-      factory().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
+  /** Longer than any token, name or setting. */
+  static final int MAX_TEXT = 1024;
+
+  /** The most that a character takes on its way through a string to UTF-8. */
+  private static final int BYTES_TO_ENCODE = 5;
 
   private static final Pattern NUMBER =
       Pattern.compile("-?\\d{1,40}(\\.\\d{1,40})?([eE][-+]?\\d{1,3})?");
 
-  /** Reads an object whose opening brace is the current token, from the bytes being parsed. */
-  interface Body<T> {
-    T read(JsonParser parser, byte[] bytes, int offset) throws IOException, UnreadableException;
-  }
-
   private Json() {}
-
-  private static JsonFactoryBuilder factory() {
-    return new JsonFactoryBuilder()
-        .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-        .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
-        .disable(JsonFactory.Feature.CHARSET_DETECTION)
-        .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-        .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
-        .streamReadConstraints(
-            StreamReadConstraints.builder()
-                .maxNestingDepth(MAX_DEPTH)
-                .maxStringLength(MAX_BYTES)
-                .build());
-  }
-
-  /** Reads one object. Bytes that are not UTF-8, as a split token leaves, become U+FFFD. */
-  static <T> T object(JsonFactory factory, byte[] bytes, int offset, int length, Body<T> body)
-      throws UnreadableException {
-    try (JsonParser parser = factory.createParser(bytes, offset, length)) {
-      if (parser.nextToken() != JsonToken.START_OBJECT) {
-        throw new UnreadableException("not a JSON object");
-      }
-      return body.read(parser, bytes, offset);
-    } catch (IOException e) {
-      byte[] mended = new String(bytes, offset, length, UTF_8).getBytes(UTF_8);
-      if (!Arrays.equals(mended, 0, mended.length, bytes, offset, offset + length)) {
-        return object(factory, mended, 0, mended.length, body);
-      }
-      throw new UnreadableException(describe(e));
-    }
-  }
-
-  /** Jackson's own messages quote the input, which may be a prompt. */
-  private static String describe(IOException e) {
-    if (e instanceof JsonEOFException) {
-      return "the JSON ends early";
-    }
-    if (e instanceof StreamConstraintsException) {
-      return String.valueOf(e.getMessage()).contains("nesting")
-          ? TOO_DEEP
-          : "a number or a name is too long";
-    }
-    if (e instanceof JsonProcessingException json && json.getLocation() != null) {
-      int line = json.getLocation().getLineNr();
-      return "not valid JSON near column "
-          + json.getLocation().getColumnNr()
-          + (line > 1 ? " of its line " + line : "");
-    }
-    return "not valid JSON";
-  }
 
   /** Moves to the next member's value and gives its name, or null at the end of the object. */
   static @Nullable String member(JsonParser parser) throws IOException {
@@ -118,8 +62,63 @@ final class Json {
     return is(parser, JsonToken.START_ARRAY);
   }
 
+  /** A string, or the start of a very long one. */
   static @Nullable String text(JsonParser parser) throws IOException {
-    return is(parser, JsonToken.VALUE_STRING) ? parser.getText() : null;
+    if (!is(parser, JsonToken.VALUE_STRING)) {
+      return null;
+    }
+    if (parser.getTextLength() <= MAX_TEXT) {
+      return parser.getText();
+    }
+    StringBuilder start = new StringBuilder();
+    parser.getText(
+        new StringWriter() {
+          @Override
+          public void write(char[] chars, int offset, int length) {
+            start.append(chars, offset, Math.min(length, MAX_TEXT + 1 - start.length()));
+          }
+
+          @Override
+          public void write(String text) {
+            start.append(text, 0, Math.min(text.length(), MAX_TEXT + 1));
+          }
+        });
+    return shortened(start.toString(), MAX_TEXT);
+  }
+
+  /** The whole of the current string or name. A long one stays charged to {@code memory}. */
+  static byte[] utf8(JsonParser parser, Lease memory) throws IOException {
+    long before = memory.held();
+    if (parser.getTextLength() > MAX_TEXT) {
+      memory.take((long) BYTES_TO_ENCODE * parser.getTextLength());
+    }
+    byte[] bytes = parser.getText().getBytes(UTF_8);
+    memory.resize(before + (bytes.length > MAX_TEXT ? bytes.length : 0));
+    return bytes;
+  }
+
+  /** The object or array that starts at the current token, as UTF-8. */
+  static byte[] copy(JsonParser parser, Lease memory) throws IOException {
+    ByteArrayOutputStream bytes =
+        new ByteArrayOutputStream() {
+          @Override
+          public synchronized void write(byte[] more, int offset, int length) {
+            // The buffer doubles, and is copied at the end.
+            memory.take(3L * length);
+            super.write(more, offset, length);
+          }
+        };
+    try (JsonGenerator out = new JsonFactory().createGenerator(bytes)) {
+      out.copyCurrentStructure(parser);
+    }
+    return bytes.toByteArray();
+  }
+
+  /** Moves to the end of the value that is nested this deep, from anywhere inside it. */
+  static void skipRest(JsonParser parser, int depth) throws IOException {
+    while (parser.getParsingContext().getNestingDepth() >= depth) {
+      parser.nextToken();
+    }
   }
 
   /** Whether the value is a string or an array with something in it. */

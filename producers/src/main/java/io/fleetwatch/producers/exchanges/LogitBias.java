@@ -1,60 +1,75 @@
 package io.fleetwatch.producers.exchanges;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.schemas.tokens.TokenColumns;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A request's {@code logit_bias}, in OpenAI's form or any of llama.cpp's.
- *
- * @param byId the biases of the tokens that are given by id
- * @param lifted the ids with a positive bias, highest first
- * @param complete whether all of them are, so that the biases can be replayed
- * @param range the range of all the biases and zero
+ * A request's {@code logit_bias}, in OpenAI's form or any of llama.cpp's. It may name every token
+ * of a vocabulary and lasts as long as its stream, so it is held as sorted arrays.
  */
-record LogitBias(Map<Integer, Double> byId, List<Integer> lifted, boolean complete, double range) {
-  private static final double BAN = TokenColumns.FLOOR;
+final class LogitBias {
+  private static final LogitBias NONE = new LogitBias(new int[0], new float[0], true, 0);
 
-  static LogitBias of(JsonNode value) {
-    Map<String, Double> biases = new HashMap<>();
-    if (value.isObject()) {
-      value.properties().forEach(bias -> add(biases, bias.getKey(), bias.getValue()));
-    } else if (value.isArray()) {
-      for (JsonNode bias : value) {
-        JsonNode token = bias.isArray() ? bias.path(0) : bias.path("token");
-        // Quoted, so that the text "5" is not taken for the id 5.
-        add(biases, token.toString(), bias.isArray() ? bias.path(1) : bias.path("bias"));
-      }
-    } else if (!RequestFields.isOff(value)) {
-      add(biases, "", value);
-    }
-    Map<Integer, Double> byId = new HashMap<>();
-    double highest = 0;
-    double lowest = 0;
-    for (Map.Entry<String, Double> bias : biases.entrySet()) {
-      highest = Math.max(highest, bias.getValue());
-      lowest = Math.min(lowest, bias.getValue());
-      int id = TokenEntry.parseId(bias.getKey(), 0);
-      if (id >= 0) {
-        byId.put(id, bias.getValue());
-      }
-    }
-    List<Integer> lifted =
-        byId.keySet().stream()
-            .filter(id -> byId.getOrDefault(id, 0.0) > 0)
-            .sorted(Comparator.comparingDouble(id -> -byId.getOrDefault(id, 0.0)))
-            .toList();
-    return new LogitBias(byId, lifted, byId.size() == biases.size(), highest - lowest);
+  private final int[] ids;
+  private final float[] biases;
+  private final boolean complete;
+  private final double range;
+
+  /** The places of the highest positive biases, highest first: more than one list can mention. */
+  private final int[] lifted;
+
+  LogitBias(int[] sortedIds, float[] biases, boolean complete, double range) {
+    this.ids = sortedIds;
+    this.biases = biases;
+    this.complete = complete;
+    this.range = range;
+    // The bits of positive floats sort as the floats do.
+    this.lifted =
+        IntStream.range(0, biases.length)
+            .filter(at -> biases[at] > 0)
+            .mapToLong(at -> ((long) -Float.floatToIntBits(biases[at]) << Integer.SIZE) | at)
+            .sorted()
+            .limit(TokenEntry.MAX_LISTED + 2)
+            .mapToInt(key -> (int) key)
+            .toArray();
   }
 
-  /** llama.cpp bans a token with {@code false}; and a value we can't read could do as much. */
-  private static void add(Map<String, Double> biases, String token, JsonNode bias) {
-    boolean finite = bias.isNumber() && Double.isFinite(bias.asDouble());
-    double value = finite ? Math.max(BAN, Math.min(bias.asDouble(), -BAN)) : BAN;
-    biases.merge(finite || bias.isBoolean() ? token : "?" + token, value, Double::sum);
+  /** From a request's settings, or from a deployment's configured defaults. */
+  static LogitBias of(JsonNode value) {
+    if (value instanceof POJONode node && node.getPojo() instanceof LogitBias bias) {
+      return bias;
+    }
+    if (value.isMissingNode()) {
+      return NONE;
+    }
+    try (JsonParser parser = value.traverse()) {
+      parser.nextToken();
+      return LogitBiasParser.read(parser, new Tab(Lease.unlimited()));
+    } catch (IOException | UnreadableException e) {
+      throw new IllegalArgumentException("The default logit_bias can't be read", e);
+    }
+  }
+
+  /** Whether every token is given by id, so that the biases can be replayed. */
+  boolean complete() {
+    return complete;
+  }
+
+  /** The range of all the biases and zero. */
+  double range() {
+    return range;
+  }
+
+  long heapSize() {
+    return 2 * HeapSize.OBJECT
+        + (long) Integer.BYTES * (ids.length + biases.length + lifted.length);
   }
 
   /**
@@ -68,17 +83,37 @@ record LogitBias(Map<Integer, Double> byId, List<Integer> lifted, boolean comple
       return;
     }
     double unlisted = token.worst() + highestOutside(token);
-    token.logprob += byId.getOrDefault(token.id, 0.0).floatValue();
+    token.logprob += biasOf(token.id);
+    token.values = token.values.clone();
     for (int i = 0; i < token.listed; i++) {
-      token.values[i] += byId.getOrDefault(token.ids[i], 0.0).floatValue();
+      token.values[i] += biasOf(token.ids[i]);
     }
     token.blind |= token.gap() <= TokenColumns.TIE && unlisted - token.logprob > TokenColumns.TIE;
   }
 
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LogitBias that
+        && complete == that.complete
+        && range == that.range
+        && Arrays.equals(ids, that.ids)
+        && Arrays.equals(biases, that.biases);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(ids);
+  }
+
+  private float biasOf(int id) {
+    int at = Arrays.binarySearch(ids, id);
+    return at < 0 ? 0 : biases[at];
+  }
+
   private double highestOutside(TokenEntry token) {
-    for (int id : lifted) {
-      if (!token.mentions(id)) {
-        return byId.getOrDefault(id, 0.0);
+    for (int at : lifted) {
+      if (!token.mentions(ids[at])) {
+        return biases[at];
       }
     }
     return 0;

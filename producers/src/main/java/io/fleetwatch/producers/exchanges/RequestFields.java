@@ -30,6 +30,17 @@ final class RequestFields {
           extra_body sampling_params
           """);
 
+  /** Fields that hold further settings. */
+  static final Set<String> NESTS = words("sampling_params parameters options extra_body");
+
+  /** Fields that say what the response will hold. */
+  private static final Set<String> DESCRIPTIVE =
+      words(
+          """
+          stream echo include logprobs top_logprobs n_probs top_logprobs_num return_logprob details
+          top_n_tokens
+          """);
+
   /** Settings that the rules take into account, so that they excuse nothing by being there. */
   private static final Set<String> JUDGED =
       words(
@@ -169,6 +180,11 @@ final class RequestFields {
       return KNOWN.contains(name) ? null : Reason.UNKNOWN_FIELD;
     }
     return rule.neutral().test(value) ? null : rule.reason();
+  }
+
+  /** Whether anything depends on a field's value. The values of all others are never held. */
+  static boolean isRead(String name) {
+    return RULES.containsKey(name) || JUDGED.contains(name) || DESCRIPTIVE.contains(name);
   }
 
   /** Whether a value is absent, false, zero or empty. */

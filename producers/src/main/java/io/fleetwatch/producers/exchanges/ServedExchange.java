@@ -1,5 +1,7 @@
 package io.fleetwatch.producers.exchanges;
 
+import io.fleetwatch.producers.memory.Lease;
+import java.io.ByteArrayInputStream;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -61,12 +63,13 @@ public final class ServedExchange {
     return request.length + response.length;
   }
 
-  Exchange parse(String deployment) throws UnreadableException {
+  Exchange parse(String deployment, Lease memory) throws UnreadableException {
     String name = id != null ? id : ContentHash.of(request, response);
     return new Exchange(
         new Exchange.Labels(name, deployment, time, replica, runId, null, null),
-        ExchangeRequest.parse(request).asSentBySdk(),
-        response);
+        ExchangeRequest.parse(new ByteArrayInputStream(request), memory).asSentBySdk(),
+        reader -> reader.feed(response),
+        memory);
   }
 
   static String name(String what, String name) {

@@ -9,7 +9,11 @@ final class TokenEntry {
   private static final String ID_PREFIX = "token_id:";
 
   /** More than any server lists unless asked for its whole vocabulary. */
-  private static final int MAX_LISTED = 1024;
+  static final int MAX_LISTED = 1024;
+
+  private static final float[] NO_VALUES = {};
+  private static final int[] NO_IDS = {};
+  private static final @Nullable String[] NO_TEXTS = {};
 
   float logprob = Float.NaN;
   int id = -1;
@@ -27,9 +31,28 @@ final class TokenEntry {
   /** The alternatives that came, counting those without a value. */
   int offered;
 
-  float[] values = new float[5];
-  int[] ids = new int[5];
-  @Nullable String[] texts = new String[5];
+  float[] values = NO_VALUES;
+  int[] ids = NO_IDS;
+  @Nullable String[] texts = NO_TEXTS;
+
+  /** One to change while this one stays as it was parsed. The two share their list's arrays. */
+  TokenEntry copy() {
+    TokenEntry copy = new TokenEntry();
+    copy.logprob = logprob;
+    copy.id = id;
+    copy.text = text;
+    copy.linear = linear;
+    copy.listFrom(this);
+    return copy;
+  }
+
+  long heapSize() {
+    long bytes = 2 * HeapSize.OBJECT + HeapSize.of(text) + 3L * Integer.BYTES * values.length;
+    for (int i = 0; i < listed; i++) {
+      bytes += HeapSize.of(texts[i]);
+    }
+    return bytes;
+  }
 
   void name(@Nullable String text) {
     this.text = text;
@@ -43,7 +66,7 @@ final class TokenEntry {
       return;
     }
     if (listed == values.length) {
-      values = Arrays.copyOf(values, listed * 4);
+      values = Arrays.copyOf(values, Math.max(5, listed * 4));
       ids = Arrays.copyOf(ids, values.length);
       texts = Arrays.copyOf(texts, values.length);
     }

@@ -38,6 +38,8 @@ final class TokenRecordWriter {
   private @Nullable String model;
   private @Nullable LogitBias replayed;
   private @Nullable Reason excuse;
+  private long echoHeapSize;
+  private long heldHeapSize;
   private boolean shapeSeen;
   private boolean hasTokens;
 
@@ -76,7 +78,15 @@ final class TokenRecordWriter {
         evidence.echo().isMissingNode() && chunk.echo != null && chunk.echo.isObject()
             ? chunk.echo
             : evidence.echo();
+    if (evidence.echo().isMissingNode()) {
+      echoHeapSize = chunk.echoHeapSize;
+    }
     revise(new Evidence(api, fingerprint, echo, evidence.logprobs()));
+  }
+
+  /** What it keeps of the response: the server's settings, and the records that wait for them. */
+  long heapSize() {
+    return echoHeapSize + heldHeapSize;
   }
 
   void excuse(Reason reason) {
@@ -136,7 +146,9 @@ final class TokenRecordWriter {
    * excuse what came before, so records wait for it.
    */
   void flush(Choice choice) {
-    held.add(stamped(choice.pack()));
+    TokenBatch batch = stamped(choice.pack());
+    held.add(batch);
+    heldHeapSize += HeapSize.of(batch);
     boolean awaitsEcho =
         evidence.api() == ApiShape.LLAMACPP_NATIVE && evidence.echo().isMissingNode();
     if (!awaitsEcho || held.size() == MAX_HELD) {
@@ -155,6 +167,7 @@ final class TokenRecordWriter {
   private void release() {
     held.forEach(this::publish);
     held.clear();
+    heldHeapSize = 0;
   }
 
   private void revise(Evidence latest) {

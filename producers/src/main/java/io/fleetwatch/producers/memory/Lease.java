@@ -33,10 +33,17 @@ public final class Lease implements AutoCloseable {
    * @throws OverBudgetException if there is no room, in which case nothing is taken
    */
   public void take(long bytes) {
-    if (isClosed() || !budget.tryTake(bytes)) {
+    if (!tryTake(bytes)) {
       throw new OverBudgetException(budget.limit(), bytes <= budget.limit() - heldInAll());
     }
+  }
+
+  public boolean tryTake(long bytes) {
+    if (isClosed() || !budget.tryTake(bytes)) {
+      return false;
+    }
     add(bytes);
+    return true;
   }
 
   /** Takes or gives back, so as to hold this much. What its parts hold counts too. */

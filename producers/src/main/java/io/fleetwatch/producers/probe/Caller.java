@@ -118,15 +118,7 @@ final class Caller {
     return reader
         .fault()
         .map(fault -> Answer.failed("the reply is unreadable: " + fault))
-        .orElseGet(() -> new Answer(batches, promptTokens(reply), null));
-  }
-
-  private static int promptTokens(Reply reply) {
-    try {
-      return JSON.readTree(reply.body()).path("usage").path("prompt_tokens").asInt();
-    } catch (IOException notPlainJson) {
-      return 0;
-    }
+        .orElseGet(() -> new Answer(batches, reader.promptTokens(), null));
   }
 
   private static String refusal(Reply reply) {

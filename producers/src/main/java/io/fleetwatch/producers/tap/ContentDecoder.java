@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.tap;
 
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.tap.TapMetrics.Unread;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -13,8 +14,7 @@ import io.netty.handler.codec.compression.JdkZlibDecoder;
 import io.netty.handler.codec.compression.ZlibWrapper;
 import io.netty.handler.codec.compression.Zstd;
 import io.netty.handler.codec.compression.ZstdDecoder;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -34,13 +34,24 @@ interface ContentDecoder {
   /** Frees native memory, whether or not the body was complete. Never throws. */
   default void close() {}
 
-  /** Whether a coding's bytes pile up until {@link #end}. */
-  static boolean holdsBack(String coding) {
-    return coding.equals("br");
+  /** The most of its output that a coding may make its decoder remember. */
+  private static long largestWindow(String coding) {
+    return switch (coding) {
+      case IDENTITY -> 0;
+      case "zstd" -> 128 << 20;
+      case "br" -> 16 << 20;
+      default -> 32 << 10;
+    };
   }
 
-  /** {@code plain} may throw to stop the decoding, and the caller of the decoder gets that. */
-  static ContentDecoder of(String coding, Consumer<byte[]> plain) {
+  /** {@code out} may throw to stop the decoding, and the caller of the decoder gets that. */
+  static ContentDecoder of(String coding, Lease memory, Consumer<byte[]> out) {
+    Lease window = memory.part();
+    Consumer<byte[]> plain =
+        part -> {
+          window.resize(Math.min(largestWindow(coding), window.held() + part.length));
+          out.accept(part);
+        };
     if (coding.equals("zstd") && Zstd.isAvailable()) {
       return new Incremental(new ZstdDecoder(), plain);
     }
@@ -48,7 +59,7 @@ interface ContentDecoder {
       case IDENTITY -> plain::accept;
       case "gzip", "x-gzip" -> new Incremental(new JdkZlibDecoder(true, 0), plain);
       case "deflate" -> new Incremental(new JdkZlibDecoder(ZlibWrapper.ZLIB_OR_NONE, 0), plain);
-      case "br" -> new Brotli(plain);
+      case "br" -> new Brotli(memory, plain);
       default -> throw new UnreadException(Unread.ENCODING);
     };
   }
@@ -96,21 +107,24 @@ interface ContentDecoder {
 
   /** Brotli's pure-Java decoder can only pull, so it runs once the body is there. */
   final class Brotli implements ContentDecoder {
-    private final ByteArrayOutputStream body = new ByteArrayOutputStream();
+    private final KeptBody body = new KeptBody();
+    private final Lease memory;
     private final Consumer<byte[]> plain;
 
-    private Brotli(Consumer<byte[]> plain) {
+    private Brotli(Lease memory, Consumer<byte[]> plain) {
+      this.memory = memory;
       this.plain = plain;
     }
 
     @Override
     public void feed(byte[] coded) {
-      body.writeBytes(coded);
+      memory.take(KeptBody.heapSize(coded.length));
+      body.add(Buffer.buffer(coded));
     }
 
     @Override
     public void end() {
-      try (InputStream in = new BrotliInputStream(new ByteArrayInputStream(body.toByteArray()))) {
+      try (InputStream in = new BrotliInputStream(body.open())) {
         for (byte[] part = in.readNBytes(1 << 16); part.length > 0; part = in.readNBytes(1 << 16)) {
           plain.accept(part);
         }

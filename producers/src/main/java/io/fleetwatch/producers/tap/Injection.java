@@ -4,10 +4,13 @@ import io.fleetwatch.producers.exchanges.ApiShape;
 import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.producers.exchanges.ExchangeRequest;
 import io.fleetwatch.producers.exchanges.UnreadableException;
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.memory.OverBudgetException;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
+import java.io.ByteArrayInputStream;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,24 +19,32 @@ final class Injection {
   private static final String AS_CHAT = ",\"logprobs\":true,\"top_logprobs\":5}";
   private static final String AS_COMPLETIONS = ",\"logprobs\":5}";
 
+  private static final int COPIES_TO_SPLICE = 3;
+
   private final Injector injector;
   private final Engine engine;
   private final ExchangeRequest original;
   private final ExchangeRequest request;
   private Buffer body;
 
-  private Injection(Injector injector, Engine engine, ExchangeRequest original, Buffer body)
+  private Injection(
+      Injector injector, Engine engine, ExchangeRequest original, Buffer body, Lease memory)
       throws UnreadableException {
     this.injector = injector;
     this.engine = engine;
     this.original = original;
-    this.request = ExchangeRequest.parse(body.getBytes());
+    this.request = ExchangeRequest.parse(new ByteArrayInputStream(body.getBytes()), memory);
     this.body = body;
   }
 
-  /** Null if we don't know all that asking would change in the reply. */
+  /** Null if we don't know all that asking would change in the reply, or there is no room. */
   static @Nullable Injection of(
-      Injector injector, Engine engine, String path, ExchangeRequest original, Buffer body) {
+      Injector injector,
+      Engine engine,
+      String path,
+      ExchangeRequest original,
+      KeptBody body,
+      Lease memory) {
     // The route decides: llama.cpp's /completions takes the same body, and answers in its own
     // shape.
     boolean known =
@@ -47,9 +58,11 @@ final class Injection {
     if (!known || original.echoesPrompt()) {
       return null;
     }
-    try {
-      return new Injection(injector, engine, original, asking(original.api(), body));
-    } catch (UnreadableException e) {
+    try (Lease copies = memory.part()) {
+      memory.take(body.length());
+      copies.take((long) COPIES_TO_SPLICE * body.length());
+      return new Injection(injector, engine, original, asking(original.api(), body), memory);
+    } catch (UnreadableException | OverBudgetException e) {
       return null;
     }
   }
@@ -101,10 +114,10 @@ final class Injection {
   }
 
   /** Splices rather than writes anew, so that a schema's order and a seed's digits survive. */
-  private static Buffer asking(ApiShape api, Buffer body) {
+  private static Buffer asking(ApiShape api, KeptBody body) {
     byte[] bare =
         new MemberFilter(null, Set.of("logprobs", "top_logprobs"), false, false)
-            .apply(body.getBytes());
+            .apply(body.joined());
     int closingBrace = bare.length - 1;
     while (closingBrace > 0 && bare[closingBrace] != '}') {
       closingBrace--;

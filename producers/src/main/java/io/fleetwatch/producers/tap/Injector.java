@@ -2,12 +2,12 @@ package io.fleetwatch.producers.tap;
 
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.ExchangeRequest;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.tap.TapMetrics.Injected;
 import io.fleetwatch.producers.tap.TapSettings.InjectLogprobs;
 import io.fleetwatch.schemas.tokens.Sampling;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
 import java.nio.file.Files;
 import java.time.Clock;
 import java.time.Duration;
@@ -36,6 +36,7 @@ final class Injector {
           "Digest",
           "Signature",
           "X-Amz-Date",
+          "Trailer",
           "Expect");
 
   private final InjectLogprobs settings;
@@ -69,9 +70,11 @@ final class Injector {
   }
 
   /** Null if the request should go as it came. Otherwise the caller must release the injection. */
-  @Nullable Injection inject(String path, ExchangeRequest request, Buffer body) {
+  @Nullable Injection inject(String path, ExchangeRequest request, KeptBody body, Lease memory) {
     Injection injection =
-        isWorthAsking(request) ? Injection.of(this, profile.engine(), path, request, body) : null;
+        isWorthAsking(request)
+            ? Injection.of(this, profile.engine(), path, request, body, memory)
+            : null;
     if (injection != null && !permits.tryAcquire()) {
       metrics.count(Injected.AT_CAP);
       return null;

@@ -4,11 +4,12 @@ import io.fleetwatch.producers.exchanges.ExchangeReader;
 import io.fleetwatch.producers.exchanges.ExchangeRequest;
 import io.fleetwatch.producers.exchanges.ReplicaNames;
 import io.fleetwatch.producers.exchanges.UnreadableException;
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.memory.OverBudgetException;
 import io.fleetwatch.producers.tap.TapMetrics.Unread;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.SocketAddress;
-import java.io.ByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,20 +30,21 @@ final class Observation {
   }
 
   private final Observer observer;
+  private final Lease memory;
   private @Nullable ExchangeRequest request;
   private @Nullable ExchangeReader reader;
   private @Nullable ContentDecoder decoder;
-  private boolean decoderHoldsBack;
-  private long coded;
+
   private long decoded;
-  private long held;
+
   private int ticks;
   private boolean over;
 
   /** {@code body} is null if it was too large to keep. */
-  Observation(Observer observer, MultiMap headers, @Nullable Buffer body) {
+  Observation(Observer observer, MultiMap headers, @Nullable KeptBody body, Lease memory) {
+    this.memory = memory;
     this.observer = observer;
-    guard(() -> request = ExchangeRequest.parse(plain(headers, body)));
+    guard(() -> request = parse(headers, body));
   }
 
   /** Null if it could not be read. */
@@ -52,7 +54,7 @@ final class Observation {
 
   /** The upstream is going to get this request in place of the last. */
   void replaceRequest(ExchangeRequest other) {
-    request = other;
+    request = over ? null : other;
   }
 
   /** The request will be sent again, perhaps to another replica, as a new exchange. */
@@ -65,7 +67,7 @@ final class Observation {
     guard(
         () -> {
           if (request != null && reader == null) {
-            reader = observer.reader(request, peer);
+            reader = observer.reader(request, peer, memory);
             if (observer.replicaHeader() == null) {
               reader.announce();
             }
@@ -86,8 +88,8 @@ final class Observation {
           }
           if (status / 100 == 2) {
             String coding = Headers.coding(headers);
-            decoderHoldsBack = ContentDecoder.holdsBack(coding);
-            decoder = ContentDecoder.of(coding, plain -> read(current, plain));
+
+            decoder = ContentDecoder.of(coding, memory, plain -> read(current, plain));
           }
         });
   }
@@ -96,9 +98,8 @@ final class Observation {
     guard(
         () -> {
           if (decoder != null) {
-            coded += bytes.length;
+
             decoder.feed(bytes);
-            settleMemory();
           }
         });
   }
@@ -136,17 +137,6 @@ final class Observation {
       throw new UnreadException(Unread.TOO_LARGE);
     }
     current.feed(plain);
-    settleMemory();
-  }
-
-  private void settleMemory() {
-    long needed = (reader == null ? 0 : reader.buffered()) + (decoderHoldsBack ? coded : 0);
-    if (needed > held) {
-      if (!observer.memory().tryTake(needed - held)) {
-        throw new UnreadException(Unread.TOO_LARGE);
-      }
-      held = needed;
-    }
   }
 
   private void guard(Step step) {
@@ -158,10 +148,17 @@ final class Observation {
     } catch (UnreadableException | RuntimeException | Error e) {
       // Only the class, since a message could quote a prompt.
       LOG.debug("An exchange goes unread: cause={}", e.getClass().getName());
-      observer.unread(e instanceof UnreadException known ? known.reason() : Unread.MALFORMED);
+      observer.unread(reason(e));
       endReader();
       release();
     }
+  }
+
+  private static Unread reason(Throwable trouble) {
+    if (trouble instanceof UnreadException known) {
+      return known.reason();
+    }
+    return trouble instanceof OverBudgetException ? Unread.TOO_LARGE : Unread.MALFORMED;
   }
 
   private void endReader() {
@@ -177,38 +174,46 @@ final class Observation {
   private void release() {
     over = true;
     reader = null;
-    observer.memory().giveBack(held);
-    held = 0;
+    request = null;
+    memory.close();
     if (decoder != null) {
       decoder.close();
       decoder = null;
     }
   }
 
-  private static byte[] plain(MultiMap headers, @Nullable Buffer body) {
+  private ExchangeRequest parse(MultiMap headers, @Nullable KeptBody body)
+      throws UnreadableException {
     if (body == null) {
       throw new UnreadException(Unread.TOO_LARGE);
     }
     String coding = Headers.coding(headers);
-    if (coding.equals(ContentDecoder.IDENTITY)) {
-      return body.getBytes();
+    try (Lease scratch = memory.part()) {
+      KeptBody plain =
+          coding.equals(ContentDecoder.IDENTITY) ? body : decoded(coding, body, scratch);
+      return ExchangeRequest.parse(plain.open(), memory);
     }
-    ByteArrayOutputStream plain = new ByteArrayOutputStream();
+  }
+
+  private static KeptBody decoded(String coding, KeptBody body, Lease scratch) {
+    KeptBody plain = new KeptBody();
     ContentDecoder decoder =
         ContentDecoder.of(
             coding,
+            scratch,
             part -> {
-              if (plain.size() + part.length > Observer.MAX_REQUEST) {
+              if (plain.length() + part.length > Observer.MAX_REQUEST) {
                 throw new UnreadException(Unread.TOO_LARGE);
               }
-              plain.writeBytes(part);
+              scratch.take(KeptBody.heapSize(part.length));
+              plain.add(Buffer.buffer(part));
             });
     try {
-      decoder.feed(body.getBytes());
+      body.pieces().forEach(piece -> decoder.feed(piece.getBytes()));
       decoder.end();
     } finally {
       decoder.close();
     }
-    return plain.toByteArray();
+    return plain;
   }
 }

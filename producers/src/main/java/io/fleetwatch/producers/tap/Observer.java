@@ -6,6 +6,8 @@ import io.fleetwatch.producers.exchanges.ExchangeContext;
 import io.fleetwatch.producers.exchanges.ExchangeReader;
 import io.fleetwatch.producers.exchanges.ExchangeRequest;
 import io.fleetwatch.producers.exchanges.ReplicaNames;
+import io.fleetwatch.producers.memory.HeapShares;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.memory.MemoryBudget;
 import io.fleetwatch.producers.tap.TapMetrics.Outcome;
 import io.fleetwatch.producers.tap.TapMetrics.Unread;
@@ -26,10 +28,6 @@ import org.jspecify.annotations.Nullable;
 final class Observer implements AutoCloseable {
   static final int MAX_REQUEST = 16 << 20;
 
-  // A growing buffer briefly takes thrice what it holds, and a sidecar's heap is small.
-  private static final long MEMORY = Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 8);
-  private static final long OUTBOX = Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 16);
-
   /** How long a request that we know nothing of may still be somebody's neighbour. */
   private static final Duration BLIND_SPELL = Duration.ofMinutes(10);
 
@@ -38,7 +36,7 @@ final class Observer implements AutoCloseable {
   private final TapMetrics metrics;
   private final Clock clock;
   private final RecordQueue outbox;
-  private final MemoryBudget memory = new MemoryBudget(MEMORY);
+  private final MemoryBudget memory = HeapShares.TAPS.part();
   private final String idPrefix = HexFormat.of().toHexDigits(new SecureRandom().nextLong()) + "-";
   private final AtomicLong exchanges = new AtomicLong();
   private final AtomicInteger active = new AtomicInteger();
@@ -55,9 +53,10 @@ final class Observer implements AutoCloseable {
     this.replicas = replicas;
     this.metrics = metrics;
     this.clock = clock;
-    this.outbox = new RecordQueue(sink, OUTBOX, metrics, this::missedSomething);
+    this.outbox =
+        new RecordQueue(sink, HeapShares.TAP_RECORDS.part(), metrics, this::missedSomething);
     metrics.gauge("active.requests", "Requests and tunnels in flight", active::get);
-    metrics.gauge("held.bytes", "Bodies held for reading", memory::used);
+    metrics.gauge("held.bytes", "Memory held for the exchanges being read", memory::used);
   }
 
   MemoryBudget memory() {
@@ -70,13 +69,13 @@ final class Observer implements AutoCloseable {
   }
 
   /** A reader for a request that has just been sent to {@code peer}. */
-  ExchangeReader reader(ExchangeRequest request, SocketAddress peer) {
+  ExchangeReader reader(ExchangeRequest request, SocketAddress peer, Lease held) {
     String id = idPrefix + exchanges.incrementAndGet();
     String replica = replicas.name() != null ? replicas.name() : ReplicaNames.of(peer);
     ExchangeContext context =
         ExchangeContext.of(Origin.TAP, id, clock.instant())
             .withReplica(replicas.header() == null ? replica : null);
-    return new ExchangeReader(profile, request, context, clock, this::publish);
+    return new ExchangeReader(profile, request, context, clock, this::publish, held);
   }
 
   void began() {

@@ -1,11 +1,11 @@
 package io.fleetwatch.producers.tap;
 
 import io.fleetwatch.producers.EventSink;
+import io.fleetwatch.producers.exchanges.HeapSize;
 import io.fleetwatch.producers.memory.MemoryBudget;
 import io.fleetwatch.producers.tap.TapMetrics.Dropped;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.tokens.TokenBatch;
-import io.fleetwatch.schemas.tokens.TokenText;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -20,8 +20,6 @@ import org.slf4j.LoggerFactory;
 final class RecordQueue implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RecordQueue.class);
   private static final Duration DRAIN = Duration.ofSeconds(3);
-  private static final int RECORD_OVERHEAD = 512;
-  private static final int TEXT_OVERHEAD = 128;
 
   private record Entry(TokenBatch batch, int tokens, long bytes) {}
 
@@ -34,9 +32,9 @@ final class RecordQueue implements AutoCloseable {
   private final Occasionally warning = new Occasionally();
   private volatile boolean closing;
 
-  RecordQueue(EventSink sink, long capacityBytes, TapMetrics metrics, Runnable onDrop) {
+  RecordQueue(EventSink sink, MemoryBudget room, TapMetrics metrics, Runnable onDrop) {
     this.sink = sink;
-    this.room = new MemoryBudget(capacityBytes);
+    this.room = room;
     this.metrics = metrics;
     this.onDrop = onDrop;
     metrics.gauge("queued.bytes", "Records waiting for Kafka", room::used);
@@ -46,7 +44,7 @@ final class RecordQueue implements AutoCloseable {
 
   void offer(TokenBatch batch) {
     int tokens = batch.getLists().remaining() + batch.getUnreported();
-    Entry entry = new Entry(batch, tokens, size(batch));
+    Entry entry = new Entry(batch, tokens, HeapSize.of(batch));
     if (room.tryTake(entry.bytes())) {
       queue.add(entry);
     } else {
@@ -105,17 +103,5 @@ final class RecordQueue implements AutoCloseable {
   private void drop(Dropped reason, int tokens) {
     metrics.dropped(reason, tokens);
     onDrop.run();
-  }
-
-  private static long size(TokenBatch batch) {
-    long bytes =
-        (long) RECORD_OVERHEAD
-            + batch.getLogprobs().capacity()
-            + batch.getLists().capacity()
-            + batch.getAlternatives().capacity();
-    for (TokenText text : batch.getTexts()) {
-      bytes += TEXT_OVERHEAD + 2L * text.getToken().length();
-    }
-    return bytes;
   }
 }

@@ -1,9 +1,9 @@
 package io.fleetwatch.producers.tap;
 
 import io.fleetwatch.producers.exchanges.ExchangeRequest;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.tap.TapMetrics.Outcome;
 import io.vertx.core.Context;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
@@ -20,10 +20,12 @@ final class Relay implements Download.Witness {
 
   private final Context context;
   private final HttpServerRequest request;
+  private final ClientConnection.Turn turn;
   private final UpstreamClient upstream;
   private final Observer observer;
   private final @Nullable Injector injector;
   private final boolean generates;
+  private final Lease memory;
   private final Upload upload;
 
   /** Whether the request waits for its whole body, because it may get logprobs injected. */
@@ -37,28 +39,33 @@ final class Relay implements Download.Witness {
   private int resends;
   private long ticker = -1;
   private boolean retriedWithout;
+  private boolean halfClosed;
   private boolean over;
 
   Relay(
       Context context,
       HttpServerRequest request,
+      ClientConnection.Turn turn,
       UpstreamClient upstream,
       Observer observer,
       @Nullable Injector injector) {
     this.context = context;
     this.request = request;
+    this.turn = turn;
     this.upstream = upstream;
+    this.memory = observer.memory().lease();
     this.observer = observer;
     this.injector = injector;
     this.generates = Routes.generates(request.method(), request.path());
     this.held = generates && injector != null && injector.draws(request.headers());
     this.upload =
-        new Upload(request, observer.memory(), generates ? Observer.MAX_REQUEST : 0, this::read);
+        new Upload(request, turn, memory.part(), generates ? Observer.MAX_REQUEST : 0, this::read);
   }
 
   void start() {
     observer.began();
     request.response().closeHandler(closed -> finish(Outcome.CLIENT_LEFT));
+    turn.onHalfClose(this::halfClose);
     upload.start();
     if (generates) {
       ticker = context.owner().setPeriodic(TICK_MILLIS, timer -> tick());
@@ -79,22 +86,33 @@ final class Relay implements Download.Witness {
 
   @Override
   public void ended(boolean whole) {
-    finish(whole ? Outcome.RELAYED : Outcome.UPSTREAM_FAILED);
+    finish(whole ? Outcome.RELAYED : halfClosed ? Outcome.CLIENT_LEFT : Outcome.UPSTREAM_FAILED);
   }
 
-  private void read(@Nullable Buffer body) {
+  private void halfClose() {
+    halfClosed = true;
+    if (outgoing != null && !over) {
+      UpstreamConnection.halfClose(outgoing);
+    }
+  }
+
+  private void read(@Nullable KeptBody body) {
     if (!generates || download != null) {
       return;
     }
-    observation = new Observation(observer, request.headers(), body);
+    observation = new Observation(observer, request.headers(), body, memory.part());
     if (!held) {
       announce();
       return;
     }
     try {
       ExchangeRequest parsed = observation.request();
-      if (injector != null && parsed != null && body != null) {
-        injection = injector.inject(String.valueOf(request.path()), parsed, body);
+      if (injector != null && parsed != null && body != null && turn.trailers().isEmpty()) {
+        Lease copy = memory.part();
+        injection = injector.inject(String.valueOf(request.path()), parsed, body, copy);
+        if (injection == null) {
+          copy.close();
+        }
       }
       if (injection != null) {
         observation.replaceRequest(injection.request());
@@ -115,13 +133,16 @@ final class Relay implements Download.Witness {
     }
     outgoing = opened;
     ticksSinceSent = 0;
-    boolean reused = upstream.reuses(opened);
+    boolean reused = UpstreamConnection.lendTo(opened);
     opened
         .response()
         .onSuccess(this::answer)
         .onFailure(
             cause -> {
-              if (reused && mayResend()) {
+              if (halfClosed) {
+                // The upstream took the half-close for a client that has left, as most do.
+                finish(Outcome.CLIENT_LEFT);
+              } else if (reused && mayResend()) {
                 resends++;
                 resend();
               } else {
@@ -132,6 +153,9 @@ final class Relay implements Download.Witness {
       upload.sendTo(opened);
     } else {
       injection.sendTo(opened);
+    }
+    if (halfClosed) {
+      UpstreamConnection.halfClose(opened);
     }
     announce();
   }
@@ -240,6 +264,8 @@ final class Relay implements Download.Witness {
     if (observation != null) {
       observation.end(outcome == Outcome.RELAYED);
     }
+    memory.close();
+    turn.end();
     observer.ended(outcome);
   }
 }

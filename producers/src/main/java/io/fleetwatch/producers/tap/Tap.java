@@ -133,20 +133,25 @@ public final class Tap implements AutoCloseable {
       InetSocketAddress address = settings.listen();
       return vertx
           .createHttpServer(options)
-          .connectionHandler(UpstreamClient::expectResets)
+          .connectionHandler(
+              connection -> {
+                UpstreamClient.expectResets(connection);
+                ClientConnection.attachTo(connection);
+              })
           .requestHandler(request -> handle(request, upstream))
           .listen(address.getPort() == 0 ? ANY_PORT : address.getPort(), address.getHostString())
           .onSuccess(servers::add);
     }
 
     private void handle(HttpServerRequest request, UpstreamClient upstream) {
+      ClientConnection.Turn turn = ClientConnection.nextTurn(request.connection());
       if (request.method().equals(HttpMethod.CONNECT)) {
         request.response().setStatusCode(405).end();
       } else if (request.method().equals(HttpMethod.GET)
           && Headers.asksToUpgrade(request.headers())) {
         new Tunnel(context, request, upstream, observer).start();
       } else {
-        new Relay(context, request, upstream, observer, injector).start();
+        new Relay(context, request, turn, upstream, observer, injector).start();
       }
     }
   }

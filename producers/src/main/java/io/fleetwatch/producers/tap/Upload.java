@@ -1,6 +1,7 @@
 package io.fleetwatch.producers.tap;
 
-import io.fleetwatch.producers.memory.MemoryBudget;
+import io.fleetwatch.producers.memory.Lease;
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpHeaders;
@@ -14,25 +15,28 @@ import org.jspecify.annotations.Nullable;
  */
 final class Upload {
   private final HttpServerRequest request;
-  private final MemoryBudget memory;
+  private final ClientConnection.Turn turn;
+  private final Lease memory;
   private final int limit;
 
   /** The whole body so far while {@link #intact}; after that, only what is still to be sent. */
-  private Buffer kept = Buffer.buffer(0);
+  private KeptBody kept = new KeptBody();
 
   private boolean intact = true;
-  private int taken;
+  private Future<Void> written = Future.succeededFuture();
   private boolean ended;
   private boolean discarding;
   private @Nullable HttpClientRequest target;
-  private @Nullable Consumer<@Nullable Buffer> whenRead;
+  private @Nullable Consumer<@Nullable KeptBody> whenRead;
 
   /** {@code whenRead} is told once: the whole body, or null as soon as it proves too large. */
   Upload(
       HttpServerRequest request,
-      MemoryBudget memory,
+      ClientConnection.Turn turn,
+      Lease memory,
       int limit,
-      Consumer<@Nullable Buffer> whenRead) {
+      Consumer<@Nullable KeptBody> whenRead) {
+    this.turn = turn;
     this.request = request;
     this.memory = memory;
     this.limit = limit;
@@ -55,15 +59,12 @@ final class Upload {
   void sendTo(HttpClientRequest upstream) {
     target = upstream;
     upstream.setChunked(request.headers().contains(HttpHeaders.TRANSFER_ENCODING));
-    if (kept.length() > 0 && ended) {
-      upstream.end(kept);
-    } else if (ended) {
-      upstream.end();
+    kept.pieces().forEach(piece -> written = upstream.write(piece));
+    if (ended) {
+      UpstreamConnection.end(upstream, turn.trailers());
     } else {
       upstream.drainHandler(drained -> request.resume());
-      if (kept.length() > 0) {
-        upstream.write(kept);
-      } else if (request.headers().contains(HttpHeaders.EXPECT)) {
+      if (kept.length() == 0 && request.headers().contains(HttpHeaders.EXPECT)) {
         upstream.continueHandler(go -> request.response().writeContinue()).writeHead();
       }
       request.resume();
@@ -81,9 +82,9 @@ final class Upload {
   /** Gives up the copy of a body that has been sent. */
   void forget() {
     intact = false;
-    kept = Buffer.buffer(0);
-    memory.giveBack(taken);
-    taken = 0;
+    kept = new KeptBody();
+    // Pieces that the upstream has not yet taken are still in memory.
+    written.onComplete(sent -> memory.close());
   }
 
   /** Reads the rest into nothing, so that the client gets to see an early answer. */
@@ -100,13 +101,10 @@ final class Upload {
     if (discarding) {
       return;
     }
-    intact = intact && chunk.length() <= limit - taken && memory.tryTake(chunk.length());
-    if (intact) {
-      taken += chunk.length();
-    }
+    intact = intact && hasRoomFor(chunk);
     if (intact || target == null) {
-      kept.appendBuffer(chunk);
-    } else {
+      kept.add(chunk);
+    } else if (kept.length() > 0) {
       forget();
     }
     if (target != null) {
@@ -120,16 +118,21 @@ final class Upload {
     }
   }
 
+  private boolean hasRoomFor(Buffer chunk) {
+    return chunk.length() <= limit - kept.length()
+        && memory.tryTake(KeptBody.heapSize(chunk.length()));
+  }
+
   private void end() {
     ended = true;
     if (target != null && !discarding) {
-      target.end();
+      UpstreamConnection.end(target, turn.trailers());
     }
     tell(intact ? kept : null);
   }
 
-  private void tell(@Nullable Buffer body) {
-    Consumer<@Nullable Buffer> listener = whenRead;
+  private void tell(@Nullable KeptBody body) {
+    Consumer<@Nullable KeptBody> listener = whenRead;
     whenRead = null;
     if (listener != null) {
       listener.accept(body);

@@ -14,9 +14,6 @@ import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.PemTrustOptions;
-import java.util.Collections;
-import java.util.Set;
-import java.util.WeakHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,7 +30,7 @@ final class UpstreamClient {
 
   private final Upstream upstream;
   private final HttpClient client;
-  private final Set<HttpConnection> used = Collections.newSetFromMap(new WeakHashMap<>());
+
   private final Occasionally warning = new Occasionally();
 
   UpstreamClient(Vertx vertx, Upstream upstream) {
@@ -77,11 +74,6 @@ final class UpstreamClient {
               // The response's future reports the same failures.
               return outgoing.exceptionHandler(failure -> {});
             });
-  }
-
-  /** Notes a use of the request's connection, and says whether it had an earlier one. */
-  boolean reuses(HttpClientRequest outgoing) {
-    return !used.add(outgoing.connection());
   }
 
   /** Answers in the upstream's place, in the shape that OpenAI's clients show to their users. */

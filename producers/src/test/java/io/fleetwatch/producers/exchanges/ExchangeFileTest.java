@@ -83,6 +83,13 @@ class ExchangeFileTest {
   }
 
   @Test
+  void aSyntaxErrorInAnArrayOnOneLineSaysWhatItCost() throws IOException {
+    assertThat(items("[" + A + ",{'id':?}," + B + "]"))
+        .containsExactly(
+            "1 a", "1 not valid JSON near column 7; nothing after it in the array was read");
+  }
+
+  @Test
   void badMembersAreNamed() throws IOException {
     String lines =
         """
@@ -105,7 +112,7 @@ class ExchangeFileTest {
             "3 the request body",
             "4 response must be",
             "5 unknown engine \"vlm\"; use one of vllm,",
-            "6 time \"01/02/2026\" is not a time",
+            "6 time \"01/02/2026\" is not a date with a time of day",
             "7 defaults must be",
             "8 replica is longer",
             "9 nested deeper");

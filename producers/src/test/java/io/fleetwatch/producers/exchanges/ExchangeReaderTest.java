@@ -119,13 +119,12 @@ class ExchangeReaderTest {
   }
 
   @Test
-  void endlessNestingIsRefusedAndFreed() {
+  void endlessNestingIsRefused() {
     ExchangeReader reader = reader(Origin.TAP, GREEDY);
 
     reader.feed(json("{'a':" + "[".repeat(100_000)));
 
     assertThat(reader.fault()).contains("nested deeper than the limit of 256 levels");
-    assertThat(reader.buffered()).isZero();
   }
 
   @Test

@@ -158,10 +158,13 @@ class InjectionTest {
   void keepsToItsCapAndFreesAPlaceWhenAClientLeaves() throws IOException {
     start(Engine.VLLM, 1, 1);
     Peer first = rig.client().sendWhole(POST, SILENT);
-    assertThat(rig.server().body()).isEqualTo(ASKING);
+    Peer server = rig.server();
+    assertThat(server.body()).isEqualTo(ASKING);
 
     assertThat(forwarded("/v1/chat/completions", SILENT)).isEqualTo(SILENT);
     first.close();
+    server.untilClosed();
+    server.close();
     eventually(() -> rig.gauge("active.requests") == 0);
 
     assertThat(forwarded("/v1/chat/completions", SILENT)).isEqualTo(ASKING);

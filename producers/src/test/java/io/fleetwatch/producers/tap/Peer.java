@@ -35,6 +35,12 @@ final class Peer implements AutoCloseable {
     return send(lines + "\r\nContent-Length: " + body.length() + "\r\n\r\n" + body);
   }
 
+  /** Says that it will send no more, and goes on reading. */
+  Peer halfClose() throws IOException {
+    socket.shutdownOutput();
+    return this;
+  }
+
   Peer beginStream() throws IOException {
     return send(
         "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n");

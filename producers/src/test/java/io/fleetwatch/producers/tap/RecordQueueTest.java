@@ -4,6 +4,7 @@ import static io.fleetwatch.producers.tap.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.producers.EventSink;
+import io.fleetwatch.producers.memory.MemoryBudget;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
@@ -33,7 +34,8 @@ class RecordQueueTest {
   @Test
   void aBlockedSinkCostsRecordsButNeitherTimeNorMemory() {
     try (RecordQueue outbox =
-        new RecordQueue(sink, CAPACITY, new TapMetrics(meters, "chat"), () -> {})) {
+        new RecordQueue(
+            sink, new MemoryBudget(CAPACITY), new TapMetrics(meters, "chat"), () -> {})) {
       for (int i = 0; i < 1_000; i++) {
         outbox.offer(twoTokens());
       }
@@ -51,7 +53,8 @@ class RecordQueueTest {
   void countsWhatKafkaNeverAcknowledges() {
     kafka.complete(CompletableFuture.failedFuture(new IllegalStateException("no broker")));
     try (RecordQueue outbox =
-        new RecordQueue(sink, CAPACITY, new TapMetrics(meters, "chat"), () -> {})) {
+        new RecordQueue(
+            sink, new MemoryBudget(CAPACITY), new TapMetrics(meters, "chat"), () -> {})) {
       outbox.offer(twoTokens());
 
       eventually(() -> dropped("publish_failed") == 2);

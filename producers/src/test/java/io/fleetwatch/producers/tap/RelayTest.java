@@ -190,6 +190,8 @@ class RelayTest {
     reading.close();
 
     assertThat(thinking.untilClosed() + streaming.untilClosed()).isEmpty();
+    thinking.close();
+    streaming.close();
     eventually(() -> rig.count("requests", "outcome", "client_left") == 2 && rig.tokens() == 1);
   }
 

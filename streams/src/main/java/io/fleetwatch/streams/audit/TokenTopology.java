@@ -7,10 +7,15 @@ import io.fleetwatch.schemas.state.ModelWatch;
 import io.fleetwatch.schemas.state.OpenWindow;
 import io.fleetwatch.schemas.state.ReplicaDeltas;
 import io.fleetwatch.schemas.state.ReplicaLedger;
+import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.schemas.tokens.TokenCheck;
 import io.fleetwatch.streams.plumbing.Intake;
 import io.fleetwatch.streams.plumbing.Outlet;
+import io.fleetwatch.streams.plumbing.Rejection;
 import io.fleetwatch.streams.plumbing.StateSerde;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -47,7 +52,8 @@ public final class TokenTopology {
         Intake.source(builder, wire, Topics.TOKENS)
             .process(
                 () ->
-                    new JudgeProcessor(new Intake<>(wire, Topics.TOKENS, TokenCheck::of), settings),
+                    new JudgeProcessor(
+                        new Intake<>(wire, Topics.TOKENS, TokenTopology::rejection), settings),
                 Named.as("judge"),
                 SEEN,
                 PENDING,
@@ -97,5 +103,11 @@ public final class TokenTopology {
   private static <T extends SpecificRecord> StoreBuilder<?> store(
       KeyValueBytesStoreSupplier supplier, Class<T> type) {
     return Stores.keyValueStoreBuilder(supplier, Serdes.String(), new StateSerde<>(type));
+  }
+
+  private static Optional<Rejection> rejection(TokenBatch batch, Instant received) {
+    return TokenCheck.future(batch.getTime(), received)
+        .map(why -> new Rejection(Rejection.Reason.FUTURE, why))
+        .or(() -> TokenCheck.fault(batch).map(Rejection::invalid));
   }
 }

@@ -1,17 +1,16 @@
-package io.fleetwatch.streams.audit;
+package io.fleetwatch.schemas.tokens;
 
-import io.fleetwatch.schemas.tokens.Sampling;
-import io.fleetwatch.schemas.tokens.TokenBatch;
-import io.fleetwatch.schemas.tokens.TokenColumns;
-import io.fleetwatch.streams.plumbing.Rejection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what makes no sense in a token record, before it can reach any state. */
-final class TokenCheck {
+/**
+ * Finds what makes no sense in a token record. The audit makes a dead letter of such a record, and
+ * a producer that can answer its caller refuses it first.
+ */
+public final class TokenCheck {
   private static final int MAX_NAME = 512;
   private static final int MAX_POSITION = 1 << 30;
 
@@ -20,18 +19,21 @@ final class TokenCheck {
 
   private TokenCheck() {}
 
-  static Optional<Rejection> of(TokenBatch batch, Instant received) {
-    if (batch.getTime().isAfter(received.plus(MAX_AHEAD))) {
-      return Optional.of(
-          new Rejection(
-              Rejection.Reason.FUTURE,
-              "time is %s, over an hour after the broker received it at %s"
-                  .formatted(batch.getTime(), received)));
-    }
+  /** Why a record of this time can't be taken yet, if it can't. */
+  public static Optional<String> future(Instant time, Instant received) {
+    return time.isAfter(received.plus(MAX_AHEAD))
+        ? Optional.of(
+            "time %s is in the future, over an hour after it was received at %s"
+                .formatted(time, received))
+        : Optional.empty();
+  }
+
+  /** What else is wrong with a record, if anything. */
+  public static Optional<String> fault(TokenBatch batch) {
     String fault = names(batch);
     fault = fault != null ? fault : numbers(batch);
     fault = fault != null ? fault : settings(batch.getSampling());
-    return (fault != null ? Optional.of(fault) : TokenColumns.fault(batch)).map(Rejection::invalid);
+    return fault != null ? Optional.of(fault) : TokenColumns.fault(batch);
   }
 
   private static @Nullable String names(TokenBatch batch) {
@@ -59,7 +61,10 @@ final class TokenCheck {
     }
     String fault = count("choice", batch.getChoice());
     fault = fault != null ? fault : count("first_position", batch.getFirstPosition());
-    return fault != null ? fault : count("unreported", batch.getUnreported());
+    String unreported = count("unreported", batch.getUnreported());
+    return fault != null || unreported == null
+        ? fault
+        : unreported + "; check the response's count of tokens, such as usage.completion_tokens";
   }
 
   private static @Nullable String count(String field, int value) {
