@@ -8,6 +8,7 @@ import io.fleetwatch.app.text.Terminal;
 import io.fleetwatch.producers.KafkaSink;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.ExchangeFile;
+import io.fleetwatch.producers.exchanges.UnreadableException;
 import io.fleetwatch.producers.recordings.FleetNames;
 import io.fleetwatch.producers.recordings.Place;
 import io.fleetwatch.producers.recordings.Problem.Severity;
@@ -127,15 +128,20 @@ final class ImportCommand implements Callable<Integer> {
             reject(place, "its time is in the future; check its time zone");
             continue;
           }
-          good.exchange()
-              .read(
-                  profiles,
-                  Origin.IMPORT,
-                  now,
-                  batch -> shipment.add(Topics.TOKENS, List.of(batch)))
-              .ifPresent(
-                  fault -> say("warning: " + place + ": the response was not all read: " + fault));
-          count++;
+          try {
+            good.exchange()
+                .publish(
+                    profiles,
+                    Origin.IMPORT,
+                    now,
+                    batch -> shipment.add(Topics.TOKENS, List.of(batch)))
+                .ifPresent(
+                    fault ->
+                        say("warning: " + place + ": the response was not all read: " + fault));
+            count++;
+          } catch (UnreadableException e) {
+            reject(place, String.valueOf(e.getMessage()));
+          }
         }
       }
     }

@@ -14,7 +14,7 @@ public final class HeapShares {
   /** Taps' records that wait for Kafka. */
   public static final MemoryBudget TAP_RECORDS = new MemoryBudget(Math.min(16 << 20, HEAP / 16));
 
-  /** POSTed bodies and Data Capture files, and all that is made of them. */
+  /** POSTed bodies, Data Capture files and a probe's replies, and all that is made of them. */
   public static final MemoryBudget UPLOADS = new MemoryBudget(HEAP / 4);
 
   private HeapShares() {}

@@ -9,6 +9,9 @@ import io.fleetwatch.producers.exchanges.ExchangeContext;
 import io.fleetwatch.producers.exchanges.ExchangeReader;
 import io.fleetwatch.producers.exchanges.ExchangeRequest;
 import io.fleetwatch.producers.exchanges.UnreadableException;
+import io.fleetwatch.producers.memory.HeapShares;
+import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.memory.OverBudgetException;
 import io.fleetwatch.producers.probe.Target.Reply;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
@@ -56,10 +59,12 @@ final class Caller {
       return Answer.failed("no reply before the time limit");
     }
     byte[] request = body(question);
-    try {
+    try (Lease memory = HeapShares.UPLOADS.lease()) {
       Reply reply = target.generate(request, Duration.between(now, deadline).plusMillis(1));
-      return reply.status() == 200 ? read(request, reply, now) : Answer.failed(refusal(reply));
-    } catch (IOException | UnreadableException e) {
+      return reply.status() == 200
+          ? read(request, reply, now, memory)
+          : Answer.failed(refusal(reply));
+    } catch (IOException | UnreadableException | OverBudgetException e) {
       return Answer.failed(String.valueOf(e.getMessage()));
     }
   }
@@ -106,13 +111,16 @@ final class Caller {
     return body.toString().getBytes(UTF_8);
   }
 
-  private Answer read(byte[] request, Reply reply, Instant started) throws UnreadableException {
+  private Answer read(byte[] request, Reply reply, Instant started, Lease memory)
+      throws UnreadableException {
+    memory.take(reply.body().length);
     List<TokenBatch> batches = new ArrayList<>();
     ExchangeContext context =
         ExchangeContext.of(Origin.PROBE, "probe-" + UUID.randomUUID(), started)
             .withReplica(reply.replica());
     ExchangeReader reader =
-        new ExchangeReader(profile, ExchangeRequest.parse(request), context, clock, batches::add);
+        new ExchangeReader(
+            profile, ExchangeRequest.parse(request), context, clock, batches::add, memory);
     reader.feed(reply.body());
     reader.end();
     return reader

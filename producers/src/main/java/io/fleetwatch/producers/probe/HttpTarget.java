@@ -1,6 +1,8 @@
 package io.fleetwatch.producers.probe;
 
 import io.fleetwatch.producers.exchanges.ReplicaNames;
+import io.fleetwatch.producers.memory.HeapShares;
+import io.fleetwatch.producers.memory.Lease;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -164,15 +166,22 @@ public final class HttpTarget implements Target {
             : ReplicaNames.of(response.getHeader(access.replicaHeader()));
     Promise<Reply> reply = Promise.promise();
     Buffer body = Buffer.buffer();
+    Lease memory = HeapShares.UPLOADS.lease();
+    reply.future().onComplete(over -> memory.close());
     response
         .exceptionHandler(reply::tryFail)
         .endHandler(
             end -> reply.tryComplete(new Reply(response.statusCode(), body.getBytes(), replica)))
         .handler(
             chunk -> {
-              if (body.length() + chunk.length() <= MAX_REPLY) {
+              boolean tooLong = body.length() + chunk.length() > MAX_REPLY;
+              // The buffer is copied when it grows, and at the end.
+              if (!tooLong && memory.tryTake(2L * chunk.length())) {
                 body.appendBuffer(chunk);
-              } else if (reply.tryFail("the reply is over " + (MAX_REPLY >> 20) + " MiB")) {
+              } else if (reply.tryFail(
+                  tooLong
+                      ? "the reply is over " + (MAX_REPLY >> 20) + " MiB"
+                      : "there is no memory left for the reply; raise the heap (-Xmx)")) {
                 response.request().connection().close();
               }
             });

@@ -33,6 +33,7 @@ final class KeptBody {
     return length;
   }
 
+  @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else.
   InputStream open() {
     Iterator<Buffer> each = pieces.iterator();
     return new SequenceInputStream(
