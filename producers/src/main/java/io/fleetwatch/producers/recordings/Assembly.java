@@ -81,7 +81,7 @@ final class Assembly {
               distinct(
                   pointsOf.apply(fleet),
                   point -> List.of(point.getTime(), point.getSignal()),
-                  comparing(MetricPoint::getTime)),
+                  comparing(MetricPoint::getTime).thenComparing(point -> point.getSignal().name())),
               latestStates(activitiesOf.apply(fleet)),
               distinct(
                   transitionsOf.apply(fleet), same -> same, comparing(AlarmTransition::getTime))));
