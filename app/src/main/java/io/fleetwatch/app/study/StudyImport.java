@@ -1,6 +1,5 @@
 package io.fleetwatch.app.study;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.producers.recordings.FleetNames;
@@ -16,14 +15,10 @@ import io.fleetwatch.schemas.fleets.RequestReport;
 import io.fleetwatch.schemas.fleets.RunReport;
 import io.fleetwatch.streams.lag.ReportCheck;
 import io.fleetwatch.streams.plumbing.Rejection;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
 
 /**
@@ -31,13 +26,11 @@ import org.apache.avro.specific.SpecificRecord;
  * same facts imported again change nothing, and corrected files never mix with the earlier ones.
  */
 public final class StudyImport {
-  private static final int HASH_BYTES = 4;
-
   private final String namespace;
   private final List<Recording> recordings;
 
   public StudyImport(String name, List<Recording> recordings) {
-    String own = name + "-" + hash(recordings);
+    String own = name + "-" + Fingerprint.of(recordings);
     this.namespace = own;
     this.recordings =
         recordings.stream().map(recording -> recording.as(own, recording.runs())).toList();
@@ -124,27 +117,5 @@ public final class StudyImport {
             Topics.CAPACITY,
             List.of(
                 CapacityReport.newBuilder().setFleet(fleet).setCompleteThrough(through).build()));
-  }
-
-  private static String hash(List<Recording> recordings) {
-    try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      recordings.stream()
-          .flatMap(
-              r ->
-                  Stream.<List<?>>of(
-                      List.of(r.fleet()),
-                      r.runs(),
-                      r.polls(),
-                      r.tallies(),
-                      r.points(),
-                      r.activities(),
-                      r.transitions()))
-          .flatMap(List::stream)
-          .forEach(fact -> digest.update(fact.toString().getBytes(UTF_8)));
-      return HexFormat.of().formatHex(digest.digest(), 0, HASH_BYTES);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM has SHA-256", e);
-    }
   }
 }
