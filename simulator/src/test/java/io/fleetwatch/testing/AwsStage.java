@@ -53,7 +53,8 @@ public class AwsStage implements AutoCloseable {
 
   public static String awsBlock(URI endpoint) {
     return """
-    aws: {region: us-east-1, endpoint: "%s", access_key_id: stand-in, secret_access_key: stand-in}
+    aws: {region: us-east-1, endpoint: "%s", access_key_id: stand-in, secret_access_key: stand-in,
+      calls_per_second: 10000}
     """
         .formatted(endpoint);
   }

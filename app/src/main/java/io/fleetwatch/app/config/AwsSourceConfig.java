@@ -19,11 +19,15 @@ import java.util.Optional;
 /** Fleets and discovery rules on AWS. It takes every entry that no other source owns. */
 final class AwsSourceConfig implements SourceConfig {
   private final AwsAccess defaults;
+  private final int callsPerSecond;
   private final List<AwsFleetSettings> fleets = new ArrayList<>();
   private final List<AwsDiscovery> rules = new ArrayList<>();
 
-  AwsSourceConfig(AwsAccess defaults) {
+  AwsSourceConfig(Section aws, AwsAccess defaults) {
     this.defaults = defaults;
+    this.callsPerSecond =
+        aws.integer("calls_per_second", 1, AwsSource.MOST_CALLS_PER_SECOND)
+            .orElse(AwsSource.USUAL_CALLS_PER_SECOND);
   }
 
   @Override
@@ -38,6 +42,10 @@ final class AwsSourceConfig implements SourceConfig {
     FleetOptions options = FleetOptionsConfig.read(entry, AwsSource.USUAL);
     Optional<CloudWatchMetric> load = MetricConfig.load(entry.section("load"));
     Optional<CloudWatchMetric> latency = MetricConfig.latency(entry.section("latency"), resource);
+    Optional<CloudWatchMetric> demand = MetricConfig.demand(entry.section("demand"));
+    if (entry.has("wake_threshold") && !entry.has("demand")) {
+      entry.problem("wake_threshold", "has no effect without demand");
+    }
     if (entry.has("load") && !entry.has("load_threshold")) {
       entry.problem(
           "load_threshold", "is required with load, which the alarm's threshold may not fit");
@@ -50,7 +58,14 @@ final class AwsSourceConfig implements SourceConfig {
     }
     Optional<AwsFleetSettings> fleet =
         resource.map(
-            r -> new AwsFleetSettings(r, access, options, load.orElse(null), latency.orElse(null)));
+            r ->
+                new AwsFleetSettings(
+                    r,
+                    access,
+                    options,
+                    load.orElse(null),
+                    latency.orElse(null),
+                    demand.orElse(null)));
     fleet.ifPresent(fleets::add);
     return fleet.map(f -> f.idIn(Objects.requireNonNullElse(access.region(), "")));
   }
@@ -80,7 +95,7 @@ final class AwsSourceConfig implements SourceConfig {
   public Optional<FleetSource> source() {
     return fleets.isEmpty() && rules.isEmpty()
         ? Optional.empty()
-        : Optional.of(new AwsSource(List.copyOf(fleets), List.copyOf(rules)));
+        : Optional.of(new AwsSource(List.copyOf(fleets), List.copyOf(rules), callsPerSecond));
   }
 
   private static AwsResource awsResource(String id) {

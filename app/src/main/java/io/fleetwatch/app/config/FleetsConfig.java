@@ -19,7 +19,8 @@ public record FleetsConfig(AwsAccess aws, List<FleetSource> sources) {
   static FleetsConfig read(Section root) {
     AwsAccess aws = AwsConfig.defaults(root.section("aws"));
     // Every source is registered here. An entry goes to the first that owns it.
-    List<SourceConfig> sources = List.of(new PrometheusSourceConfig(), new AwsSourceConfig(aws));
+    List<SourceConfig> sources =
+        List.of(new PrometheusSourceConfig(), new AwsSourceConfig(root.section("aws"), aws));
     Set<FleetId> ids = new HashSet<>();
     for (Section entry : root.sections("fleets")) {
       Optional<FleetId> id =

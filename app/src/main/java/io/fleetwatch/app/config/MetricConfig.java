@@ -7,7 +7,10 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 
-/** A fleet's {@code load} and {@code latency} blocks, each of which names a CloudWatch metric. */
+/**
+ * A fleet's {@code load}, {@code demand} and {@code latency} blocks, each of which names a
+ * CloudWatch metric.
+ */
 final class MetricConfig {
   private enum Unit {
     SECONDS(1),
@@ -25,6 +28,10 @@ final class MetricConfig {
 
   static Optional<CloudWatchMetric> load(Section block) {
     return block.isPresent() ? metric(block, "Average", 1) : Optional.empty();
+  }
+
+  static Optional<CloudWatchMetric> demand(Section block) {
+    return block.isPresent() ? metric(block, "Sum", 1) : Optional.empty();
   }
 
   /** On SageMaker, a block with only a statistic applies it to {@code ModelLatency}. */

@@ -36,19 +36,28 @@ final class PrometheusSourceConfig implements SourceConfig {
             .map(name -> FleetId.newBuilder().setRegion(cluster).setResource(name).build());
     FleetOptions options = FleetOptionsConfig.read(entry, PrometheusSource.USUAL);
     Section block = entry.section("prometheus");
-    Optional<SignalQueries> signals = signals(block, EnumSet.of(Signal.LOAD, Signal.LATENCY));
+    Optional<SignalQueries> signals =
+        signals(block, EnumSet.of(Signal.LOAD, Signal.LATENCY, Signal.DEMAND));
     String desired = block.required("desired", Section::text).orElse("");
     String ready = block.required("ready", Section::text).orElse("");
     String max = block.string("max").orElse(null);
-    if (block.has("load") != entry.has("load_threshold")) {
+    String updated = block.string("updated").orElse(null);
+    if (block.has("load") && !entry.has("load_threshold")) {
       entry.problem("load_threshold", "goes together with prometheus.load; give both or neither");
+    }
+    if (entry.has("load_threshold") && !block.has("load") && !block.has("demand")) {
+      entry.problem("load_threshold", "has no effect without prometheus.demand or prometheus.load");
+    }
+    if (entry.has("wake_threshold") && !block.has("demand")) {
+      entry.problem("wake_threshold", "has no effect without prometheus.demand");
     }
     if (options.slo() != null && !block.has("latency")) {
       block.problem("latency", "is required with slo");
     }
     if (id.isPresent() && signals.isPresent()) {
       fleets.add(
-          new PrometheusFleetSettings(id.get(), desired, ready, max, signals.get(), options));
+          new PrometheusFleetSettings(
+              id.get(), desired, ready, max, updated, signals.get(), options));
     }
     return id;
   }

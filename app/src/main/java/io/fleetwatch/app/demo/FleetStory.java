@@ -60,7 +60,9 @@ public final class FleetStory implements AutoCloseable {
         new FleetPollers(
             List.of(
                 new AwsSource(
-                    fleets.stream().map(fleet -> settings(fleet, aws)).toList(), List.of())),
+                    fleets.stream().map(fleet -> settings(fleet, aws)).toList(),
+                    List.of(),
+                    AwsSource.MOST_CALLS_PER_SECOND)),
             services.sink(),
             clock,
             services.meters());
@@ -121,8 +123,6 @@ public final class FleetStory implements AutoCloseable {
         AwsResource.parse(fleet.resource()).orElseThrow(),
         AwsAccess.standIn(REGION, aws.endpoint()),
         FleetOptions.every(POLL, Duration.ofMinutes(1), Duration.ofMinutes(1))
-            .withLimits(null, slo),
-        null,
-        null);
+            .withLimits(null, slo));
   }
 }

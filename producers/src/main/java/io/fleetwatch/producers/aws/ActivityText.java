@@ -36,6 +36,7 @@ public record ActivityText(
   private static final Pattern COUNT =
       Pattern.compile("Setting (?!min|max)[a-z ]+? to (\\d{1,9})(?!\\d)", Pattern.CASE_INSENSITIVE);
 
+  private static final Pattern LAUNCH = Pattern.compile("an instance was (started|launched)\\b");
   private static final Pattern SENTENCE_START = Pattern.compile("(?=\\bAt \\d{4}-\\d\\d-\\d\\dT)");
   private static final Pattern CHANGE =
       Pattern.compile(
@@ -66,7 +67,8 @@ public record ActivityText(
    * Reads it as an activity of EC2 Auto Scaling, which is the launch or end of one instance. Its
    * cause tells each change of the desired count that led to it, and when that was asked for.
    *
-   * @return an activity for each such change, or one with no count if there was none
+   * @return an activity for each such change, or else one with no count. A launch with no change
+   *     behind it is a retry: of one that failed, or for an instance that was lost
    */
   public List<Activity> fromEc2AutoScaling() {
     List<Activity> changes = new ArrayList<>();
@@ -83,7 +85,11 @@ public record ActivityText(
                 .build());
       }
     }
-    return changes.isEmpty() ? List.of(askedBy("").build()) : List.copyOf(changes);
+    if (!changes.isEmpty()) {
+      return List.copyOf(changes);
+    }
+    boolean launch = LAUNCH.matcher(bounded(cause)).find();
+    return List.of(askedBy("").setTrigger(launch ? Trigger.RETRY : Trigger.OTHER).build());
   }
 
   private Activity.Builder askedBy(String who) {

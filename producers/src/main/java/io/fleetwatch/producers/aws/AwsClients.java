@@ -3,6 +3,7 @@ package io.fleetwatch.producers.aws;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -50,6 +51,7 @@ public final class AwsClients implements AutoCloseable {
   private static final Set<String> LOOPBACK = Set.of("127.0.0.1", "localhost", "[::1]");
 
   private final AwsAccess access;
+  private final List<ExecutionInterceptor> interceptors;
   private final Region region;
   private final SdkHttpClient http;
   private final RenewableCredentials own;
@@ -62,11 +64,21 @@ public final class AwsClients implements AutoCloseable {
    * @throws IllegalArgumentException if no region is given and the environment names none
    */
   public AwsClients(AwsAccess access) {
+    this(access, List.of());
+  }
+
+  private AwsClients(AwsAccess access, List<ExecutionInterceptor> interceptors) {
     this.access = access;
+    this.interceptors = interceptors;
     this.region = access.region() == null ? defaultRegion() : Region.of(access.region());
     this.http = httpClient(access);
     this.own = new RenewableCredentials(this::ownCredentials);
     this.effective = access.roleArn() == null ? own : new RenewableCredentials(this::assumedRole);
+  }
+
+  /** As the constructor, with each action that describes or lists held to a pace. */
+  public static AwsClients paced(AwsAccess access, int callsPerSecond) {
+    return new AwsClients(access, List.of(new CallPacer(callsPerSecond)));
   }
 
   public String region() {
@@ -149,6 +161,7 @@ public final class AwsClients implements AutoCloseable {
         ClientOverrideConfiguration.builder()
             .apiCallTimeout(CALL_TIMEOUT)
             .retryStrategy(AwsRetryStrategy.standardRetryStrategy())
+            .executionInterceptors(interceptors)
             .addExecutionInterceptor(new RenewOnExpiry());
     return access.credentials() == null
         ? settings

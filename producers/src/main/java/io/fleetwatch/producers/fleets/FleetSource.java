@@ -3,6 +3,7 @@ package io.fleetwatch.producers.fleets;
 import io.fleetwatch.schemas.fleets.FleetId;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** One platform's configured fleets and discovery rules, and all that is done with them. */
 public interface FleetSource {
@@ -18,4 +19,12 @@ public interface FleetSource {
 
   /** Makes each call that polling would make, once, and publishes nothing. Never throws. */
   List<FleetCheck.Result> check(Instant now);
+
+  /**
+   * Reads the past of each fleet, named or discovered, and hands it over before it reads the next.
+   *
+   * @param to the present, from which the platform's retention counts
+   * @throws PollException if anything can't be read, so that a history is never empty for that
+   */
+  void history(Instant from, Instant to, Consumer<FleetHistory> each);
 }

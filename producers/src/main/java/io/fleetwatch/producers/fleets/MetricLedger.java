@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class MetricLedger {
   private static final int PER_REPORT = 2000;
 
-  private record Bucket(Signal signal, Instant time) {
+  private record Bucket(Signal signal, @Nullable String rule, Instant time) {
     Bucket(MetricPoint point) {
-      this(point.getSignal(), point.getTime());
+      this(point.getSignal(), point.getRule(), point.getTime());
     }
   }
 

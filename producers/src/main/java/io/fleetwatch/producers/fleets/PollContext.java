@@ -43,7 +43,12 @@ public final class PollContext {
   }
 
   public PolledFeed feed(PolledFeed.Kind kind, FleetId fleet, Duration interval) {
-    return new PolledFeed(kind, fleet, interval, clock, meters);
+    return new PolledFeed(kind, fleet, interval, false, clock, meters);
+  }
+
+  /** A feed that is due at multiples of its interval, so that several fleets can share a call. */
+  public PolledFeed alignedFeed(PolledFeed.Kind kind, FleetId fleet, Duration interval) {
+    return new PolledFeed(kind, fleet, interval, true, clock, meters);
   }
 
   public CapacityBacklog backlog(FleetId fleet) {

@@ -2,6 +2,7 @@ package io.fleetwatch.producers.fleets;
 
 import io.fleetwatch.producers.aws.AwsCallException;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A poll that failed for a reason which its message explains to an operator. */
@@ -39,6 +40,15 @@ public final class PollException extends RuntimeException {
   public PollException(Reason reason, String message, @Nullable Throwable cause) {
     super(message, cause);
     this.reason = reason;
+  }
+
+  /** Does some reading, and names its subject in any failure. */
+  public static <T> T about(String subject, Supplier<T> read) {
+    try {
+      return read.get();
+    } catch (RuntimeException e) {
+      throw new PollException(Reason.of(e), "Can't read " + subject + ": " + describe(e), e);
+    }
   }
 
   /** A failure in one line; one that nobody foresaw keeps its type. */

@@ -40,6 +40,7 @@ public final class PolledFeed implements AutoCloseable {
   private final Kind kind;
   private final FleetId fleet;
   private final Duration interval;
+  private final boolean aligned;
   private final Clock clock;
   private final MeterRegistry meters;
   private final Meter staleness;
@@ -53,10 +54,17 @@ public final class PolledFeed implements AutoCloseable {
   private int failuresInARow;
   private @Nullable Reason lastReason;
 
-  PolledFeed(Kind kind, FleetId fleet, Duration interval, Clock clock, MeterRegistry meters) {
+  PolledFeed(
+      Kind kind,
+      FleetId fleet,
+      Duration interval,
+      boolean aligned,
+      Clock clock,
+      MeterRegistry meters) {
     this.kind = kind;
     this.fleet = fleet;
     this.interval = interval;
+    this.aligned = aligned;
     this.clock = clock;
     this.meters = meters;
     this.due = clock.instant();
@@ -147,7 +155,7 @@ public final class PolledFeed implements AutoCloseable {
     lastReason = reason;
     // Counts can't be read afterwards, so Kafka's trouble must not slow their polling.
     failuresInARow = reason == Reason.KAFKA ? 0 : failuresInARow + 1;
-    finish(failuresInARow == 0 ? onTime() : clock.instant().plus(backoff()));
+    finish(failuresInARow == 0 ? onTime() : afterBackoff());
   }
 
   private void finish(Instant next) {
@@ -157,12 +165,16 @@ public final class PolledFeed implements AutoCloseable {
   }
 
   private Instant onTime() {
-    if (kind == Kind.METRICS) {
-      // Fleets that fall due together share a call.
-      return new Buckets(interval).floor(started).plus(interval);
+    if (aligned) {
+      return new Buckets(interval).floor(clock.instant()).plus(interval);
     }
     Instant next = (started.isBefore(due) ? started : due).plus(interval);
     return next.isAfter(started) ? next : started.plus(interval);
+  }
+
+  private Instant afterBackoff() {
+    Instant next = clock.instant().plus(backoff());
+    return aligned ? new Buckets(interval).ceiling(next) : next;
   }
 
   /** Doubles from the interval, with jitter so that fleets throttled together come back apart. */

@@ -17,6 +17,7 @@ public final class Published {
   private final MetricLedger metrics;
   private final ActivityLedger activities;
   private @Nullable Instant pollsComplete;
+  private @Nullable CapacityPoll newestCounted;
   private boolean promised;
   private @Nullable String loadMetric;
   private Instant loadChanged = Instant.EPOCH;
@@ -41,6 +42,12 @@ public final class Published {
 
   public synchronized void remember(CapacityReport report, Instant now) {
     pollsComplete = advance(pollsComplete, report.getCompleteThrough(), now);
+    for (CapacityPoll poll : report.getPolls()) {
+      if (poll.getDesired() != null
+          && (newestCounted == null || !poll.getTime().isBefore(newestCounted.getTime()))) {
+        newestCounted = poll;
+      }
+    }
     // Polls without an interval are rows that someone posted, which say nothing of a poller.
     promised =
         report.getPollIntervalSeconds() != null || (promised && !report.getPolls().isEmpty());
@@ -59,6 +66,11 @@ public final class Published {
 
   public synchronized @Nullable Instant pollsComplete() {
     return pollsComplete;
+  }
+
+  /** The desired count of the newest poll that had one. */
+  public synchronized @Nullable Integer lastDesired() {
+    return newestCounted == null ? null : newestCounted.getDesired();
   }
 
   /** Whether more polls are expected, so that the fleet is reported as quiet if none come. */

@@ -34,10 +34,15 @@ public record ReportPublisher(EventSink sink) {
     do {
       int to = Math.min(items.size(), from + perReport);
       T event = report.apply(List.copyOf(items.subList(from, to)), to == items.size());
-      await(sink.send(topic, event), PATIENCE);
+      publish(topic, event);
       acknowledged.accept(event);
       from = to;
     } while (from < items.size());
+  }
+
+  /** Publishes one report, and returns once Kafka has it. */
+  public <T extends SpecificRecord> void publish(Topic<T> topic, T report) {
+    await(sink.send(topic, report), PATIENCE);
   }
 
   static void await(CompletableFuture<Void> acknowledgement, Duration patience) {

@@ -85,7 +85,7 @@ class ActivityTextTest {
   }
 
   @Test
-  void replacingAnInstanceAsksForNothing() {
+  void aLaunchToMakeUpADifferenceIsARetryAndAsksForNothing() {
     String cause =
         "At 2026-03-02T12:00:27Z an instance was started in response to a difference between desired"
             + " and actual capacity, increasing the capacity from 3 to 4.";
@@ -93,7 +93,7 @@ class ActivityTextTest {
     assertThat(text(null, cause, "Cancelled").fromEc2AutoScaling())
         .extracting(
             Activity::getTime, Activity::getTrigger, Activity::getDesired, Activity::getStatus)
-        .containsExactly(tuple(START, Trigger.OTHER, null, ActivityStatus.OVERRIDDEN));
+        .containsExactly(tuple(START, Trigger.RETRY, null, ActivityStatus.OVERRIDDEN));
   }
 
   private static ActivityText text(String description, String cause, String status) {

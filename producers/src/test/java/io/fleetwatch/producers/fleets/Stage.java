@@ -38,8 +38,7 @@ public final class Stage extends AwsStage {
   }
 
   public AwsFleetSettings fleet(String resource, AwsAccess access, FleetOptions options) {
-    return new AwsFleetSettings(
-        AwsResource.parse(resource).orElseThrow(), access, options, null, null);
+    return new AwsFleetSettings(AwsResource.parse(resource).orElseThrow(), access, options);
   }
 
   /** A rule that finds SageMaker variants. */
@@ -48,16 +47,20 @@ public final class Stage extends AwsStage {
         access(), Set.of(AwsResource.Kind.VARIANT), name, tags, AwsSource.USUAL);
   }
 
+  public static AwsSource source(List<AwsFleetSettings> named, List<AwsDiscovery> rules) {
+    return new AwsSource(named, rules, AwsSource.MOST_CALLS_PER_SECOND);
+  }
+
   public void start(String... resources) {
-    start(new AwsSource(Stream.of(resources).map(this::fleet).toList(), List.of()));
+    start(source(Stream.of(resources).map(this::fleet).toList(), List.of()));
   }
 
   public void start(AwsFleetSettings... named) {
-    start(new AwsSource(List.of(named), List.of()));
+    start(source(List.of(named), List.of()));
   }
 
   public void start(AwsDiscovery... rules) {
-    start(new AwsSource(List.of(), List.of(rules)));
+    start(source(List.of(), List.of(rules)));
   }
 
   /** Starts pollers, in place of any before them, which learn what has been published. */

@@ -2,7 +2,7 @@ package io.fleetwatch.producers.fleets.aws;
 
 import io.fleetwatch.producers.fleets.ActivityLedger;
 import io.fleetwatch.producers.fleets.PollException;
-import io.fleetwatch.schemas.fleets.Activity;
+import io.fleetwatch.producers.fleets.aws.FleetApi.Logged;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -19,12 +19,15 @@ final class ActivityPages {
 
   private ActivityPages() {}
 
-  static <T> List<Activity> since(
+  /** As {@link FleetApi#activities}. */
+  static <T> List<Logged> since(
       Instant since,
       Iterator<List<T>> pages,
       Function<T, Instant> startOf,
-      Function<T, List<Activity>> read) {
-    List<Activity> recent = new ArrayList<>();
+      Function<T, List<Logged>> read) {
+    List<Logged> recent = new ArrayList<>();
+    List<Logged> newest = List.of();
+    Instant newestStart = Instant.MIN;
     Instant first = null;
     Instant last = null;
     boolean newestFirst = true;
@@ -35,20 +38,23 @@ final class ActivityPages {
       }
       for (T item : pages.next()) {
         Instant start = startOf.apply(item);
-        List<Activity> activities = read.apply(item);
-        if (activities.stream().noneMatch(ActivityLedger::unfinished)) {
+        List<Logged> activities = read.apply(item);
+        if (activities.stream().map(Logged::activity).noneMatch(ActivityLedger::unfinished)) {
           newestFirst &= last == null || !start.isAfter(last);
           first = first == null ? start : first;
           last = start;
         }
         if (!start.isBefore(since)) {
           recent.addAll(activities);
+        } else if (start.isAfter(newestStart)) {
+          newest = activities;
+          newestStart = start;
         }
       }
       if (page > 1 && newestFirst && last != null && last.isBefore(since) && !last.equals(first)) {
         break;
       }
     }
-    return recent;
+    return recent.isEmpty() ? newest : recent;
   }
 }

@@ -4,9 +4,12 @@ import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsResource;
 import io.fleetwatch.producers.fleets.FleetCheck;
 import io.fleetwatch.producers.fleets.FleetCheck.Result;
+import io.fleetwatch.producers.fleets.FleetOptions;
 import io.fleetwatch.producers.fleets.PollException;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
-import io.fleetwatch.schemas.fleets.Signal;
+import io.fleetwatch.schemas.fleets.Platform;
+import io.fleetwatch.schemas.fleets.ScaleOutRule;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,6 +18,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code doctor} finds of one fleet or one discovery rule on AWS. */
@@ -59,8 +64,10 @@ final class AwsCheck {
   Result fleet(AwsFleetSettings fleet) {
     String subject = "fleet " + fleet.resource().id() + " in " + aws.region();
     FleetApi api = FleetApi.of(fleet.resource(), aws);
+    Descriptions round = new Descriptions(aws, () -> now);
+    FleetApi.Counts counts = new FleetApi.Counts(now, null, null, null, null);
     try {
-      FleetApi.Counts counts = api.counts();
+      counts = api.counts(round);
       check.fact("desired %s, current %s".formatted(or(counts.desired()), or(counts.current())));
     } catch (RuntimeException e) {
       check.fail(PollException.describe(e));
@@ -69,60 +76,93 @@ final class AwsCheck {
         return check.result(subject);
       }
     }
-    check.attempt(() -> api.activities(now.minus(RECENT)));
-    Alarms alarms = new Alarms(aws);
-    FleetApi.Limits limits = check.attempt(api::limits).orElse(new FleetApi.Limits(null, null));
-    Optional<List<FleetApi.Policy>> policies = check.attempt(api::policies);
+    List<FleetApi.Logged> activities =
+        check.attempt(() -> api.activities(now.minus(RECENT))).orElse(List.of());
+    FleetApi.Limits limits = check.attempt(() -> api.limits(round)).orElse(FleetApi.Limits.UNKNOWN);
     Optional<Scaling> read =
-        policies.flatMap(p -> check.attempt(() -> Scaling.of(fleet, limits, p, alarms.of(p))));
-    read.ifPresent(scaling -> describe(scaling, fleet, policies.orElseThrow()));
+        check
+            .attempt(() -> api.policies(round))
+            .flatMap(p -> check.attempt(() -> Scaling.of(fleet, limits, p, round.alarmsOf(p))));
     Scaling scaling = read.orElseGet(() -> Scaling.configured(fleet));
-    String alarm = scaling.alarm();
-    if (alarm != null) {
-      check.attempt(() -> alarms.transitions(alarm, now.minus(RECENT)));
+    if (read.isPresent()) {
+      describe(scaling, scaling.policyAt(counts.desired()));
     }
-    if (scaling.load() != null) {
-      signal(Signal.LOAD, scaling.load());
+    warnOfHolds(scaling, new ExplainedPoll(scaling, ExplainedPoll.newestOf(activities)).of(counts));
+    for (ScaleOutAlarm alarm : scaling.followed()) {
+      check.attempt(() -> new AlarmHistory(aws).transitions(alarm.name(), now.minus(RECENT)));
     }
-    if (fleet.options().slo() != null || fleet.latency() != null) {
-      AwsSignals.latencyOf(fleet).ifPresent(latency -> signal(Signal.LATENCY, latency));
-    }
+    Set<MetricQuery> usuallyEmpty =
+        scaling.followed().stream()
+            .filter(ScaleOutAlarm::wakesFromZero)
+            .map(ScaleOutAlarm::signal)
+            .collect(Collectors.toSet());
+    MetricSeries.all(scaling)
+        .forEach(series -> signal(series, usuallyEmpty.contains(series.query())));
     return check.result(subject);
   }
 
-  private void describe(Scaling scaling, AwsFleetSettings fleet, List<FleetApi.Policy> policies) {
-    FleetPolicy policy = scaling.policy();
-    if (policies.isEmpty()) {
-      check.warn("It has no scaling policy, so nothing will decide to add capacity");
+  private void describe(Scaling scaling, FleetPolicy policy) {
+    FleetOptions options = scaling.settings().options();
+    List<String> names = scaling.policies().stream().map(FleetApi.Policy::name).toList();
+    if (options.policy() != null && !names.isEmpty() && !names.contains(options.policy())) {
+      check.fail("It has no policy %s. It has %s".formatted(options.policy(), names));
     } else if (policy.getName() == null) {
-      check.fail(
-          "It has no policy %s. It has %s"
-              .formatted(
-                  fleet.options().policy(), policies.stream().map(FleetApi.Policy::name).toList()));
+      check.warn("It has no scaling policy, so nothing will decide to add capacity");
     } else {
       check.fact("policy " + policy.getName());
     }
-    if (scaling.load() != null) {
+    if (policy.getLoadMetric() != null) {
       check.fact(
-          "onset at %s above %s".formatted(policy.getLoadMetric(), policy.getLoadThreshold()));
-    } else if (fleet.options().slo() == null) {
+          onset(policy.getLoadMetric(), policy.getThresholdInclusive(), policy.getLoadThreshold()));
+    } else if (options.slo() == null) {
       check.warn(
-          "It has no scale-out alarm with a fixed threshold, so only a run's spike opens an"
-              + " episode. Set load and load_threshold, or slo");
+          "It has no scale-out alarm with a fixed threshold, so only a run's spike opens an episode. Set load and load_threshold, or slo");
+    }
+    for (ScaleOutRule rule : policy.getFurtherRules()) {
+      check.fact("policy " + rule.getPolicy());
+      check.fact(onset(rule.getMetric(), rule.getThresholdInclusive(), rule.getThreshold()));
+    }
+    if (scaling.alarms().size() > Scaling.MOST_ALARMS) {
+      check.warn(
+          "It has %s scale-out alarms, and only %s are followed"
+              .formatted(scaling.alarms().size(), Scaling.MOST_ALARMS));
+    }
+    if (policy.getPlatform() == Platform.SAGEMAKER
+        && Objects.equals(policy.getMinCapacity(), 0)
+        && options.policy() == null
+        && scaling.alarms().stream().noneMatch(ScaleOutAlarm::wakesFromZero)) {
+      check.warn(
+          "It may scale to zero, and no policy wakes it from there. Add a step policy with an alarm on NoCapacityInvocationFailures or HasBacklogWithoutCapacity");
     }
   }
 
-  private void signal(Signal signal, MetricQuery query) {
-    var request = new MetricReader.Request(signal, query, now.minus(RECENT), Instant.MAX);
+  private void warnOfHolds(Scaling scaling, CapacityPoll poll) {
+    Stream.concat(
+            Stream.ofNullable(poll.getReasonText()),
+            scaling.alarms().stream().flatMap(alarm -> alarm.switchedOff().stream()))
+        .distinct()
+        .forEach(text -> check.warn("Scaling out is held up. " + text));
+    if (poll.getShortfallText() != null) {
+      check.warn("Fewer are in service than desired. " + poll.getShortfallText());
+    }
+  }
+
+  private void signal(MetricSeries series, boolean usuallyEmpty) {
+    var request = new MetricReader.Request(series, now.minus(RECENT), Instant.MAX);
     new MetricReader(aws, billed -> {}).read(List.of(request), now);
     RuntimeException failure = request.failure();
     if (failure != null) {
       check.fail(PollException.describe(failure));
-    } else if (request.points().isEmpty()) {
+    } else if (request.isEmpty() && !usuallyEmpty) {
       check.warn(
           "%s has no point in the last %s minutes. Unless the fleet is idle, check the metric's dimensions and period"
-              .formatted(query.name(), RECENT.toMinutes()));
+              .formatted(series.query().name(), RECENT.toMinutes()));
     }
+  }
+
+  private static String onset(
+      @Nullable String metric, boolean inclusive, @Nullable Double threshold) {
+    return "onset at %s %s %s".formatted(metric, inclusive ? "from" : "above", threshold);
   }
 
   private static String or(@Nullable Integer count) {

@@ -3,6 +3,7 @@ package io.fleetwatch.producers.fleets.aws;
 import io.fleetwatch.producers.aws.AwsCallException;
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsFailure;
+import io.fleetwatch.producers.aws.AwsResource;
 import io.fleetwatch.producers.fleets.ActivityLedger;
 import io.fleetwatch.producers.fleets.CapacityBacklog;
 import io.fleetwatch.producers.fleets.PollContext;
@@ -13,9 +14,12 @@ import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +37,7 @@ final class AwsFleet implements AutoCloseable {
   private final AwsFleetSettings settings;
   private final PollContext context;
   private final FleetApi api;
-  private final Alarms alarms;
+  private final AlarmHistory alarms;
   private final Published published;
   private final RunWindows runs;
   private final CapacityBacklog backlog;
@@ -44,9 +48,11 @@ final class AwsFleet implements AutoCloseable {
   private final PolledFeed alarmFeed;
 
   private volatile @Nullable Scaling scaling;
+  private volatile @Nullable Activity newestActivity;
+  private volatile Instant countChanged = Instant.EPOCH;
   private @Nullable Integer lastDesired;
   private Optional<String> lastRun = Optional.empty();
-  private Instant alarmsReadAt = Instant.EPOCH;
+  private final Map<String, Instant> alarmsReadAt = new HashMap<>();
   private boolean retired;
 
   AwsFleet(AwsFleetSettings settings, AwsClients aws, PollContext context) {
@@ -54,14 +60,21 @@ final class AwsFleet implements AutoCloseable {
     this.settings = settings;
     this.context = context;
     this.api = FleetApi.of(settings.resource(), aws);
-    this.alarms = new Alarms(aws);
+    this.alarms = new AlarmHistory(aws);
     this.published = context.published(id);
     this.runs = context.runs(id);
     this.backlog = context.backlog(id);
     this.signals = new AwsSignals(id, settings, context);
-    this.policyFeed = context.feed(PolledFeed.Kind.POLICY, id, POLICY_INTERVAL);
+    this.policyFeed = context.alignedFeed(PolledFeed.Kind.POLICY, id, POLICY_INTERVAL);
+    Duration pollInterval = settings.options().pollInterval();
     this.capacityFeed =
-        context.feed(PolledFeed.Kind.CAPACITY, id, settings.options().pollInterval());
+        switch (settings.resource().kind()) {
+          case ECS_SERVICE, AUTO_SCALING_GROUP ->
+              context.alignedFeed(PolledFeed.Kind.CAPACITY, id, pollInterval);
+          // SageMaker describes one fleet in a call.
+          case VARIANT, INFERENCE_COMPONENT ->
+              context.feed(PolledFeed.Kind.CAPACITY, id, pollInterval);
+        };
     this.activityFeed = context.feed(PolledFeed.Kind.ACTIVITIES, id, ACTIVITY_INTERVAL);
     this.alarmFeed = context.feed(PolledFeed.Kind.ALARMS, id, ALARM_INTERVAL);
   }
@@ -75,16 +88,33 @@ final class AwsFleet implements AutoCloseable {
     return signals;
   }
 
-  Optional<Runnable> due(PolledFeed.Kind kind) {
+  AwsResource resource() {
+    return settings.resource();
+  }
+
+  /** The alarms that its policies had when they were last read. */
+  List<String> alarmNames() {
+    Scaling known = scaling;
+    return known == null
+        ? List.of()
+        : known.policies().stream().flatMap(p -> p.alarms().stream()).toList();
+  }
+
+  /**
+   * The work of one kind, if it is due. It must then be run.
+   *
+   * @param round shared with the other fleets whose work is due
+   */
+  Optional<Runnable> due(PolledFeed.Kind kind, Descriptions round) {
     if (kind == PolledFeed.Kind.POLICY) {
       noticeRun();
-      return policyFeed.ifDue(this::readPolicy);
+      return policyFeed.ifDue(() -> readPolicy(round));
     }
     if (!policyFeed.tried()) {
       return Optional.empty();
     }
     return switch (kind) {
-      case CAPACITY -> capacityFeed.ifDue(this::pollCounts);
+      case CAPACITY -> capacityFeed.ifDue(() -> pollCounts(round));
       case ACTIVITIES -> activityFeed.ifDue(this::readActivities);
       case ALARMS -> alarmFeed.ifDue(this::readAlarmHistory);
       default -> Optional.empty();
@@ -111,11 +141,9 @@ final class AwsFleet implements AutoCloseable {
     }
   }
 
-  private void readPolicy() {
+  private void readPolicy(Descriptions round) {
     try {
-      FleetApi.Limits limits = api.limits();
-      List<FleetApi.Policy> policies = api.policies();
-      scaling = Scaling.of(settings, limits, policies, alarms.of(policies));
+      scaling = Scaling.read(settings, api, round);
     } catch (AwsCallException e) {
       // After any other failure the policy is merely not known yet, and the last one published
       // holds.
@@ -126,32 +154,32 @@ final class AwsFleet implements AutoCloseable {
     }
   }
 
-  private synchronized void pollCounts() {
+  private synchronized void pollCounts(Descriptions round) {
     if (retired) {
       return;
     }
-    FleetApi.Counts counts = api.counts();
-    Instant now = context.now();
+    FleetApi.Counts counts = api.counts(round);
+    Instant now = counts.time();
     if (!Objects.equals(counts.desired(), lastDesired)) {
       lastDesired = counts.desired();
+      countChanged = now;
       activityFeed.hurry();
       alarmFeed.hurry();
     }
     Scaling known = scaling;
+    FleetPolicy policy = null;
     if (known != null) {
-      signals.follow(known.load(), now);
+      policy = known.policyAt(counts.desired());
+      signals.follow(policy, known.loads(), now);
     }
     CapacityPoll poll =
-        CapacityPoll.newBuilder()
-            .setTime(now)
-            .setDesired(counts.desired())
-            .setCurrent(counts.current())
-            .build();
+        new ExplainedPoll(known == null ? Scaling.configured(settings) : known, newestActivity)
+            .of(counts);
     backlog.publish(
         CapacityReport.newBuilder()
             .setFleet(id)
             .setPolls(List.of(poll))
-            .setPolicy(known == null ? null : known.policy())
+            .setPolicy(policy)
             .setPollIntervalSeconds((int) settings.options().pollInterval().toSeconds())
             .setReportsActivities(true)
             .setReportsMetrics(known == null || signals.any(now))
@@ -161,22 +189,31 @@ final class AwsFleet implements AutoCloseable {
 
   private void readActivities() {
     Instant began = context.now();
-    List<Activity> read = api.activities(published.activities().horizon(began));
+    List<FleetApi.Logged> logged = api.activities(published.activities().horizon(began));
+    newestActivity = ExplainedPoll.newestOf(logged);
+    List<Activity> read = logged.stream().map(FleetApi.Logged::activity).toList();
     read.forEach(activity -> activity.setRunId(runs.runAt(activity.getTime()).orElse(null)));
     published
         .activities()
         .publishActivities(read, began.minus(ACTIVITY_LATENESS), began, context.outbox());
   }
 
+  /** A history is billed and can't be batched, so it is read only when it may have changed. */
   private void readAlarmHistory() {
     Scaling known = scaling;
-    if (known != null && known.alarm() != null) {
+    List<ScaleOutAlarm> followed = known == null ? List.of() : known.followed();
+    alarmsReadAt.keySet().retainAll(followed.stream().map(ScaleOutAlarm::name).toList());
+    for (ScaleOutAlarm alarm : followed) {
       Instant began = context.now();
-      Instant since = Published.withinBackfill(alarmsReadAt.minus(ActivityLedger.OVERLAP), began);
-      published
-          .activities()
-          .publishTransitions(alarms.transitions(known.alarm(), since), began, context.outbox());
-      alarmsReadAt = began;
+      Instant readAt = alarmsReadAt.getOrDefault(alarm.name(), Instant.EPOCH);
+      Instant changed = Objects.requireNonNullElse(alarm.alarm().stateUpdatedTimestamp(), began);
+      if (countChanged.isAfter(readAt) || changed.plus(ACTIVITY_LATENESS).isAfter(readAt)) {
+        Instant since = Published.withinBackfill(readAt.minus(ActivityLedger.OVERLAP), began);
+        published
+            .activities()
+            .publishTransitions(alarms.transitions(alarm.name(), since), began, context.outbox());
+        alarmsReadAt.put(alarm.name(), began);
+      }
     }
   }
 }

@@ -6,23 +6,25 @@ import io.fleetwatch.producers.fleets.PolledFeed;
 import io.fleetwatch.producers.fleets.Published;
 import io.fleetwatch.producers.fleets.RunWindows;
 import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
-import io.fleetwatch.schemas.fleets.Signal;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One fleet's load and latency in CloudWatch. When a new policy brings a new load signal, each
- * signal keeps to its own time, so that no value is ever held to the other's threshold.
+ * One fleet's signals in CloudWatch. When a new policy brings a new load signal, each signal keeps
+ * to its own time, so that no value is ever held to the other's threshold.
  */
 final class AwsSignals {
-  private record Span(MetricQuery query, Instant from, Instant until) {}
+  private record Span(MetricSeries series, Instant from, Instant until) {}
 
   /**
    * The requests of one read, and the mark that they justify if all are answered.
@@ -32,6 +34,7 @@ final class AwsSignals {
   record Read(
       AwsSignals signals,
       List<MetricReader.Request> requests,
+      FleetPolicy policy,
       Instant mark,
       Map<Instant, Instant> runs) {}
 
@@ -40,10 +43,10 @@ final class AwsSignals {
   private final Published published;
   private final RunWindows runs;
   private final PolledFeed feed;
-  private final @Nullable MetricQuery latency;
-  private final List<Span> loads = new ArrayList<>();
-  private @Nullable MetricQuery load;
-  private boolean following;
+  private final @Nullable MetricSeries latency;
+  private final List<Span> spans = new ArrayList<>();
+  private List<MetricSeries> loads = List.of();
+  private @Nullable FleetPolicy policy;
   private volatile Map<Instant, Instant> runsRead = Map.of();
 
   AwsSignals(FleetId fleet, AwsFleetSettings settings, PollContext context) {
@@ -51,64 +54,61 @@ final class AwsSignals {
     this.context = context;
     this.published = context.published(fleet);
     this.runs = context.runs(fleet);
-    this.feed = context.feed(PolledFeed.Kind.METRICS, fleet, settings.options().metricInterval());
-    this.latency = latencyOf(settings).orElse(null);
-  }
-
-  static Optional<MetricQuery> latencyOf(AwsFleetSettings settings) {
-    CloudWatchMetric metric = settings.latency();
-    if (metric == null && settings.resource().hasModelLatency()) {
-      metric =
-          CloudWatchMetric.modelLatency(settings.resource(), AwsFleetSettings.LATENCY_STATISTIC);
-    }
-    return Optional.ofNullable(metric).map(MetricQuery::of);
+    this.feed =
+        context.alignedFeed(PolledFeed.Kind.METRICS, fleet, settings.options().metricInterval());
+    this.latency = MetricSeries.latency(settings).orElse(null);
+    MetricSeries.demand(settings)
+        .ifPresent(demand -> spans.add(new Span(demand, Instant.EPOCH, Instant.MAX)));
   }
 
   PolledFeed feed() {
     return feed;
   }
 
-  /** Takes note of the load signal of the policy that is published as in force from now on. */
-  synchronized void follow(@Nullable MetricQuery next, Instant now) {
-    if (following && Objects.equals(next, load)) {
-      return;
-    }
-    loads.replaceAll(s -> s.until().isAfter(now) ? new Span(s.query(), s.from(), now) : s);
-    if (next != null) {
-      Instant from = following ? now : published.loadSince(next.name(), now);
-      loads.add(new Span(next, from, Instant.MAX));
-    }
-    load = next;
-    following = true;
+  /** Takes note of the policy that is published as in force from now on, and of its signals. */
+  synchronized void follow(FleetPolicy inForce, List<MetricSeries> next, Instant now) {
+    Instant from = policy == null ? published.loadSince(inForce.getLoadMetric(), now) : now;
+    spans.replaceAll(
+        s ->
+            loads.contains(s.series()) && !next.contains(s.series()) && s.until().isAfter(now)
+                ? new Span(s.series(), s.from(), now)
+                : s);
+    next.stream()
+        .filter(series -> !loads.contains(series))
+        .forEach(series -> spans.add(new Span(series, from, Instant.MAX)));
+    loads = next;
+    policy = inForce;
   }
 
   /** Whether there is anything to read. */
   synchronized boolean any(Instant now) {
-    return !loads.isEmpty() || (latency != null && wantsLatency(markAt(now), now));
+    return !spans.isEmpty()
+        || (latency != null
+            && (settings.wantsLatency() || !runs.withSloBetween(markAt(now), now).isEmpty()));
   }
 
   /** What to ask CloudWatch, if a read is due. It must then be passed to {@link #publish}. */
   synchronized Optional<Read> due(Instant now) {
-    if (!following || !feed.claim()) {
+    if (policy == null || !feed.claim()) {
       return Optional.empty();
     }
     Instant mark = markAt(now);
     Instant from = published.metrics().resumeAt(mark, now);
-    loads.removeIf(span -> !span.until().isAfter(from));
+    spans.removeIf(span -> !span.until().isAfter(from));
     List<MetricReader.Request> requests = new ArrayList<>();
-    for (Span span : loads) {
+    for (Span span : spans) {
       Instant start = span.from().isAfter(from) ? span.from() : from;
-      requests.add(new MetricReader.Request(Signal.LOAD, span.query(), start, span.until()));
+      requests.add(new MetricReader.Request(span.series(), start, span.until()));
     }
     Map<Instant, Instant> sloRuns =
-        alwaysWantsLatency()
+        settings.wantsLatency()
             ? Map.of()
             : runs.withSloBetween(now.minus(FleetPollers.BACKFILL), now);
     Instant latencyFrom = Published.withinBackfill(earliestUnread(sloRuns, from), now);
-    if (latency != null && (alwaysWantsLatency() || anyEndsAfter(sloRuns, latencyFrom))) {
-      requests.add(new MetricReader.Request(Signal.LATENCY, latency, latencyFrom, Instant.MAX));
+    if (latency != null && (settings.wantsLatency() || anyEndsAfter(sloRuns, latencyFrom))) {
+      requests.add(new MetricReader.Request(latency, latencyFrom, Instant.MAX));
     }
-    return Optional.of(new Read(this, requests, mark, sloRuns));
+    return Optional.of(new Read(this, requests, policy, mark, sloRuns));
   }
 
   /** Publishes whatever was answered, and the mark only if everything was. Never throws. */
@@ -119,7 +119,9 @@ final class AwsSignals {
             return;
           }
           List<MetricPoint> points =
-              read.requests().stream().flatMap(request -> request.points().stream()).toList();
+              read.requests().stream()
+                  .flatMap(request -> request.points(read.policy(), now).stream())
+                  .toList();
           Optional<RuntimeException> failure =
               read.requests().stream()
                   .flatMap(r -> Optional.ofNullable(r.failure()).stream())
@@ -150,19 +152,15 @@ final class AwsSignals {
 
   /** Lateness counts from a bucket's end, and a mark goes by its start. */
   private Instant markAt(Instant now) {
-    int widest = loads.stream().mapToInt(span -> span.query().periodSeconds()).max().orElse(0);
-    if (latency != null) {
-      widest = Math.max(widest, latency.periodSeconds());
-    }
-    return now.minus(settings.options().metricLateness()).minusSeconds(widest);
-  }
-
-  /** Each metric read is billed, so latency is read only when something is held to it. */
-  private boolean wantsLatency(Instant from, Instant now) {
-    return alwaysWantsLatency() || !runs.withSloBetween(from, now).isEmpty();
-  }
-
-  private boolean alwaysWantsLatency() {
-    return settings.options().slo() != null || settings.latency() != null;
+    Duration lateness = settings.options().metricLateness();
+    Duration longest =
+        Stream.concat(spans.stream().map(Span::series), Stream.ofNullable(latency))
+            .map(
+                series ->
+                    Collections.max(List.of(lateness, series.filling()))
+                        .plusSeconds(series.query().periodSeconds()))
+            .max(Comparator.naturalOrder())
+            .orElse(lateness);
+    return now.minus(longest);
   }
 }

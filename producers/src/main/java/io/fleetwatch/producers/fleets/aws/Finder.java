@@ -73,9 +73,7 @@ record Finder(AwsDiscovery rule, AwsResource.Kind kind, AwsClients aws) {
     return new AwsFleetSettings(
         resource,
         rule.access(),
-        resource.hasModelLatency() ? options : options.withLimits(options.maxDecisionLag(), null),
-        null,
-        null);
+        resource.hasModelLatency() ? options : options.withLimits(options.maxDecisionLag(), null));
   }
 
   /** A scalable target can outlive its resource, which must not hide the others. */

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import software.amazon.awssdk.services.cloudwatch.model.Dimension;
 import software.amazon.awssdk.services.cloudwatch.model.MetricAlarm;
 import software.amazon.awssdk.services.cloudwatch.model.MetricDataQuery;
@@ -16,6 +17,7 @@ import software.amazon.awssdk.services.cloudwatch.model.MetricStat;
  * @param parts one metric, or metric math with its inputs; exactly one part returns data
  */
 record MetricQuery(String name, List<MetricDataQuery> parts, int periodSeconds, double scale) {
+  private static final int MINUTE = 60;
 
   static MetricQuery of(CloudWatchMetric metric) {
     List<Dimension> dimensions =
@@ -71,6 +73,31 @@ record MetricQuery(String name, List<MetricDataQuery> parts, int periodSeconds, 
     return parts.size() > 1 || parts.get(0).expression() != null;
   }
 
+  /** Whether it adds up samples, so that a bucket is too low until all of them have arrived. */
+  boolean sums() {
+    return parts.stream()
+        .anyMatch(
+            part ->
+                part.metricStat() != null
+                    && Set.of("Sum", "SampleCount").contains(part.metricStat().stat()));
+  }
+
+  /**
+   * The signal in buckets of at least a minute, which CloudWatch keeps for longer, and in the same
+   * unit. There is none for metric math on finer sums, whose unit would change in an unknown way.
+   */
+  Optional<MetricQuery> byMinute() {
+    if (periodSeconds >= MINUTE) {
+      return Optional.of(this);
+    }
+    if (isMath() && sums()) {
+      return Optional.empty();
+    }
+    List<MetricDataQuery> coarse = parts.stream().map(MetricQuery::byMinute).toList();
+    return Optional.of(
+        new MetricQuery(name, coarse, MINUTE, sums() ? scale * periodSeconds / MINUTE : scale));
+  }
+
   /** The part whose values are the signal. */
   MetricDataQuery result() {
     return parts.stream().filter(MetricQuery::returnsData).findFirst().orElseThrow();
@@ -103,6 +130,13 @@ record MetricQuery(String name, List<MetricDataQuery> parts, int periodSeconds, 
     String name =
         result.expression() + (inputs.isEmpty() ? "" : " where " + String.join(", ", inputs));
     return Optional.of(new MetricQuery(name, parts, period, 1));
+  }
+
+  private static MetricDataQuery byMinute(MetricDataQuery part) {
+    int period = Math.max(MINUTE, periodOf(part));
+    return part.metricStat() == null
+        ? part.toBuilder().period(period).build()
+        : part.toBuilder().metricStat(part.metricStat().toBuilder().period(period).build()).build();
   }
 
   private static String nameOf(MetricStat stat) {

@@ -6,8 +6,8 @@ import io.fleetwatch.producers.aws.AwsCallException;
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsFailure;
 import io.fleetwatch.producers.fleets.Buckets;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
-import io.fleetwatch.schemas.fleets.Signal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -35,26 +35,33 @@ record MetricReader(AwsClients aws, IntConsumer billed) {
   private static final int MOST_QUERIES = 500;
 
   /** Sub-minute data lasts three hours, and a call that starts before that gets none of it. */
-  private static final Duration FINE_RETENTION = Duration.ofMinutes(175);
+  static final Duration FINE_RETENTION = Duration.ofMinutes(175);
 
   /** A signal wanted for the buckets that start in {@code [from, until)}, and then its answer. */
   static final class Request {
-    private final Signal signal;
+    private final MetricSeries series;
     private final MetricQuery query;
     private final Instant from;
     private final Instant until;
     private final Map<Instant, MetricPoint> points = new TreeMap<>();
     private @Nullable RuntimeException failure;
 
-    Request(Signal signal, MetricQuery query, Instant from, Instant until) {
-      this.signal = signal;
-      this.query = query;
+    Request(MetricSeries series, Instant from, Instant until) {
+      this.series = series;
+      this.query = series.query();
       this.from = from;
       this.until = until;
     }
 
-    List<MetricPoint> points() {
-      return List.copyOf(points.values());
+    boolean isEmpty() {
+      return points.isEmpty();
+    }
+
+    /** The points that can be judged by now. */
+    List<MetricPoint> points(FleetPolicy policy, Instant now) {
+      return points.values().stream()
+          .filter(point -> series.isTelling(point, policy, now))
+          .toList();
     }
 
     /** Why the points may not be all there are. */
@@ -156,7 +163,9 @@ record MetricReader(AwsClients aws, IntConsumer billed) {
           && !time.isBefore(request.from)
           && time.isBefore(request.until)
           && time.isBefore(end)) {
-        request.points.put(time, buckets.point(request.signal, time, value));
+        MetricPoint point = buckets.point(request.series.signal(), time, value);
+        point.setRule(request.series.rule());
+        request.points.put(time, point);
       }
     }
   }

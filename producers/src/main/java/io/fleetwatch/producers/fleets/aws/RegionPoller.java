@@ -12,11 +12,13 @@ import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +29,7 @@ final class RegionPoller implements Poller {
   private static final Duration DISCOVERY_INTERVAL = Duration.ofMinutes(5);
 
   /** Every fleet is billed for, so a careless pattern must not run up a bill without end. */
-  private static final int MOST_FLEETS = 500;
+  static final int MOST_FLEETS = 500;
 
   /** One rule's search for one kind of fleet, and the fleets that are watched on its account. */
   private record Search(Finder finder, PolledFeed feed, Set<AwsResource> holds) {}
@@ -36,7 +38,8 @@ final class RegionPoller implements Poller {
   private final String account;
   private final PollContext context;
   private final MetricReader reader;
-  private final Map<AwsResource, AwsFleet> fleets = new ConcurrentHashMap<>();
+  private final Map<AwsResource, AwsFleet> fleets =
+      new ConcurrentSkipListMap<>(Comparator.comparing(AwsResource::id));
   private final List<Search> searches = new ArrayList<>();
   private final Map<Finder, Finder.Found> latest = new ConcurrentHashMap<>();
 
@@ -85,7 +88,7 @@ final class RegionPoller implements Poller {
     return switch (kind) {
       case DISCOVERY -> dueSearches();
       case METRICS -> dueMetrics();
-      default -> fleets.values().stream().flatMap(fleet -> fleet.due(kind).stream()).toList();
+      default -> dueOfFleets(kind);
     };
   }
 
@@ -115,6 +118,26 @@ final class RegionPoller implements Poller {
     List<Runnable> due =
         searches.stream().flatMap(s -> s.feed().ifDue(() -> search(s)).stream()).toList();
     return due.isEmpty() ? List.of() : List.of(() -> due.forEach(Runnable::run));
+  }
+
+  /** In the order of their ids, in which fleets that share a call are next to each other. */
+  private List<Runnable> dueOfFleets(PolledFeed.Kind kind) {
+    Descriptions round = new Descriptions(aws, context::now);
+    List<Runnable> work = new ArrayList<>();
+    List<AwsFleet> due = new ArrayList<>();
+    for (AwsFleet fleet : fleets.values()) {
+      fleet
+          .due(kind, round)
+          .ifPresent(
+              read -> {
+                work.add(read);
+                due.add(fleet);
+              });
+    }
+    round.expect(
+        due.stream().map(AwsFleet::resource).toList(),
+        due.stream().flatMap(fleet -> fleet.alarmNames().stream()).toList());
+    return work;
   }
 
   private List<Runnable> dueMetrics() {

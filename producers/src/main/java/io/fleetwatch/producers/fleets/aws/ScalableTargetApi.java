@@ -6,22 +6,29 @@ import io.fleetwatch.producers.aws.ActivityText;
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsResource;
 import io.fleetwatch.producers.fleets.PollException;
-import io.fleetwatch.schemas.fleets.Activity;
+import io.fleetwatch.producers.fleets.aws.FleetApi.Hold;
+import io.fleetwatch.producers.fleets.aws.FleetApi.Logged;
+import io.fleetwatch.producers.fleets.aws.FleetApi.Step;
+import io.fleetwatch.schemas.fleets.AutoscalerReason;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.applicationautoscaling.model.Alarm;
 import software.amazon.awssdk.services.applicationautoscaling.model.DescribeScalingActivitiesResponse;
 import software.amazon.awssdk.services.applicationautoscaling.model.NotScaledReason;
-import software.amazon.awssdk.services.applicationautoscaling.model.PolicyType;
 import software.amazon.awssdk.services.applicationautoscaling.model.ScalableDimension;
+import software.amazon.awssdk.services.applicationautoscaling.model.ScalableTarget;
 import software.amazon.awssdk.services.applicationautoscaling.model.ScalingActivity;
 import software.amazon.awssdk.services.applicationautoscaling.model.ScalingPolicy;
 import software.amazon.awssdk.services.applicationautoscaling.model.ServiceNamespace;
 import software.amazon.awssdk.services.applicationautoscaling.model.StepScalingPolicyConfiguration;
+import software.amazon.awssdk.services.applicationautoscaling.model.TargetTrackingScalingPolicyConfiguration;
 import software.amazon.awssdk.services.ecs.model.Service;
+import software.amazon.awssdk.services.ecs.model.ServiceEvent;
 import software.amazon.awssdk.services.ecs.model.ServiceField;
 import software.amazon.awssdk.services.sagemaker.model.DescribeEndpointResponse;
 import software.amazon.awssdk.services.sagemaker.model.DescribeInferenceComponentResponse;
@@ -32,59 +39,51 @@ import software.amazon.awssdk.services.sagemaker.model.ProductionVariantSummary;
 record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetApi {
   private static final String DESCRIBE_TARGETS = "application-autoscaling:DescribeScalableTargets";
 
+  /** SageMaker refuses to scale in these states, also while it carries out a scale-out. */
+  private static final Set<String> BUSY = Set.of("Updating", "SystemUpdating", "RollingBack");
+
   /** The resources of a kind that are registered for scaling. */
   static List<AwsResource> list(AwsResource.Kind kind, AwsClients aws) {
-    return calling(
-        DESCRIBE_TARGETS,
-        () ->
-            aws
-                .applicationAutoScaling()
-                .describeScalableTargetsPaginator(r -> r.serviceNamespace(namespace(kind)))
-                .scalableTargets()
-                .stream()
-                .filter(target -> target.scalableDimension() == dimension(kind))
-                .flatMap(target -> AwsResource.parse(target.resourceId()).stream())
-                .toList());
+    return targets(kind, null, aws).stream()
+        .flatMap(target -> AwsResource.parse(target.resourceId()).stream())
+        .toList();
   }
 
-  @Override
-  public Counts counts() {
-    return switch (resource.kind()) {
-      case VARIANT -> variantCounts();
-      case INFERENCE_COMPONENT -> {
-        InferenceComponentRuntimeConfigSummary copies = component().runtimeConfig();
-        yield copies == null
-            ? new Counts(null, null)
-            : new Counts(copies.desiredCopyCount(), copies.currentCopyCount());
-      }
-      default -> {
-        Service service = service(List.of());
-        yield new Counts(service.desiredCount(), service.runningCount());
-      }
-    };
-  }
-
-  @Override
-  public Limits limits() {
+  /** The scalable targets of some resources of one kind, or of all if none is named. */
+  static List<ScalableTarget> targets(
+      AwsResource.Kind kind, @Nullable List<String> ids, AwsClients aws) {
     return calling(
         DESCRIBE_TARGETS,
         () ->
             aws
                 .applicationAutoScaling()
                 .describeScalableTargetsPaginator(
-                    r ->
-                        r.serviceNamespace(namespace(resource.kind()))
-                            .resourceIds(resource.id())
-                            .scalableDimension(dimension(resource.kind())))
+                    r -> r.serviceNamespace(namespace(kind)).resourceIds(ids))
                 .scalableTargets()
                 .stream()
-                .findFirst()
-                .map(target -> new Limits(target.minCapacity(), target.maxCapacity()))
-                .orElse(new Limits(null, null)));
+                .filter(target -> target.scalableDimension() == dimension(kind))
+                .toList());
   }
 
   @Override
-  public List<Policy> policies() {
+  public Counts counts(Descriptions round) {
+    return switch (resource.kind()) {
+      case VARIANT -> variantCounts(endpoint(), round.now());
+      case INFERENCE_COMPONENT -> componentCounts(component(), round.now());
+      default -> serviceCounts(round.service(resource));
+    };
+  }
+
+  @Override
+  public Limits limits(Descriptions round) {
+    return round
+        .target(resource)
+        .map(target -> new Limits(target.minCapacity(), target.maxCapacity(), suspension(target)))
+        .orElse(Limits.UNKNOWN);
+  }
+
+  @Override
+  public List<Policy> policies(Descriptions round) {
     return calling(
         "application-autoscaling:DescribeScalingPolicies",
         () ->
@@ -103,7 +102,7 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
 
   /** MaxResults stays out: with it, AWS has been seen to send no NextToken. */
   @Override
-  public List<Activity> activities(Instant since) {
+  public List<Logged> activities(Instant since) {
     return calling(
         "application-autoscaling:DescribeScalingActivities",
         () ->
@@ -127,9 +126,7 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
   Map<String, String> tags() {
     Map<String, String> tags = new HashMap<>();
     if (resource.kind() == AwsResource.Kind.ECS_SERVICE) {
-      service(List.of(ServiceField.TAGS))
-          .tags()
-          .forEach(tag -> tags.put(tag.key(), Objects.toString(tag.value(), "")));
+      taggedService().tags().forEach(tag -> tags.put(tag.key(), Objects.toString(tag.value(), "")));
       return tags;
     }
     String arn =
@@ -144,16 +141,64 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
     return tags;
   }
 
-  private Counts variantCounts() {
-    List<ProductionVariantSummary> variants = endpoint().productionVariants();
+  private static @Nullable Hold suspension(ScalableTarget target) {
+    return target.suspendedState() != null
+            && Boolean.TRUE.equals(target.suspendedState().dynamicScalingOutSuspended())
+        ? new Hold(
+            AutoscalerReason.SUSPENDED,
+            "Scaling out is suspended on the scalable target (DynamicScalingOutSuspended)")
+        : null;
+  }
+
+  private static @Nullable Hold busy(String what, @Nullable String status) {
+    return status != null && BUSY.contains(status)
+        ? new Hold(AutoscalerReason.UPDATING, "The %s is %s".formatted(what, status))
+        : null;
+  }
+
+  private static Counts componentCounts(DescribeInferenceComponentResponse component, Instant now) {
+    InferenceComponentRuntimeConfigSummary copies = component.runtimeConfig();
+    return new Counts(
+        now,
+        copies == null ? null : copies.desiredCopyCount(),
+        copies == null ? null : copies.currentCopyCount(),
+        busy("inference component", component.inferenceComponentStatusAsString()),
+        component.failureReason());
+  }
+
+  /**
+   * Events come newest first, and those of tasks that don't start say "is unable" or "was unable".
+   */
+  private Counts serviceCounts(BatchedLookup.Answer<Service> answer) {
+    Service service = answer.value().orElseThrow(this::noService);
+    String trouble =
+        service.events().stream()
+            .limit(1)
+            .map(ServiceEvent::message)
+            .filter(message -> message != null && message.contains(" unable "))
+            .findFirst()
+            .orElse(null);
+    return new Counts(answer.time(), service.desiredCount(), service.runningCount(), null, trouble);
+  }
+
+  private Counts variantCounts(DescribeEndpointResponse endpoint, Instant now) {
+    List<ProductionVariantSummary> variants = endpoint.productionVariants();
+    Hold hold = busy("endpoint", endpoint.endpointStatusAsString());
     if (variants.isEmpty()) {
       // The endpoint is still being created.
-      return new Counts(null, null);
+      return new Counts(now, null, null, hold, null);
     }
     return variants.stream()
         .filter(variant -> resource.variant().equals(variant.variantName()))
         .findFirst()
-        .map(variant -> new Counts(variant.desiredInstanceCount(), variant.currentInstanceCount()))
+        .map(
+            variant ->
+                new Counts(
+                    now,
+                    variant.desiredInstanceCount(),
+                    variant.currentInstanceCount(),
+                    hold,
+                    endpoint.failureReason()))
         .orElseThrow(
             () ->
                 new PollException(
@@ -180,7 +225,7 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
                 .describeInferenceComponent(r -> r.inferenceComponentName(resource.name())));
   }
 
-  private Service service(List<ServiceField> extras) {
+  private Service taggedService() {
     return calling(
             "ecs:DescribeServices",
             () ->
@@ -189,31 +234,46 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
                         r ->
                             r.cluster(resource.cluster())
                                 .services(resource.name())
-                                .include(extras)))
+                                .include(ServiceField.TAGS)))
         .services()
         .stream()
         .filter(service -> !"INACTIVE".equals(service.status()))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new PollException(
-                    "Cluster %s in %s has no active service %s"
-                        .formatted(resource.cluster(), aws.region(), resource.name())));
+        .orElseThrow(this::noService);
+  }
+
+  private PollException noService() {
+    return new PollException(
+        "Cluster %s in %s has no active service %s"
+            .formatted(resource.cluster(), aws.region(), resource.name()));
   }
 
   private static Policy policy(ScalingPolicy policy) {
     StepScalingPolicyConfiguration steps = policy.stepScalingPolicyConfiguration();
+    TargetTrackingScalingPolicyConfiguration tracking =
+        policy.targetTrackingScalingPolicyConfiguration();
+    Integer cooldown =
+        steps != null ? steps.cooldown() : tracking != null ? tracking.scaleOutCooldown() : null;
     return new Policy(
         policy.policyName(),
-        policy.policyType() == PolicyType.TARGET_TRACKING_SCALING,
-        steps != null && "ExactCapacity".equals(steps.adjustmentTypeAsString()),
+        Policy.methodOf(
+            policy.policyTypeAsString(), steps == null ? null : steps.adjustmentTypeAsString()),
         steps == null
             ? List.of()
-            : steps.stepAdjustments().stream().map(step -> step.scalingAdjustment()).toList(),
-        policy.alarms().stream().map(Alarm::alarmName).toList());
+            : steps.stepAdjustments().stream()
+                .map(
+                    s ->
+                        Step.of(
+                            s.metricIntervalLowerBound(),
+                            s.metricIntervalUpperBound(),
+                            s.scalingAdjustment()))
+                .toList(),
+        policy.alarms().stream().map(Alarm::alarmName).toList(),
+        Objects.requireNonNullElse(cooldown, Policy.USUAL_COOLDOWN_SECONDS),
+        true);
   }
 
-  private static List<Activity> read(ScalingActivity a) {
+  private static List<Logged> read(ScalingActivity a) {
     ActivityText text =
         new ActivityText(
             a.activityId(),
@@ -222,9 +282,8 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
             a.cause(),
             a.statusCodeAsString(),
             a.statusMessage());
-    return List.of(
-        text.fromApplicationAutoScaling(
-            a.notScaledReasons().stream().map(NotScaledReason::code).toList()));
+    List<String> reasons = a.notScaledReasons().stream().map(NotScaledReason::code).toList();
+    return List.of(new Logged(text.fromApplicationAutoScaling(reasons), a.endTime()));
   }
 
   private static ServiceNamespace namespace(AwsResource.Kind kind) {

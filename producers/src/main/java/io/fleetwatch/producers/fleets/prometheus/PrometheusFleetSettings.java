@@ -2,17 +2,61 @@ package io.fleetwatch.producers.fleets.prometheus;
 
 import io.fleetwatch.producers.fleets.FleetOptions;
 import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
+import io.fleetwatch.schemas.fleets.Platform;
+import io.fleetwatch.schemas.fleets.Signal;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A fleet whose counts are PromQL queries, on the same server as its signals. */
+/**
+ * A fleet whose counts are PromQL queries, on the same server as its signals.
+ *
+ * @param updated how many replicas are on the newest version
+ */
 public record PrometheusFleetSettings(
     FleetId id,
     String desired,
     String ready,
     @Nullable String max,
+    @Nullable String updated,
     SignalQueries signals,
     FleetOptions options) {
   PrometheusServer server() {
     return signals.server();
+  }
+
+  String subject() {
+    return "fleet " + id.getResource() + " in Prometheus at " + server();
+  }
+
+  /**
+   * The signals that are read. Without a query of its own, load is demand over the desired count.
+   * Unlike an average over the replicas that serve, that does not rise during a deploy.
+   */
+  SignalQueries withLoad() {
+    if (!derivesLoad()) {
+      return signals;
+    }
+    Map<Signal, String> queries = new HashMap<>(signals.queries());
+    queries.put(
+        Signal.LOAD, "max(%s) / (max(%s) > 0)".formatted(signals.of(Signal.DEMAND), desired));
+    return new SignalQueries(server(), queries);
+  }
+
+  FleetPolicy policy(@Nullable Integer maxCapacity) {
+    return options
+        .configuredPolicy()
+        .setPlatform(desired.contains("kube_") ? Platform.KUBERNETES : null)
+        .setLoadMetric(withLoad().of(Signal.LOAD))
+        .setLoadCountsDesired(derivesLoad())
+        .setMaxCapacity(maxCapacity)
+        .build();
+  }
+
+  private boolean derivesLoad() {
+    return signals.of(Signal.LOAD) == null
+        && signals.of(Signal.DEMAND) != null
+        && options.loadThreshold() != null;
   }
 }

@@ -9,6 +9,7 @@ import io.fleetwatch.producers.fleets.Published;
 import io.fleetwatch.producers.fleets.prometheus.PrometheusApi.Range;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.MetricReport;
 import io.fleetwatch.schemas.fleets.Signal;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** Polls one fleet's signals in Prometheus, wherever its counts come from. */
 public final class PrometheusSignals implements AutoCloseable {
@@ -34,7 +36,47 @@ public final class PrometheusSignals implements AutoCloseable {
     this.published = context.published(id);
     this.queries = new SteppedQueries(id, signals.server(), options);
     this.steps = queries.steps();
-    this.feed = context.feed(PolledFeed.Kind.METRICS, id, options.metricInterval());
+    this.feed = context.alignedFeed(PolledFeed.Kind.METRICS, id, options.metricInterval());
+  }
+
+  /**
+   * A fleet's signals from one time to the present, as {@link FleetSource#history} gives them.
+   *
+   * @param caveats told of each query that gave no value
+   */
+  public static List<MetricReport> history(
+      FleetId id,
+      SignalQueries signals,
+      FleetOptions options,
+      Instant from,
+      Instant to,
+      Consumer<String> caveats) {
+    SteppedQueries queries = new SteppedQueries(id, signals.server(), options);
+    List<MetricPoint> all = new ArrayList<>();
+    signals
+        .queries()
+        .forEach(
+            (signal, query) -> {
+              List<MetricPoint> points =
+                  queries.readAll(
+                      from.plusSeconds(queries.steps().seconds()),
+                      to,
+                      (start, end) ->
+                          points(signal, queries.ask(query, start, end, to), queries.steps()));
+              if (points.isEmpty()) {
+                caveats.accept(
+                    "The query %s gives no value in this time, so nothing is judged by it."
+                        .formatted(query));
+              }
+              all.addAll(points);
+            });
+    return List.of(
+        MetricReport.newBuilder()
+            .setFleet(id)
+            .setObservedAt(to)
+            .setPoints(all)
+            .setCompleteThrough(to)
+            .build());
   }
 
   /**
@@ -65,7 +107,7 @@ public final class PrometheusSignals implements AutoCloseable {
     }
     String loadQuery = signals.of(Signal.LOAD);
     Range load = queries.ask(loadQuery, start, end, now);
-    List<MetricPoint> points = new ArrayList<>(points(Signal.LOAD, load));
+    List<MetricPoint> points = new ArrayList<>(points(Signal.LOAD, load, steps));
     Instant since = loadSince(now);
     points.removeIf(point -> point.getTime().isBefore(since));
     signals
@@ -73,7 +115,7 @@ public final class PrometheusSignals implements AutoCloseable {
         .forEach(
             (signal, query) -> {
               if (signal != Signal.LOAD) {
-                points.addAll(points(signal, queries.ask(query, start, end, now)));
+                points.addAll(points(signal, queries.ask(query, start, end, now), steps));
               }
             });
     published.metrics().publish(points, end.isBefore(mark) ? end : mark, now, context.outbox());
@@ -85,7 +127,7 @@ public final class PrometheusSignals implements AutoCloseable {
   }
 
   /** A value tells what happened up to its step, so its bucket is the one that ends there. */
-  private List<MetricPoint> points(Signal signal, Range range) {
+  private static List<MetricPoint> points(Signal signal, Range range, Buckets steps) {
     return range.values().entrySet().stream()
         .map(v -> steps.point(signal, v.getKey().minusSeconds(steps.seconds()), v.getValue()))
         .toList();

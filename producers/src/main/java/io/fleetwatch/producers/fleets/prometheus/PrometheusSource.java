@@ -1,11 +1,15 @@
 package io.fleetwatch.producers.fleets.prometheus;
 
 import io.fleetwatch.producers.fleets.FleetCheck;
+import io.fleetwatch.producers.fleets.FleetHistory;
 import io.fleetwatch.producers.fleets.FleetOptions;
 import io.fleetwatch.producers.fleets.FleetSource;
 import io.fleetwatch.producers.fleets.PollContext;
+import io.fleetwatch.producers.fleets.PollException;
 import io.fleetwatch.producers.fleets.Poller;
+import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.MetricReport;
 import io.fleetwatch.schemas.fleets.Signal;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,6 +17,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
 
 /** The configured fleets in Prometheus. */
 public record PrometheusSource(List<PrometheusFleetSettings> fleets) implements FleetSource {
@@ -43,6 +49,60 @@ public record PrometheusSource(List<PrometheusFleetSettings> fleets) implements 
     return fleets.stream().map(fleet -> check(fleet, now)).toList();
   }
 
+  @Override
+  public void history(Instant from, Instant to, Consumer<FleetHistory> each) {
+    for (PrometheusFleetSettings fleet : fleets) {
+      each.accept(
+          PollException.about("the history of " + fleet.subject(), () -> history(fleet, from, to)));
+    }
+  }
+
+  private static FleetHistory history(PrometheusFleetSettings fleet, Instant from, Instant to) {
+    SteppedQueries queries = new SteppedQueries(fleet.id(), fleet.server(), fleet.options());
+    CountQueries counts = new CountQueries(fleet, queries);
+    List<CapacityReport> capacity =
+        queries.readAll(from, to, (start, end) -> counts.read(start, end, to));
+    Instant first =
+        capacity.stream()
+            .flatMap(report -> report.getPolls().stream())
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new PollException(
+                        "The query " + fleet.desired() + " gives no count since " + from))
+            .getTime();
+    List<String> caveats = new ArrayList<>();
+    if (first.isAfter(queries.steps().ceiling(from))) {
+      caveats.add("Prometheus has no count from before " + first + ".");
+    }
+    if (capacity.stream()
+        .flatMap(report -> report.getPolls().stream())
+        .allMatch(poll -> poll.getCurrent() == null)) {
+      caveats.add(
+          "The query "
+              + fleet.ready()
+              + " gives no count, so capacity that was lost, or never came, can't be seen.");
+    }
+    SignalQueries signals = fleet.withLoad();
+    List<MetricReport> metrics =
+        PrometheusSignals.history(fleet.id(), signals, fleet.options(), from, to, caveats::add);
+    String load = signals.of(Signal.LOAD);
+    if (load != null
+        && metrics.stream()
+            .flatMap(report -> report.getPoints().stream())
+            .noneMatch(point -> point.getSignal() == Signal.LOAD)
+        && capacity.stream()
+            .flatMap(report -> report.getPolls().stream())
+            .anyMatch(poll -> !Objects.equals(poll.getCurrent(), 0))) {
+      throw new PollException(
+          "The query %s gives no value, so a rise in load would go unseen".formatted(load));
+    }
+    if (load == null && fleet.options().slo() == null) {
+      caveats.add("It has no load and no slo, so no decision is judged.");
+    }
+    return new FleetHistory(fleet.id(), capacity, metrics, List.of(), List.copyOf(caveats));
+  }
+
   private static FleetCheck.Result check(PrometheusFleetSettings fleet, Instant now) {
     FleetCheck check = new FleetCheck();
     QueryCheck counts = new QueryCheck(fleet.server(), check, now);
@@ -51,11 +111,16 @@ public record PrometheusSource(List<PrometheusFleetSettings> fleets) implements 
     if (fleet.max() != null) {
       counts.ask("max", fleet.max(), check::warn);
     }
-    fleet.signals().check(check, now);
-    if (fleet.signals().of(Signal.LOAD) == null && fleet.options().slo() == null) {
+    if (fleet.updated() != null) {
+      counts.ask("updated", fleet.updated(), check::warn);
+    }
+    if (!check.failed()) {
+      SampleAge.query(fleet.desired(), fleet.ready()).ifPresent(counts::age);
+    }
+    fleet.withLoad().check(check, now);
+    if (fleet.withLoad().of(Signal.LOAD) == null && fleet.options().slo() == null) {
       check.warn("It has no load query and no slo, so only a run's spike opens an episode");
     }
-    return check.result(
-        "fleet " + fleet.id().getResource() + " in Prometheus at " + fleet.server());
+    return check.result(fleet.subject());
   }
 }

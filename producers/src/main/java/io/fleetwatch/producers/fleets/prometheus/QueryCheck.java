@@ -2,6 +2,7 @@ package io.fleetwatch.producers.fleets.prometheus;
 
 import io.fleetwatch.producers.fleets.Buckets;
 import io.fleetwatch.producers.fleets.FleetCheck;
+import io.fleetwatch.producers.fleets.PollException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
@@ -11,10 +12,8 @@ import java.util.function.Consumer;
 record QueryCheck(PrometheusServer server, FleetCheck check, Instant now) {
   /** Notes the query's latest value under its configuration key, or else that it has none. */
   void ask(String key, String query, Consumer<String> ifEmpty) {
-    Instant end = now.truncatedTo(ChronoUnit.SECONDS);
-    PrometheusApi api = new PrometheusApi(server);
     check
-        .attempt(() -> api.range(query, end.minusSeconds(60), end, new Buckets(15)).agreedAt(end))
+        .attempt(() -> lastMinute(query))
         .ifPresent(
             range -> {
               Map.Entry<Instant, Double> last = range.values().lastEntry();
@@ -24,5 +23,25 @@ record QueryCheck(PrometheusServer server, FleetCheck check, Instant now) {
                 check.fact(key + " " + last.getValue());
               }
             });
+  }
+
+  /** Polling does without the age of samples, so failing to read it is only a warning. */
+  void age(String query) {
+    try {
+      lastMinute(query).values().values().stream()
+          .max(Double::compare)
+          .ifPresent(age -> check.fact("counts up to " + Math.round(age) + " s old"));
+    } catch (PollException e) {
+      check.warn(
+          "The age of the counts is unknown, so a lag's range leaves it out. "
+              + PollException.describe(e));
+    }
+  }
+
+  private PrometheusApi.Range lastMinute(String query) {
+    Instant end = now.truncatedTo(ChronoUnit.SECONDS);
+    return new PrometheusApi(server)
+        .range(query, end.minusSeconds(60), end, new Buckets(15))
+        .agreedAt(end);
   }
 }

@@ -6,9 +6,12 @@ import io.fleetwatch.producers.fleets.prometheus.PrometheusApi.Range;
 import io.fleetwatch.schemas.fleets.FleetId;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -65,6 +68,17 @@ final class SteppedQueries {
   /** Buckets that start before this will not change. */
   Instant markAt(Instant now) {
     return now.minus(lateness).minus(SCRAPE_TIMEOUT).minusSeconds(steps.seconds());
+  }
+
+  /** Reads all steps from one time to the present, in as many queries as that takes. */
+  <T> List<T> readAll(Instant from, Instant now, BiFunction<Instant, Instant, List<T>> read) {
+    List<T> all = new ArrayList<>();
+    Instant start = steps.ceiling(from);
+    for (Instant end = lastStep(start, now); !end.isBefore(start); end = lastStep(start, now)) {
+      all.addAll(read.apply(start, end));
+      start = end.plusSeconds(steps.seconds());
+    }
+    return all;
   }
 
   /** The last step that one query from the start can reach. */

@@ -48,6 +48,11 @@ class ActivityPagesTest {
   }
 
   @Test
+  void givesTheNewestIfNoneIsRecent() {
+    assertThat(since100(List.of(List.of(80, 90), List.of(70)).iterator())).containsExactly(90L);
+  }
+
+  @Test
   void refusesAHistoryWithoutEndRatherThanCallItComplete() {
     assertThatThrownBy(() -> since100(Stream.generate(() -> List.of(1, 2)).iterator()))
         .hasMessageContaining("over 1000 pages");
@@ -66,9 +71,11 @@ class ActivityPagesTest {
                         null,
                         List.of(unfinished).contains(second) ? "InProgress" : "Successful",
                         null)
-                    .fromEc2AutoScaling())
+                    .fromEc2AutoScaling().stream()
+                        .map(activity -> new FleetApi.Logged(activity, null))
+                        .toList())
         .stream()
-        .map(activity -> activity.getTime().getEpochSecond())
+        .map(logged -> logged.activity().getTime().getEpochSecond())
         .toList();
   }
 }

@@ -10,6 +10,7 @@ import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.Platform;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.RunReport;
 import io.fleetwatch.schemas.fleets.Signal;
@@ -52,6 +53,9 @@ class CloudWatchPollingTest {
                 .setLoadMetric("InvocationsPerInstance (Average, 60 s)")
                 .setLoadThreshold(100.0)
                 .setAlarmEvaluationSeconds(180)
+                .setAlarmPeriodSeconds(60)
+                .setCooldownSeconds(300)
+                .setPlatform(Platform.SAGEMAKER)
                 .setMinCapacity(1)
                 .setMaxCapacity(8)
                 .build());
@@ -162,7 +166,7 @@ class CloudWatchPollingTest {
   }
 
   @Test
-  void metricMathIsAskedAsTheAlarmHasIt() {
+  void metricMathIsAskedAsTheAlarmHasItAndWaitsForItsSums() {
     stage.fleets.add(fleet("chat", POLICY, bucket -> 42));
     stage.answers.put("DescribeAlarms", CloudWatchPollingTest::backlogPerInstanceAlarm);
     stage.answers.put(
@@ -171,8 +175,8 @@ class CloudWatchPollingTest {
             call.xml(
                 """
                 <MetricDataResults><member><Id>e1</Id><StatusCode>Complete</StatusCode>
-                <Timestamps><member>2026-03-02T11:59:00Z</member></Timestamps>
-                <Values><member>96.85</member></Values></member></MetricDataResults>
+                <Timestamps><member>2026-03-02T11:57:00Z</member><member>2026-03-02T11:58:00Z</member></Timestamps>
+                <Values><member>96.85</member><member>12.5</member></Values></member></MetricDataResults>
                 """));
     stage.start(CHAT);
 
@@ -182,7 +186,7 @@ class CloudWatchPollingTest {
     assertThat(asked.text("MetricDataQueries.member.1.Expression")).isEqualTo("m1 / m2");
     assertThat(asked.text("MetricDataQueries.member.3.Id")).isEqualTo("m2");
     assertThat(stage.sink.points())
-        .containsExactly(new MetricPoint(Signal.LOAD, minute(-1), 60, 96.85));
+        .containsExactly(new MetricPoint(Signal.LOAD, minute(-3), 60, 96.85));
     assertThat(stage.meters.get("fleetwatch.cloudwatch.billed.metrics").counter().count())
         .isEqualTo(2);
   }

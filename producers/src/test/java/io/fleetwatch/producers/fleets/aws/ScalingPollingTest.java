@@ -302,7 +302,7 @@ class ScalingPollingTest {
     List.of("chat", "chat-eu", "embed").forEach(name -> stage.fleets.add(fleet(name, List.of())));
     FleetOptions slower = FleetOptions.every(ofSeconds(20), ofMinutes(1), ofMinutes(10));
     stage.start(
-        new AwsSource(
+        Stage.source(
             List.of(stage.fleet(RESOURCE, stage.access(), slower)),
             List.of(stage.variants("chat*", Map.of()))));
     stage.pollers.pollDue();
@@ -339,7 +339,7 @@ class ScalingPollingTest {
 
     assertThat(promises()).containsExactly("chat 10");
     assertThat(stage.failures("discovery", "denied")).isZero();
-    assertThat(new AwsSource(List.of(), List.of(byTag)).check(T0).get(0).warnings())
+    assertThat(Stage.source(List.of(), List.of(byTag)).check(T0).get(0).warnings())
         .singleElement()
         .asString()
         .contains("endpoint/theirs/variant/AllTraffic", "sagemaker:DescribeEndpoint");

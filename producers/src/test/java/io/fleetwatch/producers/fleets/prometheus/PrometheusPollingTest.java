@@ -100,9 +100,10 @@ class PrometheusPollingTest {
     stage.pollFor(ofMinutes(1));
 
     assertThat(stage.sink.polls())
+        .extracting(CapacityPoll::getTime, CapacityPoll::getDesired, CapacityPoll::getCurrent)
         .isEqualTo(
             steps(225, 1545)
-                .mapToObj(t -> new CapacityPoll(at(t), t < 645 ? 2 : 6, t < 900 ? 2 : 6))
+                .mapToObj(t -> tuple(at(t), t < 645 ? 2 : 6, t < 900 ? 2 : 6))
                 .toList());
     assertThat(stage.sink.points())
         .isEqualTo(
@@ -282,7 +283,8 @@ class PrometheusPollingTest {
         new SignalQueries(new PrometheusServer(server, Map.of()), Map.of(Signal.LOAD, load));
     return new PrometheusSource(
         List.of(
-            new PrometheusFleetSettings(id, desired, ready, max, signals, PrometheusSource.USUAL)));
+            new PrometheusFleetSettings(
+                id, desired, ready, max, null, signals, PrometheusSource.USUAL)));
   }
 
   /** PromQL that takes away the series before it for a time. */

@@ -13,29 +13,10 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import software.amazon.awssdk.services.cloudwatch.model.AlarmHistoryItem;
 import software.amazon.awssdk.services.cloudwatch.model.HistoryItemType;
-import software.amazon.awssdk.services.cloudwatch.model.MetricAlarm;
 
-/** CloudWatch's alarms and their history. */
-record Alarms(AwsClients aws) {
+/** The history of CloudWatch's alarms. */
+record AlarmHistory(AwsClients aws) {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final int MOST_NAMES = 100;
-
-  List<MetricAlarm> of(List<FleetApi.Policy> policies) {
-    List<String> names =
-        policies.stream().flatMap(p -> p.alarms().stream()).distinct().limit(MOST_NAMES).toList();
-    // Without names, the call would list every alarm in the account.
-    return names.isEmpty()
-        ? List.of()
-        : calling(
-            "cloudwatch:DescribeAlarms",
-            () ->
-                aws
-                    .cloudWatch()
-                    .describeAlarmsPaginator(r -> r.alarmNames(names))
-                    .metricAlarms()
-                    .stream()
-                    .toList());
-  }
 
   List<AlarmTransition> transitions(String alarm, Instant since) {
     return calling(
@@ -50,7 +31,7 @@ record Alarms(AwsClients aws) {
                             .startDate(since))
                 .alarmHistoryItems()
                 .stream()
-                .flatMap(Alarms::transition)
+                .flatMap(AlarmHistory::transition)
                 .toList());
   }
 
