@@ -16,6 +16,9 @@ import io.fleetwatch.schemas.fleets.RequestReport;
 import io.fleetwatch.schemas.fleets.RequestTally;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.Signal;
+import io.fleetwatch.schemas.merge.PollMerge;
+import io.fleetwatch.schemas.merge.Versions;
+import io.fleetwatch.schemas.state.Fact;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,7 +32,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.avro.specific.SpecificRecordBase;
 
 /** Collects from a fleet's reports the final state of each fact in and around some runs. */
 final class Excerpt {
@@ -38,21 +40,15 @@ final class Excerpt {
    */
   private static final Duration MARGIN = Duration.ofHours(1);
 
-  private record Read<T>(Instant at, T fact) {
-    Read<T> later(Read<T> other) {
-      return other.at.isBefore(at) ? this : other;
-    }
-  }
-
   private record Bucket(Signal signal, Instant time) {}
 
   private final FleetId fleet;
   private final List<Run> runs;
   private final NavigableMap<Instant, CapacityPoll> polls = new TreeMap<>();
   private final NavigableMap<Instant, FleetPolicy> policies = new TreeMap<>();
-  private final NavigableMap<Instant, RequestTally> tallies = new TreeMap<>();
-  private final Map<Bucket, Read<MetricPoint>> points = new HashMap<>();
-  private final Map<String, Read<Activity>> activities = new HashMap<>();
+  private final NavigableMap<Instant, Fact> tallies = new TreeMap<>();
+  private final Map<Bucket, Fact> points = new HashMap<>();
+  private final Map<String, Fact> activities = new HashMap<>();
   private final Set<AlarmTransition> transitions = new HashSet<>();
 
   /** The runs have ended. */
@@ -64,7 +60,7 @@ final class Excerpt {
   void add(CapacityReport report) {
     report.getPolls().stream()
         .filter(poll -> isNear(poll.getTime()))
-        .forEach(poll -> polls.merge(poll.getTime(), poll, Excerpt::greater));
+        .forEach(poll -> polls.merge(poll.getTime(), poll, PollMerge::of));
     FleetPolicy policy = report.getPolicy();
     if (policy != null) {
       report.getPolls().stream()
@@ -85,7 +81,12 @@ final class Excerpt {
   void add(RequestReport report) {
     report.getTallies().stream()
         .filter(tally -> isNear(tally.getTime()))
-        .forEach(tally -> tallies.merge(tally.getTime(), tally, Excerpt::greater));
+        .forEach(
+            tally ->
+                tallies.merge(
+                    tally.getTime(),
+                    new Fact(tally.getTime(), Instant.EPOCH, tally),
+                    Excerpt::standing));
   }
 
   void add(MetricReport report) {
@@ -93,8 +94,8 @@ final class Excerpt {
       if (point.getSignal() != Signal.OTHER && isNear(point.getTime())) {
         points.merge(
             new Bucket(point.getSignal(), point.getTime()),
-            new Read<>(report.getObservedAt(), point),
-            Read::later);
+            new Fact(point.getTime(), report.getObservedAt(), point),
+            Excerpt::standing);
       }
     }
   }
@@ -103,7 +104,9 @@ final class Excerpt {
     for (Activity activity : report.getActivities()) {
       if (isNear(activity.getTime())) {
         activities.merge(
-            activity.getActivityId(), new Read<>(report.getObservedAt(), activity), Read::later);
+            activity.getActivityId(),
+            new Fact(activity.getTime(), report.getObservedAt(), activity),
+            Excerpt::standing);
       }
     }
     report.getAlarmTransitions().stream()
@@ -125,15 +128,18 @@ final class Excerpt {
         fleet,
         runs,
         rows,
-        List.copyOf(tallies.values()),
-        sorted(points.values().stream().map(Read::fact), MetricPoint::getTime),
-        sorted(activities.values().stream().map(Read::fact), Activity::getTime),
+        bodies(tallies, RequestTally.class).toList(),
+        sorted(bodies(points, MetricPoint.class), MetricPoint::getTime),
+        sorted(bodies(activities, Activity.class), Activity::getTime),
         sorted(transitions.stream(), AlarmTransition::getTime));
   }
 
-  /** Of two values for one time that bear no time of reading, the topology keeps the greater. */
-  private static <T extends SpecificRecordBase> T greater(T one, T other) {
-    return one.compareTo(other) >= 0 ? one : other;
+  private static Fact standing(Fact known, Fact fresh) {
+    return Versions.replaces(fresh, known) ? fresh : known;
+  }
+
+  private static <T> Stream<T> bodies(Map<?, Fact> facts, Class<T> type) {
+    return facts.values().stream().map(Fact::getBody).map(type::cast);
   }
 
   private boolean isNear(Instant time) {

@@ -18,6 +18,9 @@ import java.util.Objects;
  * A study as one HTML file that runs no script and loads nothing, so it can be mailed or committed.
  */
 public final class StudyReport {
+  /** More would make a file too large for the heap, and for a browser. */
+  private static final int MAX_TIMELINES = 500;
+
   private final StudyResult result;
   private final Ranking ranking;
   private final List<Recording> recordings;
@@ -91,11 +94,17 @@ public final class StudyReport {
   }
 
   private void trials() {
-    List<Trial> trials = result.trials();
+    List<Trial> trials = result.trials().stream().limit(MAX_TIMELINES).toList();
     page.add("<h2>Trials</h2>\n");
     table(StudyText.trials(result), true);
     StudyText.key(result).forEach(note -> page.add("<p class=\"quiet\">{}</p>\n", note));
     page.add("<h2>Timelines</h2>\n");
+    if (trials.size() < result.trials().size()) {
+      page.add(
+          "<p>Only the first {} of the {} trials are drawn.</p>\n",
+          trials.size(),
+          result.trials().size());
+    }
     List<TrialChart> timelines =
         trials.stream().map(trial -> new TrialChart(trial, recordingOf(trial))).toList();
     int tallest = timelines.stream().mapToInt(TrialChart::highestCount).max().orElse(1);
@@ -139,7 +148,7 @@ public final class StudyReport {
       page.add(
           "<tr class=\"{}\">", row.get(headings.indexOf("<feasible")).equals("yes") ? "in" : "out");
       for (int c = 0; c < row.size(); c++) {
-        if (linked && c == 0) {
+        if (linked && c == 0 && r < MAX_TIMELINES) {
           page.add("<td><a href=\"#trial-{}\">{}</a></td>", r + 1, row.get(c));
         } else {
           page.add("<td class=\"{}\">{}</td>", side(headings.get(c)), row.get(c));

@@ -9,6 +9,7 @@ import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.streams.lag.Recomputation;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +24,7 @@ import java.util.Map;
  */
 public record StudyResult(Ranking ranking, List<Trial> trials, List<Episode> episodes) {
   public StudyResult {
+    episodes = episodes.stream().sorted(Comparator.comparing(Episode::getOnset)).toList();
     Map<String, Integer> order = new HashMap<>();
     ranking.getConfigs().forEach(standing -> order.putIfAbsent(standing.getConfig(), order.size()));
     trials =
@@ -50,8 +52,11 @@ public record StudyResult(Ranking ranking, List<Trial> trials, List<Episode> epi
 
   /** Whether a trial's onset is the start of a metric bucket, for want of a spike. */
   boolean hasBucketOnset(Trial trial) {
-    return episodes.stream()
-        .filter(episode -> episode.getOnset().equals(trial.getOnset()))
+    Instant onset = trial.getOnset();
+    if (onset == null) {
+      return false;
+    }
+    return Slices.between(episodes, Episode::getOnset, onset, onset.plusMillis(1)).stream()
         .anyMatch(e -> e.getFleet().equals(trial.getFleet()) && e.getOnsetBucketSeconds() != null);
   }
 

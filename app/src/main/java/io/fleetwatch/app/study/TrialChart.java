@@ -244,12 +244,7 @@ final class TrialChart {
   }
 
   private <T> List<T> during(List<T> facts, Function<T, Instant> time) {
-    return facts.stream()
-        .filter(
-            fact ->
-                !time.apply(fact).isBefore(trial.getStart())
-                    && time.apply(fact).isBefore(trial.getEnd()))
-        .toList();
+    return Slices.between(facts, time, trial.getStart(), trial.getEnd());
   }
 
   private double since(Instant time) {

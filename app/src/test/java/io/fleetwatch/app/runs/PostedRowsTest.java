@@ -42,6 +42,16 @@ class PostedRowsTest {
   }
 
   @Test
+  void takesATableThatNearlyFillsTheBudget() {
+    // Repeats cost the reader as much as new rows do, and spare the topology.
+    String table = POLLS + (now.getEpochSecond() + ",large,1,1\n").repeat(200_000);
+
+    Http.Response reply = serve.post("/api/v1/capacity", table);
+
+    assertThat(reply.json().path("accepted").asInt()).as(reply.body()).isEqualTo(200_000);
+  }
+
+  @Test
   void refusesRowsThatWouldBecomeDeadLetters() {
     serve.post("/api/v1/capacity", POLLS + now + ",aged,1,1");
     String polls = POLLS + daysAgo(2) + ",aged,1,1\n" + daysAgo(4) + ",aged,1,1\nTotal,,2,2";
