@@ -3,6 +3,7 @@ package io.fleetwatch.app.check;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.tokens.TokenBatch;
@@ -20,6 +21,9 @@ import java.util.TreeMap;
 public final class Verdicts {
   private static final int CONTEXT_TOKENS = 8;
 
+  /** With the tree and the text in which it is printed. */
+  private static final long FINDING_HEAP_SIZE = 2048;
+
   /** A violation, and the text that led up to it. */
   record Finding(int choice, Violation violation, String before) {}
 
@@ -29,15 +33,27 @@ public final class Verdicts {
   long sampled;
   long unreported;
   boolean defaultsDeclared;
+  private final Lease memory;
+  private boolean cutShort;
   private final List<Finding> findings = new ArrayList<>();
   private final Map<Integer, List<TokenText>> previousTexts = new HashMap<>();
 
-  public Verdicts(String id) {
+  public Verdicts(String id, Lease memory) {
     this.id = id;
+    this.memory = memory;
+  }
+
+  /** Whether later records were left out, for want of memory to hold their violations. */
+  public boolean isCutShort() {
+    return cutShort;
   }
 
   public void add(TokenBatch batch) {
+    if (cutShort) {
+      return;
+    }
     Judgement judgement = Judge.judge(batch);
+    cutShort = !memory.tryTake(FINDING_HEAP_SIZE * judgement.violations().size());
     clean += judgement.clean();
     sampled += judgement.sampled();
     unreported += judgement.unreported();

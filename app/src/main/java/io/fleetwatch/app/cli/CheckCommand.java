@@ -13,6 +13,8 @@ import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.producers.exchanges.Exchange;
 import io.fleetwatch.producers.exchanges.ExchangeFile;
 import io.fleetwatch.producers.exchanges.TextPolicy;
+import io.fleetwatch.producers.memory.HeapShares;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.schemas.tokens.Origin;
 import java.io.IOException;
 import java.io.InputStream;
@@ -80,6 +82,7 @@ final class CheckCommand implements Callable<Integer> {
   private boolean json;
 
   private final CheckReport report = new CheckReport();
+  private final Lease memory = HeapShares.forCommand().lease();
   private long complaints;
   private boolean badInput;
 
@@ -90,7 +93,7 @@ final class CheckCommand implements Callable<Integer> {
       boolean standardInput = file.toString().equals("-");
       String name = standardInput ? "standard input" : file.toString();
       try (InputStream in = standardInput ? System.in : Files.newInputStream(file);
-          ExchangeFile exchanges = ExchangeFile.open(in)) {
+          ExchangeFile exchanges = ExchangeFile.open(in, Long.MAX_VALUE, memory)) {
         check(name, exchanges, profiles);
       } catch (IOException e) {
         badInput = true;
@@ -148,15 +151,22 @@ final class CheckCommand implements Callable<Integer> {
         complain(place + ": " + bad.reason());
       } else if (item instanceof ExchangeFile.Good good) {
         Exchange exchange = good.exchange();
-        Verdicts verdicts = new Verdicts(exchange.id());
-        exchange
-            .read(profiles, Origin.IMPORT, Instant.EPOCH, verdicts::add)
-            .ifPresent(fault -> complain(place + ": the response was not all read: " + fault));
-        report.count(verdicts);
-        if (json) {
-          out.println(Terminal.json(verdicts.json()));
-        } else {
-          CheckReport.printViolations(out, place, verdicts);
+        try (Lease findings = memory.part()) {
+          Verdicts verdicts = new Verdicts(exchange.id(), findings);
+          exchange
+              .read(profiles, Origin.IMPORT, Instant.EPOCH, verdicts::add)
+              .ifPresent(fault -> complain(place + ": the response was not all read: " + fault));
+          if (verdicts.isCutShort()) {
+            complain(
+                place
+                    + ": it has more violations than fit in memory, so its later tokens are left out; raise the heap (-Xmx)");
+          }
+          report.count(verdicts);
+          if (json) {
+            out.println(Terminal.json(verdicts.json()));
+          } else {
+            CheckReport.printViolations(out, place, verdicts);
+          }
         }
       }
     }

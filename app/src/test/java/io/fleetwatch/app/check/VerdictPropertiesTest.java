@@ -10,6 +10,7 @@ import io.fleetwatch.producers.exchanges.ExchangeReader;
 import io.fleetwatch.producers.exchanges.ExchangeRequest;
 import io.fleetwatch.producers.exchanges.TextPolicy;
 import io.fleetwatch.producers.exchanges.UnreadableException;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
@@ -126,7 +127,7 @@ class VerdictPropertiesTest {
   private static Verdicts judge(
       Dialect dialect, Knobs asked, List<Step> steps, int listed, boolean stream)
       throws UnreadableException {
-    Verdicts verdicts = new Verdicts("a");
+    Verdicts verdicts = new Verdicts("a", Lease.unlimited());
     byte[] request = dialect.request(asked, listed, stream);
     for (TokenBatch record :
         read(dialect, Origin.HTTP, request, dialect.response(steps, listed, stream))) {
