@@ -7,7 +7,6 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyO
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
 import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -107,11 +106,6 @@ class ArchitectureTest {
         .ignoreDependency(equivalentTo(Main.class), alwaysTrue())
         // Every generated record extends it, and the catalogue beside it names those records.
         .ignoreDependency(alwaysTrue(), equivalentTo(TrustedRecord.class))
-        // A fleet's processor runs its alerts and its report check, and they read the fleet's
-        // state.
-        .ignoreDependency(
-            resideInAPackage("..streams.lag.alerts"), resideInAPackage("..streams.lag.state"))
-        .ignoreDependency(resideInAPackage("..streams.lag.state"), simpleName("ReportCheck"))
         .check(PRODUCT);
   }
 
@@ -122,7 +116,8 @@ class ArchitectureTest {
     "producers.probe, producers.tap",
     "producers.recordings, producers.fleets",
     "streams.lag.rules, streams.lag.state",
-    "streams.lag.rules, streams.lag.alerts"
+    "streams.lag.rules, streams.lag.alerts",
+    "streams.lag.alerts, streams.lag.state"
   })
   void aPackageDoesNotReachInto(String user, String other) {
     assertThat(PRODUCT.containPackage("io.fleetwatch." + other)).as("%s exists", other).isTrue();

@@ -35,7 +35,10 @@ public record LagConfig(LagSettings settings) {
             section.duration("quiet_after").orElse(usual.quietAfter()),
             section.duration("metric_delay").orElse(usual.metricDelay()),
             section.duration("late_decision_hold").orElse(usual.lateDecisionHold()),
-            section.duration("forget_after").orElse(usual.forgetAfter()));
+            section.duration("forget_after").orElse(usual.forgetAfter()),
+            section.duration("resolve_after").orElse(usual.resolveAfter()),
+            section.duration("no_capacity_after").orElse(usual.noCapacityAfter()),
+            section.duration("blind_after").orElse(usual.blindAfter()));
     if (settings.forgetAfter().compareTo(settings.quietAfter()) <= 0) {
       section.problem("forget_after", "must exceed quiet_after, or no quiet source is reported");
     }

@@ -16,4 +16,10 @@ public record Concern(
     String summary,
     String description,
     Map<String, String> evidence,
-    String action) {}
+    String action) {
+
+  /** The same words at another severity. */
+  public Concern at(Severity other) {
+    return new Concern(other, summary, description, evidence, action);
+  }
+}

@@ -7,7 +7,7 @@ import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.FleetState;
 import io.fleetwatch.schemas.state.StudyEntry;
 import io.fleetwatch.schemas.state.TrialChange;
-import io.fleetwatch.streams.lag.state.Fleet;
+import io.fleetwatch.streams.lag.rules.FleetReport;
 import io.fleetwatch.streams.lag.state.FleetProcessor;
 import io.fleetwatch.streams.lag.state.LagSettings;
 import io.fleetwatch.streams.plumbing.Intake;
@@ -44,14 +44,14 @@ public final class LagTopology {
     builder.addStateStore(store(FleetProcessor.FACTS, Serdes.Bytes(), Fact.class));
     builder.addStateStore(store(StudyProcessor.STORE, Serdes.String(), StudyEntry.class));
 
-    KStream<String, byte[]> reports = Intake.source(builder, wire, Fleet.INPUTS.get(0));
-    for (Topic<?> topic : Fleet.INPUTS.subList(1, Fleet.INPUTS.size())) {
+    KStream<String, byte[]> reports = Intake.source(builder, wire, FleetReport.TOPICS.get(0));
+    for (Topic<?> topic : FleetReport.TOPICS.subList(1, FleetReport.TOPICS.size())) {
       reports =
           reports.merge(Intake.source(builder, wire, topic), Named.as("with-" + topic.name()));
     }
     KStream<String, Outlet.Item> byFleet =
         reports.process(
-            () -> new FleetProcessor(wire, settings),
+            () -> new FleetProcessor(wire, settings, ReportCheck::of),
             Named.as("fleet"),
             FleetProcessor.FLEETS,
             FleetProcessor.FACTS);

@@ -1,5 +1,7 @@
 package io.fleetwatch.streams.lag;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fleetwatch.schemas.Namespaces;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.AlarmTransition;
@@ -10,6 +12,8 @@ import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.RequestTally;
 import io.fleetwatch.schemas.fleets.Run;
+import io.fleetwatch.schemas.fleets.ScaleOutRule;
+import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.streams.lag.rules.FactKind;
 import io.fleetwatch.streams.lag.rules.FleetReport;
 import io.fleetwatch.streams.lag.rules.Instants;
@@ -30,6 +34,7 @@ public final class ReportCheck {
 
   private static final int LONGEST_NAME = 256;
   private static final int LONGEST_IDENTIFIER = 2048;
+  private static final int MOST_FURTHER_RULES = 16;
   private static final double DAY_SECONDS = 86_400;
 
   /** Far above any real count or price, and low enough that sums of them stay finite. */
@@ -74,8 +79,15 @@ public final class ReportCheck {
     if (body instanceof CapacityPoll poll) {
       range("desired", poll.getDesired(), 0, HUGE);
       range("current", poll.getCurrent(), 0, HUGE);
+      range("updated", poll.getUpdated(), 0, HUGE);
+      range("age_seconds", poll.getAgeSeconds(), 0, DAY_SECONDS);
+      text("reason_text", poll.getReasonText(), LONGEST_IDENTIFIER);
+      text("shortfall_text", poll.getShortfallText(), LONGEST_IDENTIFIER);
     } else if (body instanceof MetricPoint point) {
       range("period_seconds", point.getPeriodSeconds(), 1, DAY_SECONDS);
+      if (point.getSignal() == Signal.FURTHER_LOAD) {
+        identifier("rule", requireNonNullElse(point.getRule(), ""), LONGEST_IDENTIFIER);
+      }
       range("value", point.getValue(), -Double.MAX_VALUE, Double.MAX_VALUE);
     } else if (body instanceof Activity activity) {
       identifier("activity_id", activity.getActivityId(), LONGEST_IDENTIFIER);
@@ -102,6 +114,28 @@ public final class ReportCheck {
     range("policy.alarm_evaluation_seconds", policy.getAlarmEvaluationSeconds(), 0, HUGE);
     range("policy.max_decision_lag_seconds", policy.getMaxDecisionLagSeconds(), 0, 1e9);
     range("policy.max_capacity", policy.getMaxCapacity(), 0, HUGE);
+    range("policy.alarm_period_seconds", policy.getAlarmPeriodSeconds(), 1, HUGE);
+    range("policy.alarm_datapoints", policy.getAlarmDatapoints(), 1, HUGE);
+    range("policy.stabilization_seconds", policy.getStabilizationSeconds(), 0, DAY_SECONDS);
+    range("policy.cooldown_seconds", policy.getCooldownSeconds(), 0, HUGE);
+    range("policy.wake_threshold", policy.getWakeThreshold(), -Double.MAX_VALUE, Double.MAX_VALUE);
+    range("policy.max_availability_lag_seconds", policy.getMaxAvailabilityLagSeconds(), 0, 1e9);
+    range(
+        "the number of policy.further_rules",
+        policy.getFurtherRules().size(),
+        0,
+        MOST_FURTHER_RULES);
+    policy.getFurtherRules().forEach(this::rule);
+  }
+
+  private void rule(ScaleOutRule rule) {
+    identifier("further_rules.name", rule.getName(), LONGEST_IDENTIFIER);
+    text("further_rules.policy", rule.getPolicy(), LONGEST_IDENTIFIER);
+    text("further_rules.metric", rule.getMetric(), 2 * LONGEST_IDENTIFIER);
+    range("further_rules.threshold", rule.getThreshold(), -Double.MAX_VALUE, Double.MAX_VALUE);
+    range("further_rules.alarm_evaluation_seconds", rule.getAlarmEvaluationSeconds(), 0, HUGE);
+    range("further_rules.alarm_period_seconds", rule.getAlarmPeriodSeconds(), 1, HUGE);
+    range("further_rules.alarm_datapoints", rule.getAlarmDatapoints(), 1, HUGE);
   }
 
   private void run(Run run) {

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.fleetwatch.schemas.fleets.ActivityStatus;
 import io.fleetwatch.schemas.fleets.Trigger;
 import io.fleetwatch.schemas.lag.Episode;
+import io.fleetwatch.schemas.lag.LagParts;
 import io.fleetwatch.schemas.lag.LagSpread;
 import io.fleetwatch.schemas.lag.LagWindow;
 import io.fleetwatch.schemas.lag.OnsetSource;
@@ -45,6 +46,7 @@ class EpisodeRulesTest {
                 .setPeakDesired(6)
                 .setPeakLagSeconds(195.0)
                 .setLimitSeconds(120)
+                .setLagParts(new LagParts(null, null, null, 95.0))
                 .setSettled(true)
                 .build());
   }

@@ -16,9 +16,12 @@ import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.fleets.Trigger;
 import io.fleetwatch.schemas.lag.Episode;
+import io.fleetwatch.schemas.lag.Outcome;
 import io.fleetwatch.streams.lag.alerts.FleetAlertSettings;
 import io.fleetwatch.streams.lag.state.LagSettings;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -27,10 +30,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class FleetAlertsTest {
   private static List<Alert> live(Story story, int until) {
-    try (LagDriver lag = new LagDriver(0)) {
-      lag.play(story, 0, until);
-      return lag.all(Topics.ALERTS);
-    }
+    return story.played(until).alerts();
+  }
+
+  /** A revision that reads many facts is put off a little, so times are to the minute. */
+  private static Instant minute(Alert alert) {
+    return alert.getUpdatedAt().truncatedTo(ChronoUnit.MINUTES);
   }
 
   private static Story threeBySixty() {
@@ -38,18 +43,29 @@ class FleetAlertsTest {
   }
 
   @Test
-  void aSlowPolicyPagesThenWarnsThenResolves() {
-    Story story = new Story().polled().load(60, 600, HIGH).load(600, 900, LOW);
-    story.polls(0, 400, 1, 1).asks(395, 2).polls(400, 700, 2, 1).polls(700, 900, 2, 2);
+  void aSlowPolicyPagesSaysWhenItHasDecidedAndResolvesAfterTheHold() {
+    Story story = new Story().polled().load(60, 600, HIGH).load(600, 1200, LOW);
+    story.polls(0, 400, 1, 1).asks(395, 2).polls(400, 700, 2, 1).polls(700, 1200, 2, 2);
 
-    assertThat(live(story, 900))
-        .allMatch(alert -> alert.getKind() == AlertKind.DECISION_LAG_OVER_LIMIT)
-        .allMatch(alert -> alert.getLabels().equals(Map.of("resource", "chat")))
-        .extracting(Alert::getState, Alert::getSeverity, Alert::getUpdatedAt)
-        .containsExactly(
-            tuple(AlertState.FIRING, Severity.CRITICAL, at(240)),
-            tuple(AlertState.FIRING, Severity.WARNING, at(395)),
-            tuple(AlertState.RESOLVED, Severity.WARNING, at(700)));
+    try (LagDriver lag = new LagDriver(0)) {
+      lag.play(story, 0, 1200);
+
+      assertThat(lag.all(Topics.ALERTS))
+          .allMatch(alert -> alert.getKind() == AlertKind.DECISION_LAG_OVER_LIMIT)
+          .allMatch(alert -> alert.getLabels().equals(Map.of("resource", "chat")))
+          .allMatch(alert -> alert.getSeverity() == Severity.CRITICAL)
+          .extracting(Alert::getState, Alert::getSummary, FleetAlertsTest::minute)
+          .containsExactly(
+              tuple(AlertState.FIRING, "chat has not scaled out within 120 s", at(240)),
+              tuple(
+                  AlertState.FIRING,
+                  "chat took 335 s to scale out, over the limit of 120 s",
+                  at(360)),
+              tuple(
+                  AlertState.RESOLVED,
+                  "chat took 335 s to scale out, over the limit of 120 s",
+                  at(960)));
+    }
   }
 
   @Test
@@ -74,53 +90,72 @@ class FleetAlertsTest {
     assertThat(live(story, 600))
         .extracting(Alert::getDescription)
         .containsExactly(
-            "Latency went over the SLO at 2026-03-10T09:01:00Z, and 240 s later the policy had not asked for more than 1. No scale-out alarm is known to have fired.");
+            "Latency went over the SLO at 2026-03-10T09:01:00Z, and 420 s later the policy had not asked for more than 1.");
   }
 
   @Test
-  void pollsAloneCarryAnEpisodePastItsLimit() {
-    Story posted = new Story().polls(0, 200, 1, 1).buckets(Signal.LOAD, 60, 120, HIGH, 60);
-    Story polled = new Story().polled().polls(0, 600, 1, 1).load(60, 120, HIGH);
+  void aFeedThatStopsAccusesNobody() {
+    Story story = new Story().polled().polls(0, 900, 1, 1).load(60, 120, HIGH);
 
-    assertThat(live(posted, 200)).extracting(Alert::getStartedAt).containsExactly(at(180));
-    assertThat(live(polled, 600)).extracting(Alert::getStartedAt).containsExactly(at(550));
+    assertThat(live(story, 900)).isEmpty();
+    assertThat(story.episodes()).extracting(Episode::getOutcome).containsExactly(Outcome.NO_DATA);
   }
 
   @Test
-  void aBlockedFleetQuotesTheRefusalAndResolvesOnSuccess() {
+  void metricsThatTrailByAQuarterOfAnHourStillPage() {
+    Story story =
+        new Story().polled().polls(0, 1500, 1, 1).buckets(Signal.LOAD, 60, 1500, HIGH, 840);
+
+    assertThat(story.played(1500).incidents())
+        .extracting(Incident::startedAt)
+        .containsExactly(at(960));
+  }
+
+  @Test
+  void aBlockedFleetWarnsThenPagesAndResolvesAfterASuccess() {
     Story story =
         new Story()
             .polled()
             .load(60, 600, HIGH)
             .polls(0, 400, 1, 1)
             .asks(395, 4)
-            .polls(400, 600, 4, 1);
+            .polls(400, 1100, 4, 1);
     story
         .activity(91, 4, Trigger.POLICY, ActivityStatus.FAILED)
         .activity(201, 4, Trigger.POLICY, ActivityStatus.FAILED);
 
-    assertThat(live(story, 600))
-        .allMatch(alert -> alert.getKind() == AlertKind.SCALING_BLOCKED)
+    assertThat(live(story, 1100))
+        .filteredOn(alert -> alert.getKind() == AlertKind.SCALING_BLOCKED)
         .allMatch(alert -> alert.getEvidence().get("refusal").equals("ResourceLimitExceeded"))
-        .extracting(Alert::getState)
-        .containsExactly(AlertState.FIRING, AlertState.RESOLVED);
+        .extracting(Alert::getState, Alert::getSeverity, FleetAlertsTest::minute)
+        .containsExactly(
+            tuple(AlertState.FIRING, Severity.WARNING, at(180)),
+            tuple(AlertState.FIRING, Severity.CRITICAL, at(180)),
+            tuple(AlertState.RESOLVED, Severity.CRITICAL, at(960)));
   }
 
   @Test
-  void aFleetAtItsMaximumWarnsUntilLoadFalls() {
-    Story story =
-        new Story()
-            .polled()
-            .policy(p -> p.setMaxCapacity(4))
-            .polls(0, 600, 4, 4)
-            .load(60, 360, HIGH)
-            .load(360, 600, LOW);
+  void aFleetAtItsMaximumWarnsOnceThoughLoadComesAndGoes() {
+    Story story = new Story().polled().policy(p -> p.setMaxCapacity(4)).polls(0, 3600, 4, 4);
+    for (int start = 60; start < 2000; start += 660) {
+      story.load(start, start + 300, HIGH).load(start + 300, start + 660, LOW);
+    }
 
-    assertThat(live(story, 600))
-        .extracting(Alert::getKind, Alert::getState)
+    assertThat(story.load(2040, 3600, LOW).played(3600).incidents())
+        .extracting(i -> i.worst().getKind(), Incident::paged, i -> i.endedAt() != null)
+        .containsExactly(tuple(AlertKind.FLEET_AT_MAXIMUM, false, true));
+  }
+
+  @Test
+  void aFleetAtItsMaximumPagesOnceTheSloIsBreached() {
+    Story story = atMaximum(0).policy(p -> p.setSloSeconds(2.0)).polls(0, 1200, 4, 4);
+    story.buckets(Signal.LATENCY, 0, 600, 1, 120).buckets(Signal.LATENCY, 600, 1200, 9, 120);
+
+    assertThat(live(story, 1200))
+        .extracting(Alert::getKind, Alert::getSeverity, FleetAlertsTest::minute)
         .containsExactly(
-            tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.FIRING),
-            tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.RESOLVED));
+            tuple(AlertKind.FLEET_AT_MAXIMUM, Severity.WARNING, at(240)),
+            tuple(AlertKind.FLEET_AT_MAXIMUM, Severity.CRITICAL, at(840)));
   }
 
   /** Under load from 60 s on, at a maximum of 4 that is still the one polled at {@code until}. */
@@ -134,15 +169,14 @@ class FleetAlertsTest {
 
   @Test
   void aPolicyThatIgnoresARaisedMaximumPages() {
-    Story story = atMaximum(600).policy(p -> p.setMaxCapacity(8)).polls(600, 900, 4, 4);
+    Story story = atMaximum(600).policy(p -> p.setMaxCapacity(8)).polls(600, 1400, 4, 4);
 
-    assertThat(live(story, 900))
-        .extracting(Alert::getKind, Alert::getState, Alert::getSeverity, Alert::getUpdatedAt)
+    assertThat(live(story, 1400))
+        .extracting(Alert::getKind, Alert::getState, Alert::getSeverity, FleetAlertsTest::minute)
         .containsExactly(
             tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.FIRING, Severity.WARNING, at(240)),
-            tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.RESOLVED, Severity.WARNING, at(600)),
-            tuple(
-                AlertKind.DECISION_LAG_OVER_LIMIT, AlertState.FIRING, Severity.CRITICAL, at(780)));
+            tuple(AlertKind.DECISION_LAG_OVER_LIMIT, AlertState.FIRING, Severity.CRITICAL, at(780)),
+            tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.RESOLVED, Severity.WARNING, at(1260)));
   }
 
   @ParameterizedTest
@@ -150,13 +184,14 @@ class FleetAlertsTest {
   void aPolicyThatUsesARaisedMaximumIsNotLateWheneverThatIsPolled(int decision) {
     Story story = atMaximum(Math.min(decision, 600)).asks(decision, 6).polls(decision, 600, 6, 4);
     story.policy(p -> p.setMaxCapacity(8)).polls(600, decision, 4, 4);
-    story.polls(Math.max(decision, 600), 900, 6, 4);
+    story.polls(Math.max(decision, 600), 1300, 6, 4);
 
-    assertThat(live(story, 900))
-        .extracting(Alert::getKind, Alert::getState, Alert::getUpdatedAt)
+    assertThat(live(story, 1300))
+        .extracting(Alert::getKind, Alert::getState, FleetAlertsTest::minute)
         .containsExactly(
             tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.FIRING, at(240)),
-            tuple(AlertKind.FLEET_AT_MAXIMUM, AlertState.RESOLVED, at(Math.min(decision, 600))));
+            tuple(
+                AlertKind.FLEET_AT_MAXIMUM, AlertState.RESOLVED, at(decision < 600 ? 1140 : 1200)));
   }
 
   @Test
@@ -187,7 +222,8 @@ class FleetAlertsTest {
             usual.retention(),
             usual.studyRetention(),
             usual.settleAfter(),
-            new FleetAlertSettings(minute, minute, minute, Duration.ofDays(1)));
+            new FleetAlertSettings(
+                minute, minute, minute, Duration.ofDays(1), minute, minute, minute));
     try (LagDriver lag = new LagDriver(0, impatient)) {
       lag.play(new Story().polled().polls(0, 430, 1, 1).load(0, 60, LOW), 0, 430);
 
@@ -228,7 +264,7 @@ class FleetAlertsTest {
   }
 
   @Test
-  void anEpisodeThatDragsOnStillResolvesPromptly() {
+  void anEpisodeThatDragsOnStillShowsItsDecisionPromptly() {
     Story story =
         new Story()
             .polled()
@@ -239,11 +275,8 @@ class FleetAlertsTest {
             .polls(7300, 7400, 2, 2);
 
     assertThat(live(story, 7400))
-        .extracting(Alert::getState, Alert::getSeverity, Alert::getUpdatedAt)
-        .containsExactly(
-            tuple(AlertState.FIRING, Severity.CRITICAL, at(240)),
-            tuple(AlertState.FIRING, Severity.WARNING, at(7200)),
-            tuple(AlertState.RESOLVED, Severity.WARNING, at(7310)));
+        .extracting(alert -> alert.getEvidence().get("outcome"), FleetAlertsTest::minute)
+        .containsExactly(tuple("no-decision", at(240)), tuple("decided", at(7140)));
   }
 
   @Test

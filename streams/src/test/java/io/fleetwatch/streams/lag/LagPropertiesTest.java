@@ -14,7 +14,6 @@ import io.fleetwatch.schemas.lag.ConfigStanding;
 import io.fleetwatch.schemas.lag.LagWindow;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.streams.lag.rules.FleetReport;
-import io.fleetwatch.streams.lag.state.Fleet;
 import io.fleetwatch.streams.lag.state.LagSettings;
 import io.fleetwatch.streams.study.StudyLimits;
 import java.util.ArrayList;
@@ -125,7 +124,7 @@ class LagPropertiesTest {
   void aReplayOfOneTopicAfterAnotherChangesNoSettledResult(@ForAll long seed) {
     Random random = new Random(seed);
     Story story = anyStory(random, "live");
-    List<?> topics = new ArrayList<>(Fleet.INPUTS);
+    List<?> topics = new ArrayList<>(FleetReport.TOPICS);
     Collections.shuffle(topics, random);
 
     settlesAsRecomputed(

@@ -86,6 +86,7 @@ class LagTopologyTest {
           .extracting(Episode::getDecisionLagSeconds, Episode::getSettled)
           .containsExactly(tuple(35.0, true));
       lag.play(story, 2100, 2101);
+      lag.advance(Duration.ofSeconds(10));
 
       assertThat(lag.latest(Topics.EPISODES)).isEqualTo(story.episodes());
       assertThat(lag.latest(Topics.TRIALS))

@@ -20,6 +20,7 @@ import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -66,12 +67,18 @@ final class Story {
 
   /** A poll every 10 s in {@code [from, to)}. */
   Story polls(int from, int to, Integer desired, Integer current) {
+    return polls(from, to, desired, current, poll -> {});
+  }
+
+  Story polls(int from, int to, Integer desired, Integer current, Consumer<CapacityPoll> detail) {
     for (int t = from; t < to; t += 10) {
+      CapacityPoll poll = new CapacityPoll(at(t), desired, current);
+      detail.accept(poll);
       tell(
           t,
           CapacityReport.newBuilder()
               .setFleet(fleet)
-              .setPolls(List.of(new CapacityPoll(at(t), desired, current)))
+              .setPolls(List.of(poll))
               .setPolicy(FleetPolicy.newBuilder(policy).build())
               .setPollIntervalSeconds(polled ? 10 : null)
               .setReportsMetrics(polled)
@@ -100,11 +107,38 @@ final class Story {
     return this;
   }
 
+  /** Buckets from a pattern such as {@code HHL-}: high, low or missing. Each is read as it ends. */
+  Story pattern(Signal signal, int from, int width, String pattern) {
+    for (int i = 0; i < pattern.length(); i++) {
+      if (pattern.charAt(i) != '-') {
+        point(
+            new MetricPoint(
+                signal, at(from + (long) i * width), width, pattern.charAt(i) == 'H' ? HIGH : LOW));
+      }
+    }
+    return this;
+  }
+
+  Story point(MetricPoint point) {
+    Instant end = Instants.endOf(point);
+    return tell(
+        (int) Instants.seconds(ZERO, end), new MetricReport(fleet, end, List.of(point), null));
+  }
+
+  /** The live rules, after all that a live source would have sent before this time. */
+  LagPlayback played(int until) {
+    LagPlayback playback = new LagPlayback(LagSettings.DEFAULTS);
+    told().stream()
+        .filter(t -> t.at() < until)
+        .forEach(t -> playback.deliver(t.report(), at(t.at())));
+    return playback;
+  }
+
   Story asks(int time, int desired) {
     return activity(time, desired, Trigger.POLICY, ActivityStatus.SUCCESSFUL);
   }
 
-  Story activity(int time, int desired, Trigger trigger, ActivityStatus status) {
+  Story activity(int time, Integer desired, Trigger trigger, ActivityStatus status) {
     Activity activity =
         Activity.newBuilder()
             .setActivityId("a" + time)

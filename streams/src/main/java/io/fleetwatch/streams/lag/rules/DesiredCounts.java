@@ -1,6 +1,7 @@
 package io.fleetwatch.streams.lag.rules;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.ActivityStatus;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Reconciles polls with activities into one account of the desired count, and who moved it. */
 public final class DesiredCounts {
   /** An activity may be stamped this long after a poll that already shows its count. */
-  public static final Duration CLOCK_SKEW = Duration.ofSeconds(5);
+  static final Duration CLOCK_SKEW = Duration.ofSeconds(5);
 
   /** An activity may take this long to show in polls and still explain a rise. */
   private static final Duration SLOWEST_EFFECT = Duration.ofMinutes(1);
@@ -44,13 +45,19 @@ public final class DesiredCounts {
    *
    * @param earliest the earliest that the change may have happened: for a poll, the poll before
    * @param previous the desired count until then, if known
+   * @param standing the count that a request must exceed from then on. A lower desired count brings
+   *     it down only as replicas leave, since a scale-in may be overridden, and a new HPA reports
+   *     0.
+   * @param standingBefore the same until then, if known
    */
-  public record Step(
+  record Step(
       Instant time,
       Instant earliest,
       Cause cause,
       int desired,
       @Nullable Integer previous,
+      int standing,
+      @Nullable Integer standingBefore,
       @Nullable Activity activity) {
 
     /** A failed activity asks for a count without setting it. */
@@ -58,10 +65,13 @@ public final class DesiredCounts {
       return activity == null || activity.getStatus() != ActivityStatus.FAILED;
     }
 
-    boolean wasRefused() {
-      return activity != null
-          && (activity.getStatus() == ActivityStatus.FAILED
-              || activity.getStatus() == ActivityStatus.UNFULFILLED);
+    /** Whether it asks for more than was there, rather than for keeping what had not yet gone. */
+    boolean addsCapacity() {
+      return raises()
+          && (previous == null
+              || standingBefore == null
+              || desired > standingBefore
+              || previous >= standingBefore);
     }
 
     boolean raises() {
@@ -76,29 +86,35 @@ public final class DesiredCounts {
   private final List<CapacityPoll> polls;
   private final List<Activity> activities;
   private final List<Activity> notScaled = new ArrayList<>();
+  private final List<Activity> retries = new ArrayList<>();
   private final List<Step> steps = new ArrayList<>();
   private final List<Step> recentChanges = new ArrayList<>();
   private @Nullable Step inForce;
   private Instant previousPoll = Instants.BEGINNING;
+  private @Nullable Integer inService;
   private int nextActivity;
 
   /** The account of {@code [from, to)}, which begins a little earlier. */
-  public DesiredCounts(Timeline timeline, Instant from, Instant to) {
+  DesiredCounts(Timeline timeline, Instant from, Instant to) {
     Instant begin = readsFrom(timeline, from);
     polls = timeline.between(FactKind.POLL, begin, to);
     activities = new ArrayList<>();
     for (Activity activity : timeline.between(FactKind.ACTIVITY, begin, to.plus(CLOCK_SKEW))) {
       if (activity.getStatus() == ActivityStatus.NOT_SCALED) {
         notScaled.add(activity);
+      } else if (activity.getTrigger() == Trigger.RETRY) {
+        retries.add(activity);
       } else if (activity.getDesired() != null) {
         activities.add(activity);
       }
     }
     for (CapacityPoll poll : polls) {
       addActivitiesBefore(poll.getTime().plusMillis(1));
+      inService = poll.getCurrent();
       if (poll.getDesired() != null) {
         addPoll(poll.getTime(), poll.getDesired());
-        previousPoll = poll.getTime();
+        previousPoll =
+            Instants.plus(poll.getTime(), -requireNonNullElse(poll.getAgeSeconds(), 0.0));
       }
     }
     addActivitiesBefore(to);
@@ -110,35 +126,45 @@ public final class DesiredCounts {
     return anchor == null ? Instants.BEGINNING : anchor.getTime().minus(SLOWEST_EFFECT);
   }
 
-  public List<Step> steps(Instant from, Instant to) {
-    return steps.stream().filter(step -> within(step.time, from, to)).toList();
+  static boolean isRefused(Activity activity) {
+    return activity.getStatus() == ActivityStatus.FAILED
+        || activity.getStatus() == ActivityStatus.UNFULFILLED;
   }
 
-  public List<CapacityPoll> polls(Instant from, Instant to) {
-    return polls.stream().filter(poll -> within(poll.getTime(), from, to)).toList();
+  List<Step> steps(Instant from, Instant to) {
+    return Instants.slice(steps, Step::time, from, to);
   }
 
-  /** The desired count by the latest evidence at or before {@code time}. */
-  public @Nullable Integer desiredAt(Instant time) {
-    Integer desired = null;
-    for (Step step : steps) {
-      if (step.time.isAfter(time)) {
-        break;
-      }
+  List<CapacityPoll> polls(Instant from, Instant to) {
+    return Instants.slice(polls, CapacityPoll::getTime, from, to);
+  }
+
+  /** The platform's launches of what was desired already. */
+  List<Activity> retries(Instant from, Instant to) {
+    return Instants.slice(retries, Activity::getTime, from, to);
+  }
+
+  /** The count to exceed, by the latest evidence at or before {@code time}. */
+  @Nullable Integer standingAt(Instant time) {
+    Integer standing = null;
+    for (Step step : steps(Instant.MIN, time.plusMillis(1))) {
       if (step.takesEffect()) {
-        desired = step.desired;
+        standing = step.standing;
       }
     }
-    return desired;
+    return standing;
+  }
+
+  /** Why the policy last fired and asked for nothing, in the source's words. */
+  @Nullable String lastDeclined(Instant from, Instant to) {
+    List<Activity> declined = Instants.slice(notScaled, Activity::getTime, from, to);
+    return declined.isEmpty() ? null : declined.get(declined.size() - 1).getStatusMessage();
   }
 
   /** Whether the source says that the policy fired and found the fleet at its maximum. */
-  public boolean reportsMaximum(Instant from, Instant to) {
-    return notScaled.stream()
-        .anyMatch(
-            activity ->
-                within(activity.getTime(), from, to)
-                    && String.valueOf(activity.getStatusMessage()).contains("AlreadyAtMax"));
+  boolean reportsMaximum(Instant from, Instant to) {
+    return Instants.slice(notScaled, Activity::getTime, from, to).stream()
+        .anyMatch(activity -> String.valueOf(activity.getStatusMessage()).contains("AlreadyAtMax"));
   }
 
   private void addActivitiesBefore(Instant time) {
@@ -148,7 +174,7 @@ public final class DesiredCounts {
       Cause cause = activity.getTrigger() == Trigger.POLICY ? Cause.POLICY : Cause.OUTSIDE;
       Instant at = activity.getTime();
       int desired = requireNonNull(activity.getDesired());
-      Step step = new Step(at, at, cause, desired, countBefore(activity), activity);
+      Step step = step(at, at, cause, desired, countBefore(activity), activity);
       add(step);
       if (step.takesEffect()) {
         recentChanges.add(step);
@@ -175,7 +201,7 @@ public final class DesiredCounts {
                 .anyMatch(change -> change.previous != null && change.previous == desired);
     if (!stale) {
       Cause cause = previous != null && desired > previous ? explain(time, desired) : Cause.POLL;
-      add(new Step(time, previousPoll, cause, desired, previous, null));
+      add(step(time, previousPoll, cause, desired, previous, null));
     }
   }
 
@@ -198,6 +224,27 @@ public final class DesiredCounts {
     return Cause.UNEXPLAINED;
   }
 
+  private Step step(
+      Instant time,
+      Instant earliest,
+      Cause cause,
+      int desired,
+      @Nullable Integer previous,
+      @Nullable Activity activity) {
+    Integer before = inForce == null ? null : inForce.standing;
+    int staying;
+    if (before == null) {
+      // A deploy's surge also has more in service than desired, but never with none desired.
+      staying = desired == 0 ? requireNonNullElse(inService, 0) : 0;
+    } else if (activity != null && activity.getStatus() == ActivityStatus.OVERRIDDEN) {
+      staying = before;
+    } else {
+      staying = Math.min(before, requireNonNullElse(inService, 0));
+    }
+    return new Step(
+        time, earliest, cause, desired, previous, Math.max(desired, staying), before, activity);
+  }
+
   private void add(Step step) {
     steps.add(step);
     if (step.takesEffect()) {
@@ -207,9 +254,5 @@ public final class DesiredCounts {
 
   private static boolean names(Activity activity, int count) {
     return Integer.valueOf(count).equals(activity.getDesired());
-  }
-
-  private static boolean within(Instant time, Instant from, Instant to) {
-    return !time.isBefore(from) && time.isBefore(to);
   }
 }

@@ -1,13 +1,10 @@
 package io.fleetwatch.streams.lag.rules;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import io.fleetwatch.schemas.fleets.AlarmTransition;
-import io.fleetwatch.schemas.fleets.Run;
+import io.fleetwatch.schemas.fleets.AutoscalerReason;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Outcome;
-import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.TrackedEpisode;
 import io.fleetwatch.streams.lag.rules.DesiredCounts.Cause;
 import io.fleetwatch.streams.lag.rules.DesiredCounts.Step;
@@ -17,37 +14,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Follows one episode from its onset to its outcome. */
-public final class EpisodeRule {
-  /** Polls that stop for longer than this leave the fleet unwatched. */
-  public static final Duration LONGEST_POLL_GAP = Duration.ofMinutes(5);
-
+final class EpisodeRule {
   private static final Duration LONGEST_EPISODE = Duration.ofDays(1);
-
-  /** A policy sees load late, so it may still answer a rise this long after its end. */
-  private static final Duration AFTERMATH = Duration.ofMinutes(1);
 
   /** How long capacity is waited for once load has fallen back. */
   private static final Duration LONGEST_PROVISIONING = Duration.ofHours(1);
 
   private static final Duration FIRST_LOOK = Duration.ofMinutes(15);
 
-  /**
-   * The maximum that an episode is judged by.
-   *
-   * @param raised when a higher one was first seen with the fleet at this one, or else forever
-   */
-  private record Maximum(@Nullable Integer count, Instant raised) {
-    boolean holds(int baseline) {
-      return count != null && baseline >= count;
-    }
-  }
+  private static final int QUOTED_CHARACTERS = 500;
 
   private final Timeline timeline;
   private final Progress progress;
   private final Onset onset;
   private final @Nullable RunWindow window;
   private final Policy policy;
-  private final Instant deadline;
 
   /** A run's first episode is its trial, which lasts as long as the run whatever load does. */
   private final boolean isTrial;
@@ -63,18 +44,16 @@ public final class EpisodeRule {
     this.onset = onset;
     this.window = window;
     this.policy = new Policy(timeline.policyAt(onset.time()), window == null ? null : window.run());
-    this.deadline = Instants.plus(onset.time(), policy.limitSeconds());
-
     this.isTrial = isTrial;
   }
 
-  public static TrackedEpisode firstOfRun(
+  static TrackedEpisode firstOfRun(
       Timeline timeline, Progress progress, Onset onset, RunWindow window) {
     return new EpisodeRule(timeline, progress, onset, window, true).within(window.end());
   }
 
   /** Any other episode. It ends at {@code boundary} at the latest, where a run starts or ends. */
-  public static TrackedEpisode follow(
+  static TrackedEpisode follow(
       Timeline timeline,
       Progress progress,
       Onset onset,
@@ -89,16 +68,16 @@ public final class EpisodeRule {
         return rule.within(latestEnd);
       }
       TrackedEpisode found = rule.within(to);
-      if (found.getUntil().isBefore(to)) {
+      if (EpisodeSearch.readThrough(found).plus(DesiredCounts.CLOCK_SKEW).isBefore(to)) {
         return found;
       }
     }
   }
 
   /** The policy's last rise in the run, up to the onset. */
-  public static @Nullable Step preScaling(DesiredCounts counts, RunWindow window, Instant onset) {
+  static @Nullable Step preScaling(DesiredCounts counts, RunWindow window, Instant onset) {
     return counts.steps(window.start(), onset.plusMillis(1)).stream()
-        .filter(step -> step.isPolicys() && step.raises())
+        .filter(step -> step.isPolicys() && step.addsCapacity())
         .filter(step -> !step.earliest().isBefore(window.start()))
         .reduce((earlier, later) -> later)
         .orElse(null);
@@ -106,50 +85,42 @@ public final class EpisodeRule {
 
   /** Judges the episode by the facts before {@code to}. */
   private TrackedEpisode within(Instant to) {
-    Episode episode = blank();
-    TrackedEpisode tracked = TrackedEpisode.newBuilder().setEpisode(episode).setUntil(to).build();
-    boolean fellBack = false;
-    if (!isTrial) {
-      List<Stretch> stretches =
-          Stretch.between(timeline, run(), onset.time(), to, progress.complete());
-      Stretch own = stretches.get(0);
-      tracked.setHighThrough(own.end());
-      if (!own.open()) {
-        fellBack = own.end().isBefore(deadline);
-        Instant next = stretches.size() > 1 ? Instants.min(to, stretches.get(1).start()) : to;
-        tracked.setUntil(Instants.min(next, Instants.max(deadline, own.end().plus(AFTERMATH))));
-      }
-    }
-
     DesiredCounts counts = new DesiredCounts(timeline, isTrial ? start() : onset.time(), to);
+    EpisodeSpan span =
+        isTrial
+            ? EpisodeSpan.ofTrial(policy, onset.time(), to)
+            : EpisodeSpan.ofLoad(timeline, counts, policy, onset.time(), to);
     // Its baseline would be the previous experiment's, against which a scale-in can look a rise.
     boolean neverPolled =
         runHasEnded()
             && counts.polls(start(), to).stream()
                 .allMatch(poll -> poll.getDesired() == null && poll.getCurrent() == null);
-    Reaction reaction = neverPolled ? null : Reaction.to(counts, onset.time(), tracked.getUntil());
-    Maximum maximum = new Maximum(policy.maxCapacity(), Instants.FOREVER);
+    Reaction reaction = neverPolled ? null : Reaction.to(counts, onset.time(), span.until());
+    Maximum maximum = Maximum.fixed(policy);
     if (reaction != null && !isTrial) {
-      Instant waited =
-          reaction.decision() == null ? tracked.getUntil() : reaction.decision().time();
-      maximum = maximumBefore(counts, waited);
+      Instant waited = reaction.decision() == null ? span.until() : reaction.decision().time();
+      maximum = Maximum.before(timeline, counts, policy, onset.time(), waited);
       // A decision that comes with the new maximum would be lost in the next episode's baseline.
       if (maximum.raised().isBefore(waited.minus(DesiredCounts.CLOCK_SKEW))) {
-        tracked.setUntil(maximum.raised());
+        span = span.cutAt(maximum.raised());
         reaction = Reaction.to(counts, onset.time(), maximum.raised());
-        fellBack &= !requireNonNull(tracked.getHighThrough()).isAfter(maximum.raised());
       }
     }
+
+    Episode episode = blank(span.clock());
+    TrackedEpisode tracked =
+        new TrackedEpisode(episode, span.until(), null, null, null, null, null);
+    Step decision = reaction == null ? null : reaction.decision();
     if (neverPolled) {
       episode.setOutcome(Outcome.NO_DATA);
     } else if (reaction == null) {
       withoutCounts(tracked, counts);
-    } else if (reaction.decision() == null) {
+    } else if (decision == null) {
       episode.setBaseline(reaction.baseline());
-      undecided(tracked, reaction, maximum, fellBack);
+      undecided(episode, span, reaction, maximum);
     } else {
       episode.setBaseline(reaction.baseline());
-      decided(tracked, reaction, reaction.decision(), to);
+      decided(tracked, span, reaction, decision, to);
       if (!isTrial && episode.getOverLimit() && maximum.holds(reaction.baseline())) {
         withoutLags(episode);
       }
@@ -158,37 +129,61 @@ public final class EpisodeRule {
     Step early = isTrial && window != null ? preScaling(counts, window, onset.time()) : null;
     episode.setPreScaledSeconds(
         early == null ? null : Instants.seconds(early.time(), onset.time()));
-    Step decision = reaction == null ? null : reaction.decision();
-    episode.setAlarmLagSeconds(
-        alarmLag(
-            decision == null
-                ? tracked.getUntil()
-                : decision.time().plus(DesiredCounts.CLOCK_SKEW)));
-    episode.setSettled(episode.getOutcome() != Outcome.OPEN && isSettled(tracked.getUntil()));
-    if (tracked.getHighThrough() != null) {
-      tracked.setHighThrough(Instants.min(tracked.getHighThrough(), tracked.getUntil()));
+    explain(episode, span.clock(), counts, decision, tracked.getUntil());
+    Stretch stretch = span.stretch();
+    if (stretch != null) {
+      tracked.setHighThrough(Instants.min(stretch.highThrough(), tracked.getUntil()));
+      Instant read = Instants.min(stretch.readThrough(), to);
+      tracked.setChainEnd(read.isAfter(tracked.getUntil()) ? read : null);
     }
+    episode.setSettled(
+        episode.getOutcome() != Outcome.OPEN && isSettled(EpisodeSearch.readThrough(tracked)));
     return tracked;
   }
 
-  /**
-   * Follows the maximum from the onset, and stops at one that is raised once it has been reached.
-   */
-  private Maximum maximumBefore(DesiredCounts counts, Instant to) {
-    Integer count = policy.maxCapacity();
-    if (count == null) {
-      return new Maximum(null, Instants.FOREVER);
+  /** Says where the time went, and what the autoscaler itself gave as its reason. */
+  private void explain(
+      Episode episode,
+      DecisionClock clock,
+      DesiredCounts counts,
+      @Nullable Step decision,
+      Instant until) {
+    episode.setAlarmLagSeconds(
+        alarmLag(decision == null ? until : decision.time().plus(DesiredCounts.CLOCK_SKEW)));
+    if (episode.getDecisionLagSeconds() != null || episode.getOutcome() == Outcome.NO_DECISION) {
+      episode.setLagParts(
+          clock.parts(episode.getDecisionLagSeconds(), episode.getAlarmLagSeconds()));
     }
-    for (Fact fact : timeline.facts().between(FactKind.POLICY, onset.time().plusMillis(1), to)) {
-      int next =
-          requireNonNullElse(new Policy(FactKind.POLICY.of(fact), run()).maxCapacity(), count);
-      Reaction soFar = next > count ? Reaction.to(counts, onset.time(), fact.getTime()) : null;
-      if (soFar != null && soFar.baseline() >= count) {
-        return new Maximum(count, fact.getTime());
+    Instant waited = decision == null ? until : decision.time();
+    CapacityPoll said = lastWithReason(counts.polls(onset.time(), waited));
+    String declined = counts.lastDeclined(onset.time(), waited);
+    if (said != null) {
+      episode.setReason(said.getReason());
+      episode.setReasonText(quoted(said.getReasonText()));
+    } else if (episode.getOutcome() == Outcome.AT_MAX) {
+      episode.setReason(AutoscalerReason.AT_MAXIMUM);
+    } else if (declined != null) {
+      episode.setReason(AutoscalerReason.OTHER);
+      episode.setReasonText(quoted(declined));
+    }
+  }
+
+  /** A reason that the autoscaler has long stopped giving explains nothing. */
+  private static @Nullable CapacityPoll lastWithReason(List<CapacityPoll> polls) {
+    for (int i = polls.size() - 1; i >= 0; i--) {
+      CapacityPoll poll = polls.get(i);
+      if (poll.getTime().plus(Polls.LONGEST_GAP).isBefore(polls.get(polls.size() - 1).getTime())) {
+        break;
       }
-      count = next;
+      if (poll.getReason() != null) {
+        return poll;
+      }
     }
-    return new Maximum(count, Instants.FOREVER);
+    return null;
+  }
+
+  private static @Nullable String quoted(@Nullable String text) {
+    return text == null ? null : text.substring(0, Math.min(text.length(), QUOTED_CHARACTERS));
   }
 
   /**
@@ -214,8 +209,9 @@ public final class EpisodeRule {
         .ifPresent(step -> tracked.setUntil(step.time()));
   }
 
-  private void decided(TrackedEpisode tracked, Reaction reaction, Step decision, Instant to) {
-    Instant loadGone = tracked.getUntil();
+  private void decided(
+      TrackedEpisode tracked, EpisodeSpan span, Reaction reaction, Step decision, Instant to) {
+    Instant loadGone = Instants.min(to, span.loadGone(decision.time()));
     Instant patience =
         Instants.min(to, Instants.max(loadGone, decision.time().plus(LONGEST_PROVISIONING)));
     Instant waited = reaction.isBlocked(loadGone) ? loadGone : patience;
@@ -230,7 +226,8 @@ public final class EpisodeRule {
     episode.setUncertaintySeconds(
         Instants.seconds(Instants.max(decision.earliest(), onset.time()), decision.time()));
     episode.setPollOnly(decision.cause() == Cause.UNEXPLAINED);
-    episode.setOverLimit(decision.time().isAfter(deadline));
+    Instant due = span.due();
+    episode.setOverLimit(due != null && decision.time().isAfter(due));
     Instant available = reaction.available(isTrial ? to : through);
     episode.setAvailabilityLagSeconds(available == null ? null : lag(available));
     Step peak = reaction.peak(through);
@@ -239,36 +236,39 @@ public final class EpisodeRule {
       episode.setPeakLagSeconds(lag(peak.time()));
     }
     tracked.setAsked(decision.desired());
-    if (decision.activity() != null) {
-      tracked.setRefusal(blocked ? decision.activity().getStatusMessage() : null);
-      if (episode.getPolicy() == null) {
-        episode.setPolicy(decision.activity().getPolicy());
-      }
+    tracked.setRefusal(blocked ? quoted(reaction.refusal(isTrial ? to : through)) : null);
+    if (decision.activity() != null && episode.getPolicy() == null) {
+      episode.setPolicy(decision.activity().getPolicy());
     }
   }
 
-  private void undecided(
-      TrackedEpisode tracked, Reaction reaction, Maximum maximum, boolean fellBack) {
-    Episode episode = tracked.getEpisode();
-    Instant until = tracked.getUntil();
-    DesiredCounts counts = reaction.counts();
-    if (fellBack) {
+  private void undecided(Episode episode, EpisodeSpan span, Reaction reaction, Maximum maximum) {
+    if (span.subsided()) {
       episode.setOutcome(Outcome.SUBSIDED);
       return;
     }
-    Instant unwatched = until.plus(LONGEST_POLL_GAP);
-    boolean limitPassed =
-        !deadline.isAfter(until) && timeline.next(deadline, FactKind.POLL).isBefore(unwatched);
+    Instant unwatched = span.until().plus(Polls.LONGEST_GAP);
+    Instant due = span.due();
+    boolean limitPassed = due != null && showsDesired(due, unwatched);
     episode.setOverLimit(limitPassed);
     if (maximum.count() != null
         ? maximum.holds(reaction.baseline())
-        : counts.reportsMaximum(onset.time(), until)) {
+        : reaction.counts().reportsMaximum(onset.time(), span.until())) {
       episode.setOutcome(Outcome.AT_MAX);
     } else if (limitPassed || runHasEnded()) {
       episode.setOutcome(Outcome.NO_DECISION);
     } else {
       episode.setOutcome(progress.complete().isBefore(unwatched) ? Outcome.OPEN : Outcome.NO_DATA);
     }
+  }
+
+  /** Only a poll with a desired count shows that the policy had not asked by then. */
+  private boolean showsDesired(Instant from, Instant to) {
+    CapacityPoll poll = timeline.from(FactKind.POLL, from);
+    while (poll != null && poll.getDesired() == null && poll.getTime().isBefore(to)) {
+      poll = timeline.from(FactKind.POLL, poll.getTime().plusMillis(1));
+    }
+    return poll != null && poll.getTime().isBefore(to);
   }
 
   private boolean runHasEnded() {
@@ -287,20 +287,19 @@ public final class EpisodeRule {
   private boolean isSettled(Instant until) {
     return window != null
         ? window.isSettled(progress)
-        : !progress.complete().isBefore(until.plus(AFTERMATH));
+        : !progress.complete().isBefore(until.plus(EpisodeSpan.AFTERMATH));
   }
 
-  private Episode blank() {
-    return Episode.newBuilder()
-        .setFleet(timeline.fleet())
-        .setOnset(onset.time())
-        .setOnsetSource(onset.source())
-        .setOnsetBucketSeconds(onset.bucketSeconds())
-        .setRunId(window == null ? null : window.run().getRunId())
-        .setPolicy(policy.name())
-        .setOutcome(Outcome.OPEN)
-        .setLimitSeconds(policy.limitSeconds())
-        .build();
+  private Episode blank(DecisionClock clock) {
+    Episode episode = new Episode();
+    episode.setFleet(timeline.fleet());
+    episode.setOnset(onset.time());
+    episode.setOnsetSource(onset.source());
+    episode.setOnsetBucketSeconds(onset.bucketSeconds());
+    episode.setRunId(window == null ? null : window.run().getRunId());
+    episode.setPolicy(policy.name());
+    episode.setLimitSeconds(lag(clock.deadline()));
+    return episode;
   }
 
   private double lag(Instant time) {
@@ -309,9 +308,5 @@ public final class EpisodeRule {
 
   private Instant start() {
     return window == null ? onset.time() : window.start();
-  }
-
-  private @Nullable Run run() {
-    return window == null ? null : window.run();
   }
 }

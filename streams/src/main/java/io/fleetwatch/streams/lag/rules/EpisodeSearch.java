@@ -1,5 +1,7 @@
 package io.fleetwatch.streams.lag.rules;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fleetwatch.schemas.state.TrackedEpisode;
 import io.fleetwatch.schemas.state.TrialMeasurement;
 import java.time.Instant;
@@ -30,7 +32,7 @@ public final class EpisodeSearch {
       run(window);
       cursor = window.end();
     }
-    follow(null, cursor, to, timeline.next(to, FactKind.RUN));
+    follow(null, cursor, to, timeline.next(to, List.of(FactKind.RUN)));
     through = Instants.max(to, lastActivity);
   }
 
@@ -52,13 +54,48 @@ public final class EpisodeSearch {
     return lastActivity;
   }
 
+  /** How far facts were read to judge an episode, or one before it. */
+  public static Instant readThrough(TrackedEpisode tracked) {
+    return requireNonNullElse(tracked.getChainEnd(), tracked.getUntil());
+  }
+
+  /** Where a search must start to cover {@code time}: no episode, chain or run may be under way. */
+  public static Instant boundaryAt(Timeline timeline, Instant time) {
+    TrackedEpisode episode = timeline.before(FactKind.EPISODE, time);
+    Instant boundary =
+        episode != null && !readThrough(episode).isBefore(time) ? chainStart(episode) : time;
+    List<RunWindow> covering = RunWindow.between(timeline, boundary, boundary);
+    return covering.isEmpty() ? boundary : covering.get(0).start();
+  }
+
+  /**
+   * An episode subsides only if later buckets do not show it to be the start of a longer one. It
+   * must be judged again when those change, so the episodes in them point back to it.
+   */
+  private void link(TrackedEpisode episode) {
+    Instant chainEnd = chainEnd();
+    if (episode.getEpisode().getOnset().isBefore(chainEnd)) {
+      episode.setChainStart(chainStart(episodes.get(episodes.size() - 1)));
+      if (chainEnd.isAfter(readThrough(episode))) {
+        episode.setChainEnd(chainEnd);
+      }
+    }
+  }
+
+  private Instant chainEnd() {
+    return episodes.isEmpty()
+        ? Instants.BEGINNING
+        : requireNonNullElse(episodes.get(episodes.size() - 1).getChainEnd(), Instants.BEGINNING);
+  }
+
+  private static Instant chainStart(TrackedEpisode episode) {
+    return requireNonNullElse(episode.getChainStart(), episode.getEpisode().getOnset());
+  }
+
   private void run(RunWindow window) {
     lastActivity = Instants.max(lastActivity, window.end());
     Instant spike = window.spike();
-    Onset onset =
-        spike != null
-            ? Onset.spike(spike)
-            : Onset.first(timeline, window.run(), window.start(), window.end());
+    Onset onset = spike != null ? Onset.spike(spike) : Onset.ofTrial(timeline, window);
     TrackedEpisode first = null;
     if (onset != null) {
       first = EpisodeRule.firstOfRun(timeline, progress, onset, window);
@@ -79,6 +116,7 @@ public final class EpisodeSearch {
         return;
       }
       TrackedEpisode episode = EpisodeRule.follow(timeline, progress, onset, window, boundary);
+      link(episode);
       episodes.add(episode);
       cursor = episode.getUntil();
       lastActivity = Instants.max(lastActivity, cursor);

@@ -37,8 +37,29 @@ public record FactKind<T>(char code, Class<T> type) {
   public static final FactKind<TrialMeasurement> TRIAL =
       new FactKind<>('k', TrialMeasurement.class);
 
+  public static final FactKind<MetricPoint> DEMAND = new FactKind<>('l', MetricPoint.class);
+
+  /** The buckets of all further rules, with the rule's name as their id. */
+  public static final FactKind<MetricPoint> FURTHER_LOAD = new FactKind<>('m', MetricPoint.class);
+
+  public static final List<FactKind<MetricPoint>> SIGNALS =
+      List.of(LOAD, FURTHER_LOAD, LATENCY, DEMAND);
+
   public static final List<FactKind<?>> ALL =
-      List.of(ACTIVITY, ALARM, POLL, POLICY, LOAD, LATENCY, TALLY, RUN, RUN_MARKS, EPISODE, TRIAL);
+      List.of(
+          ACTIVITY,
+          ALARM,
+          POLL,
+          POLICY,
+          LOAD,
+          LATENCY,
+          TALLY,
+          RUN,
+          RUN_MARKS,
+          EPISODE,
+          TRIAL,
+          DEMAND,
+          FURTHER_LOAD);
 
   public T of(Fact fact) {
     return type.cast(fact.getBody());

@@ -1,5 +1,7 @@
 package io.fleetwatch.streams.lag.rules;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.Activity;
@@ -14,7 +16,6 @@ import io.fleetwatch.schemas.fleets.RequestReport;
 import io.fleetwatch.schemas.fleets.RequestTally;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.RunReport;
-import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.state.Fact;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** A record from any of the five fleet topics, taken apart into facts. */
 public record FleetReport(
     Topic<?> topic, FleetId fleet, List<Entry> entries, @Nullable Instant completeThrough) {
+
+  public static final List<Topic<?>> TOPICS =
+      List.of(Topics.CAPACITY, Topics.METRICS, Topics.ACTIVITIES, Topics.RUNS, Topics.REQUESTS);
 
   /** A fact and its place in the table. A run's mark is placed at the latest time that it names. */
   public record Entry(FactKind<?> kind, String id, Fact fact) {
@@ -71,9 +75,18 @@ public record FleetReport(
   private static FleetReport metrics(MetricReport report) {
     List<Entry> entries = new ArrayList<>();
     for (MetricPoint point : report.getPoints()) {
-      if (point.getSignal() != Signal.OTHER) {
-        FactKind<?> kind = point.getSignal() == Signal.LOAD ? FactKind.LOAD : FactKind.LATENCY;
-        entries.add(new Entry(kind, "", point.getTime(), report.getObservedAt(), point));
+      FactKind<?> kind =
+          switch (point.getSignal()) {
+            case LOAD -> FactKind.LOAD;
+            case LATENCY -> FactKind.LATENCY;
+            case DEMAND -> FactKind.DEMAND;
+            case FURTHER_LOAD -> FactKind.FURTHER_LOAD;
+            case OTHER -> null;
+          };
+      if (kind != null) {
+        String id =
+            kind.equals(FactKind.FURTHER_LOAD) ? requireNonNullElse(point.getRule(), "") : "";
+        entries.add(new Entry(kind, id, point.getTime(), report.getObservedAt(), point));
       }
     }
     return new FleetReport(Topics.METRICS, report.getFleet(), entries, report.getCompleteThrough());

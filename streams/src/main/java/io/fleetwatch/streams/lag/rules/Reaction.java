@@ -1,12 +1,16 @@
 package io.fleetwatch.streams.lag.rules;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.streams.lag.rules.DesiredCounts.Cause;
 import io.fleetwatch.streams.lag.rules.DesiredCounts.Step;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 record Reaction(DesiredCounts counts, int baseline, @Nullable Step decision) {
   /** Looks for a decision in {@code (onset, to)}. Null if the count at the onset is unknown. */
   static @Nullable Reaction to(DesiredCounts counts, Instant onset, Instant to) {
-    Integer atOnset = counts.desiredAt(onset);
+    Integer atOnset = counts.standingAt(onset);
     if (atOnset == null) {
       return null;
     }
@@ -28,19 +32,47 @@ record Reaction(DesiredCounts counts, int baseline, @Nullable Step decision) {
         return new Reaction(counts, baseline, step);
       }
       if (step.takesEffect() && step.cause() != Cause.FORESHADOWED) {
-        baseline = step.desired();
+        baseline = step.standing();
       }
     }
     return new Reaction(counts, baseline, null);
   }
 
-  /** Whether every activity that asked for more before {@code to} was refused. */
+  /** Whether every attempt before {@code to} was refused, and nothing has come of any. */
   boolean isBlocked(Instant to) {
-    return decision != null
-        && decision.wasRefused()
-        && sinceDecision(to).stream()
-            .filter(step -> step.cause() == Cause.POLICY && asksForMore(step, baseline))
-            .allMatch(Step::wasRefused);
+    List<Activity> attempts = attempts(to);
+    return !attempts.isEmpty()
+        && attempts.stream().allMatch(DesiredCounts::isRefused)
+        && pollsSinceDecision(to).stream()
+            .noneMatch(
+                poll ->
+                    Math.min(
+                            requireNonNull(poll.getCurrent()),
+                            requireNonNullElse(poll.getDesired(), Integer.MAX_VALUE))
+                        > baseline);
+  }
+
+  /** Why the first attempt was refused, in the source's words. */
+  @Nullable String refusal(Instant to) {
+    return attempts(to).stream()
+        .map(Activity::getStatusMessage)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** The policy's requests for more, and the platform's launches to fulfil them. */
+  private List<Activity> attempts(Instant to) {
+    List<Activity> attempts = new ArrayList<>();
+    for (Step step : sinceDecision(to)) {
+      if (step.activity() != null && asksForMore(step, baseline)) {
+        attempts.add(step.activity());
+      }
+    }
+    if (decision != null) {
+      attempts.addAll(counts.retries(decision.earliest(), to));
+    }
+    return attempts;
   }
 
   /** The first poll, at or after the decision, with more than the baseline in service. */

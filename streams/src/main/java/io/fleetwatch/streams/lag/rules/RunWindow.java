@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param overlaps another run whose declared window overlaps this one's
  */
-public record RunWindow(Run run, Instant start, Instant end, @Nullable String overlaps) {
+record RunWindow(Run run, Instant start, Instant end, @Nullable String overlaps) {
   /** A script that died leaves a run without an end, which must not cover the fleet for ever. */
-  public static final Duration LONGEST_UNENDED = Duration.ofDays(1);
+  static final Duration LONGEST_UNENDED = Duration.ofDays(1);
 
   /** The runs that cover any of {@code [from, to)}, in order. */
-  public static List<RunWindow> between(Timeline timeline, Instant from, Instant to) {
+  static List<RunWindow> between(Timeline timeline, Instant from, Instant to) {
     Run covering = timeline.before(FactKind.RUN, from);
     Instant first = covering == null ? from : startOf(covering);
     List<Run> runs = timeline.between(FactKind.RUN, first, to);
@@ -37,16 +37,16 @@ public record RunWindow(Run run, Instant start, Instant end, @Nullable String ov
   }
 
   /** The spike, unless marks that contradict each other put it outside the run. */
-  public @Nullable Instant spike() {
+  @Nullable Instant spike() {
     Instant spike = run.getSpike();
     return spike != null && !spike.isBefore(start) && spike.isBefore(end) ? spike : null;
   }
 
-  public boolean hasEnded(Progress progress) {
+  boolean hasEnded(Progress progress) {
     return run.getEnd() != null && !end.isAfter(progress.present());
   }
 
-  public boolean isSettled(Progress progress) {
+  boolean isSettled(Progress progress) {
     return !progress.complete().isBefore(end.plus(DesiredCounts.CLOCK_SKEW));
   }
 

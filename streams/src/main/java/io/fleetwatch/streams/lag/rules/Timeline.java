@@ -45,7 +45,7 @@ public record Timeline(FleetId fleet, FactTable facts) {
   }
 
   /** The time of the first fact of any of these kinds at or after {@code time}, or forever. */
-  public Instant next(Instant time, FactKind<?>... kinds) {
+  public Instant next(Instant time, List<? extends FactKind<?>> kinds) {
     Instant next = Instants.FOREVER;
     for (FactKind<?> kind : kinds) {
       Fact fact = facts.from(kind, time);
@@ -58,6 +58,10 @@ public record Timeline(FleetId fleet, FactTable facts) {
   public @Nullable FleetPolicy policyAt(Instant time) {
     FleetPolicy inForce = before(FactKind.POLICY, time.plusMillis(1));
     return inForce != null ? inForce : from(FactKind.POLICY, time);
+  }
+
+  public boolean isInRun(Instant time) {
+    return !RunWindow.between(this, time, time.plusMillis(1)).isEmpty();
   }
 
   private @Nullable Instant mergeRun(Run mark, Instant markedAt) {

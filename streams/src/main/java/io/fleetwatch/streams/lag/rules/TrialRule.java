@@ -95,7 +95,7 @@ final class TrialRule {
             .anyMatch(step -> step.cause() == Cause.OUTSIDE && step.raises()));
     // A poll from long before the run tells of the experiment before it.
     List<CapacityPoll> polls =
-        counts.polls(start.minus(EpisodeRule.LONGEST_POLL_GAP), end).stream()
+        counts.polls(start.minus(Polls.LONGEST_GAP), end).stream()
             .filter(poll -> poll.getCurrent() != null)
             .toList();
     Instant lastPoll = polls.isEmpty() ? start : polls.get(polls.size() - 1).getTime();
@@ -158,7 +158,7 @@ final class TrialRule {
     Policy policy = new Policy(timeline.policyAt(onset), window.run());
     List<MetricPoint> buckets =
         timeline.between(FactKind.LATENCY, window.start(), window.end()).stream()
-            .filter(bucket -> Stretch.endOf(bucket).isAfter(onset))
+            .filter(bucket -> Instants.endOf(bucket).isAfter(onset))
             .toList();
     if (policy.sloSeconds() != null && !buckets.isEmpty()) {
       long slow = buckets.stream().filter(policy::isHigh).count();

@@ -4,6 +4,7 @@ import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.FleetState;
 import io.fleetwatch.streams.lag.rules.DesiredCounts;
+import io.fleetwatch.streams.lag.rules.EpisodeSearch;
 import io.fleetwatch.streams.lag.rules.FactKind;
 import io.fleetwatch.streams.lag.rules.Instants;
 import io.fleetwatch.streams.lag.rules.LagWindows;
@@ -27,7 +28,9 @@ final class Expiry {
     }
     if (budget <= 0) {
       // Should it wake up half deleted, what is left must not be taken for its history.
-      fleet.state().setFrozenBefore(Instants.max(fleet.state().getFrozenBefore(), fleet.newest()));
+      fleet
+          .state()
+          .setFrozenBefore(Instants.max(fleet.state().getFrozenBefore(), fleet.topics().newest()));
     }
     return budget > 0;
   }
@@ -42,12 +45,12 @@ final class Expiry {
     if (budget <= 0 || !fleet.isLive() || state.getFirstSeen().plus(retention).isAfter(now)) {
       return;
     }
-    Instant cut = fleet.newest().minus(retention);
+    Instant cut = fleet.topics().newest().minus(retention);
     if (state.getStaleFrom() != null) {
-      cut = Instants.min(cut, state.getStaleFrom().minus(fleet.influence()));
+      cut = Instants.min(cut, state.getStaleFrom().minus(fleet.staleness().influence()));
     }
     if (cut.isAfter(state.getFrozenBefore().plus(retention.dividedBy(BATCHES)))) {
-      Instant boundary = Revision.boundaryAt(fleet.timeline(), cut);
+      Instant boundary = EpisodeSearch.boundaryAt(fleet.timeline(), cut);
       state.setDeleting(state.getDeleting() || boundary.isAfter(state.getFrozenBefore()));
       state.setFrozenBefore(Instants.max(boundary, state.getFrozenBefore()));
     }
@@ -60,13 +63,14 @@ final class Expiry {
   private void delete(Fleet fleet, StoredFacts facts, Instant frozen) {
     Instant needed = DesiredCounts.readsFrom(fleet.timeline(), frozen);
     if (needed.equals(Instants.BEGINNING)) {
-      needed = frozen.minus(fleet.influence());
+      needed = frozen.minus(fleet.staleness().influence());
     }
-    for (FactKind<?> kind : List.of(FactKind.POLL, FactKind.ACTIVITY)) {
+    for (FactKind<?> kind : List.of(FactKind.POLL, FactKind.ACTIVITY, FactKind.FURTHER_LOAD)) {
       budget -= facts.deleteBefore(kind, needed, budget, fact -> true);
     }
     // The last of each may reach past the boundary.
-    for (FactKind<?> kind : List.of(FactKind.POLICY, FactKind.LOAD, FactKind.LATENCY)) {
+    for (FactKind<?> kind :
+        List.of(FactKind.POLICY, FactKind.LOAD, FactKind.LATENCY, FactKind.DEMAND)) {
       Fact last = facts.before(kind, frozen);
       budget -= last == null ? 0 : facts.deleteBefore(kind, last.getTime(), budget, fact -> true);
     }

@@ -1,30 +1,28 @@
 package io.fleetwatch.streams.lag.state;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
-import io.fleetwatch.schemas.alerts.Alert;
-import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.FleetState;
-import io.fleetwatch.streams.lag.ReportCheck;
-import io.fleetwatch.streams.lag.alerts.FleetAlerts;
 import io.fleetwatch.streams.lag.rules.FleetReport;
 import io.fleetwatch.streams.lag.rules.Instants;
-import io.fleetwatch.streams.lag.rules.Timeline;
 import io.fleetwatch.streams.plumbing.Intake;
 import io.fleetwatch.streams.plumbing.Outlet;
-import io.fleetwatch.streams.plumbing.Rejection;
+import io.fleetwatch.streams.plumbing.RuleFailure;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.utils.Bytes;
@@ -37,22 +35,14 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 
 /**
- * Merges the five fleet topics into timelines and publishes what they show.
- *
- * <p>A revision normally follows its record at once. One that reads many facts, as in a replay or
- * an episode that lasts for hours, waits until enough records or time have gone by to pay for it,
- * which keeps the cost per record constant.
+ * Gives each fleet its turns, on records and on the clock, and keeps its state. A turn in which a
+ * rule fails is undone whole, and taken again with the fleet set aside.
  */
 public final class FleetProcessor implements Processor<String, byte[], String, Outlet.Item> {
   public static final String FLEETS = "fleets";
   public static final String FACTS = "fleet-facts";
 
-  private static final int FREE_READS = 500;
-  private static final int READS_PER_ARRIVAL = 20;
-  private static final int READS_PER_TURN = 50_000;
   private static final Duration TICK = Duration.ofMillis(250);
-  private static final Duration LONGEST_DEFERRAL = Duration.ofSeconds(10);
-  private static final Duration ROUTINE_WAIT_PER_READ = Duration.ofMillis(50);
   private static final Duration SWEEP = Duration.ofSeconds(10);
 
   /** A sweep takes the fleets a page at a time, so that it never crowds out the records. */
@@ -60,6 +50,18 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
 
   /** A record that waited this long to be read shows that there is a backlog. */
   private static final Duration BACKLOG = Duration.ofSeconds(30);
+
+  /** What to do in a turn. */
+  private interface Work {
+    Keep in(FleetTurn turn, StoredFacts facts, Outlet outlet);
+  }
+
+  /** What becomes of a fleet's state after a turn. */
+  private enum Keep {
+    CHANGED,
+    UNCHANGED,
+    FORGOTTEN
+  }
 
   private final LagSettings settings;
   private final Map<String, Intake<?>> intakes = new HashMap<>();
@@ -73,12 +75,13 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
   private Outlet outlet;
   private String sweepFrom = "";
   private Instant listeningSince = Instants.BEGINNING;
+  private int readsThisTick;
 
   @SuppressWarnings("NullAway.Init")
-  public FleetProcessor(Wire wire, LagSettings settings) {
+  public FleetProcessor(Wire wire, LagSettings settings, Intake.Check<SpecificRecord> check) {
     this.settings = settings;
-    for (Topic<?> topic : Fleet.INPUTS) {
-      intakes.put(wire.name(topic), new Intake<>(wire, topic, ReportCheck::of));
+    for (Topic<?> topic : FleetReport.TOPICS) {
+      intakes.put(wire.name(topic), new Intake<>(wire, topic, check::of));
     }
   }
 
@@ -106,35 +109,28 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
     if (event == null) {
       return;
     }
-    Instant now = now();
     Instant received = Instant.ofEpochMilli(record.timestamp());
-    if (received.plus(BACKLOG).isBefore(now)) {
-      listeningSince = now;
+    if (received.plus(BACKLOG).isBefore(now())) {
+      listeningSince = now();
     }
-    FleetReport report = FleetReport.of(event);
-    FleetState known = fleets.get(record.key());
-    Visit visit =
-        new Visit(record.key(), known != null ? known : Fleet.newState(report.fleet(), now));
-    Optional<Rejection> late = visit.fleet.lateness(report);
-    if (late.isPresent()) {
-      outlet.put(Topics.DEAD_LETTERS, intake.deadLetter(record, context, late.get()));
-      return;
-    }
-    FleetState state = visit.fleet.state();
-    state.setLastSeen(now);
-    boolean routine =
-        state.getLastCost() > FREE_READS && RepeatedReports.is(report, visit.fleet, now);
-    visit.fleet.accept(report, event instanceof CapacityReport polls ? polls : null, received);
-    if (state.getLastCost() <= FREE_READS + (long) READS_PER_ARRIVAL * state.getArrivals()) {
-      visit.revise();
-    }
-    if (state.getStaleFrom() != null) {
-      Duration wait =
-          routine ? ROUTINE_WAIT_PER_READ.multipliedBy(state.getLastCost()) : usualWait(state);
-      deferred.merge(record.key(), now.plus(wait), Instants::min);
-    }
-    visit.finish(known == null);
-    fleets.put(record.key(), state);
+    String key = record.key();
+    Supplier<FleetState> state =
+        () ->
+            requireNonNullElseGet(
+                fleets.get(key), () -> Fleet.newState(FleetReport.of(event).fleet(), now()));
+    Work work =
+        (turn, stored, stage) -> {
+          turn.take(event, received)
+              .ifPresent(
+                  late -> stage.put(Topics.DEAD_LETTERS, intake.deadLetter(record, context, late)));
+          finish(key, turn);
+          return Keep.CHANGED;
+        };
+    guarded(key, state.get(), state, work)
+        .ifPresent(
+            failure ->
+                outlet.put(
+                    Topics.DEAD_LETTERS, intake.deadLetter(record, context, failure.rejection())));
   }
 
   private void reviseDeferred() {
@@ -144,121 +140,124 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
             .filter(entry -> !entry.getValue().isAfter(now))
             .map(Map.Entry::getKey)
             .toList();
-    int reads = 0;
-    for (int i = 0; i < due.size() && reads < READS_PER_TURN; i++) {
+    readsThisTick = 0;
+    for (int i = 0; i < due.size() && readsThisTick < FleetTurn.MOST_READS; i++) {
       String key = due.get(i);
       deferred.remove(key);
       FleetState state = fleets.get(key);
       if (state != null) {
-        Visit visit = new Visit(key, state);
-        visit.revise();
-        visit.finish(false);
-        fleets.put(key, state);
-        reads += visit.table.reads();
+        guarded(key, state, () -> fleets.get(key), (turn, stored, stage) -> revise(key, turn));
       }
     }
+  }
+
+  private Keep revise(String key, FleetTurn turn) {
+    turn.revise();
+    finish(key, turn);
+    readsThisTick += turn.reads();
+    return Keep.CHANGED;
   }
 
   /** Does what no record prompts: quiet sources, settling without marks, and expiry. */
   private void sweep() {
+    List<KeyValue<String, FleetState>> page = new ArrayList<>();
+    try (KeyValueIterator<String, FleetState> all = fleets.range(sweepFrom, null)) {
+      while (page.size() < FLEETS_PER_SWEEP && all.hasNext()) {
+        page.add(all.next());
+      }
+      sweepFrom = all.hasNext() ? all.next().key : "";
+    }
+    Expiry expiry = new Expiry();
+    for (KeyValue<String, FleetState> entry : page) {
+      guarded(
+          entry.key,
+          entry.value,
+          () -> fleets.get(entry.key),
+          (turn, stored, stage) -> sweep(entry.key, turn, stored, expiry, stage));
+    }
+  }
+
+  /** Expiry comes last, because its deletions are not undone. */
+  private Keep sweep(String key, FleetTurn turn, StoredFacts stored, Expiry expiry, Outlet stage) {
     Instant now = now();
     // While there is a backlog, a fleet that seems idle may only be further back in the queue.
     boolean caughtUp =
         listeningSince.plus(Instants.shorter(BACKLOG, settings.settleAfter())).isBefore(now);
-    Expiry expiry = new Expiry();
-    List<KeyValue<String, FleetState>> changed = new ArrayList<>();
-    try (KeyValueIterator<String, FleetState> all = fleets.range(sweepFrom, null)) {
-      for (int i = 0; i < FLEETS_PER_SWEEP && all.hasNext(); i++) {
-        KeyValue<String, FleetState> entry = all.next();
-        Visit visit = new Visit(entry.key, entry.value);
-        List<?> before = sweptFields(entry.value);
-        if (caughtUp && entry.value.getLastSeen().plus(settings.retention()).isBefore(now)) {
-          publish(FleetAlerts.resolveAll(visit.fleet, now));
-          if (expiry.forget(visit.fleet, visit.table)) {
-            outlet.retract(Topics.FLEET_STATUS, entry.key);
-            changed.add(KeyValue.pair(entry.key, null));
-            continue;
-          }
-        } else {
-          if (caughtUp) {
-            visit.fleet.assumeCompleteIfIdle(now);
-          }
-          expiry.trim(visit.fleet, visit.table, now);
-          visit.finish(false);
-        }
-        if (!before.equals(sweptFields(entry.value))) {
-          changed.add(entry);
-        }
+    Fleet fleet = turn.fleet();
+    List<?> before = sweptFields(fleet.state());
+    if (caughtUp && fleet.state().getLastSeen().plus(settings.retention()).isBefore(now)) {
+      turn.resolveAlerts();
+      if (expiry.forget(fleet, stored)) {
+        stage.retract(Topics.FLEET_STATUS, key);
+        return Keep.FORGOTTEN;
       }
-      sweepFrom = all.hasNext() ? all.next().key : "";
+    } else if (!turn.isSetAside()) {
+      if (caughtUp) {
+        fleet.assumeCompleteIfIdle(now);
+      }
+      finish(key, turn);
+      expiry.trim(fleet, stored, now);
     }
-    changed.forEach(entry -> fleets.put(entry.key, entry.value));
+    return before.equals(sweptFields(fleet.state())) ? Keep.UNCHANGED : Keep.CHANGED;
   }
 
   /** What a sweep can change. The other fleets are not written again. */
   private static List<?> sweptFields(FleetState state) {
-    return List.of(
+    return Arrays.asList(
         state.getAssumedComplete(),
         state.getFrozenBefore(),
         state.getDeleting(),
-        state.getFiring());
+        state.getFiring(),
+        state.getEasingSince(),
+        state.getSetAsideAt());
   }
 
-  private static Duration usualWait(FleetState state) {
-    return Instants.shorter(Duration.ofMillis(state.getLastCost()), LONGEST_DEFERRAL);
+  private void finish(String key, FleetTurn turn) {
+    Instant due = turn.finish(listeningSince);
+    deferred.compute(key, (unused, old) -> due);
   }
 
-  private void publish(List<Alert> alerts) {
-    alerts.forEach(alert -> outlet.put(Topics.ALERTS, alert));
+  /**
+   * Does the work, or else does it with the fleet set aside. Returns the failure if that failed
+   * too.
+   *
+   * @param stored the state as it was, since a failed turn has changed {@code state}
+   */
+  private Optional<RuleFailure> guarded(
+      String key, FleetState state, Supplier<FleetState> stored, Work work) {
+    return attempt(key, state, work)
+        .flatMap(
+            failure ->
+                attempt(
+                    key,
+                    stored.get(),
+                    (turn, table, stage) -> {
+                      turn.setAside(failure);
+                      return work.in(turn, table, stage) == Keep.FORGOTTEN
+                          ? Keep.FORGOTTEN
+                          : Keep.CHANGED;
+                    }));
+  }
+
+  private Optional<RuleFailure> attempt(String key, FleetState state, Work work) {
+    StoredFacts stored = new StoredFacts(facts, key);
+    Optional<RuleFailure> failure =
+        outlet.staged(
+            stage -> {
+              FleetTurn turn =
+                  new FleetTurn(state, stored, settings, stage, now(), deferred.get(key));
+              Keep keep = work.in(turn, stored, stage);
+              if (keep != Keep.UNCHANGED) {
+                fleets.put(key, keep == Keep.CHANGED ? state : null);
+              }
+            });
+    if (failure.isPresent()) {
+      stored.undo();
+    }
+    return failure;
   }
 
   private Instant now() {
     return Instant.ofEpochMilli(context.currentSystemTimeMs());
-  }
-
-  /** One turn of work on one fleet. */
-  private final class Visit {
-    final String key;
-    final StoredFacts table;
-    final Fleet fleet;
-    private final List<?> status;
-
-    Visit(String key, FleetState state) {
-      this.key = key;
-      this.table = new StoredFacts(facts, key);
-      this.fleet = new Fleet(state, new Timeline(state.getStatus().getFleet(), table), settings);
-      this.status = fleet.statusFields();
-    }
-
-    void revise() {
-      FleetState state = fleet.state();
-      Instant stale = state.getStaleFrom();
-      if (stale == null) {
-        state.setArrivals(0);
-        return;
-      }
-      Revision revision = new Revision(fleet, outlet);
-      while (stale != null && table.reads() < READS_PER_TURN) {
-        revision.step(stale);
-        stale = state.getStaleFrom();
-      }
-      state.setLastCost(table.reads());
-      state.setArrivals(0);
-      deferred.remove(key);
-      if (stale != null) {
-        deferred.put(key, now());
-      }
-    }
-
-    void finish(boolean isNew) {
-      FleetState state = fleet.state();
-      if (state.getStaleFrom() != null) {
-        deferred.putIfAbsent(key, now().plus(usualWait(state)));
-      }
-      if (isNew || !status.equals(fleet.statusFields())) {
-        outlet.put(Topics.FLEET_STATUS, state.getStatus());
-      }
-      publish(FleetAlerts.review(fleet, now(), listeningSince));
-    }
   }
 }

@@ -18,7 +18,6 @@ import io.fleetwatch.streams.lag.rules.FactKind;
 import io.fleetwatch.streams.lag.rules.Instants;
 import io.fleetwatch.streams.lag.rules.LagWindows;
 import io.fleetwatch.streams.lag.rules.Progress;
-import io.fleetwatch.streams.lag.rules.RunWindow;
 import io.fleetwatch.streams.lag.rules.Timeline;
 import io.fleetwatch.streams.plumbing.Outlet;
 import io.fleetwatch.streams.study.Study;
@@ -31,12 +30,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
 
 /** Derives the stale stretch of a fleet's timeline again, and publishes what has changed. */
 final class Revision {
   /** Keeps one step's memory and time within a transaction, however much is stale. */
   private static final Duration STEP = Duration.ofHours(6);
+
+  /** The facts at which an episode or a trial can begin. */
+  private static final List<FactKind<?>> OPENERS =
+      Stream.<FactKind<?>>concat(FactKind.SIGNALS.stream(), Stream.of(FactKind.RUN)).toList();
 
   private final Fleet fleet;
   private final FleetState state;
@@ -50,38 +54,26 @@ final class Revision {
     this.outlet = outlet;
   }
 
-  /** The start of the episode or run that {@code time} lies in, or else {@code time} itself. */
-  static Instant boundaryAt(Timeline timeline, Instant time) {
-    TrackedEpisode episode = timeline.before(FactKind.EPISODE, time);
-    Instant boundary =
-        episode != null && !episode.getUntil().isBefore(time)
-            ? episode.getEpisode().getOnset()
-            : time;
-    List<RunWindow> covering = RunWindow.between(timeline, boundary, boundary);
-    return covering.isEmpty() ? boundary : covering.get(0).start();
-  }
-
   /** Revises up to one step of the timeline, and leaves the rest marked as stale. */
   void step(Instant staleFrom) {
     Progress progress = fleet.progress();
     Instant reach = progress.reach();
     Instant stale = Instants.max(Instants.min(staleFrom, reach), state.getFrozenBefore());
     Instant from =
-        boundaryAt(timeline, Instants.max(stale.minus(fleet.influence()), state.getFrozenBefore()));
+        EpisodeSearch.boundaryAt(
+            timeline,
+            Instants.max(stale.minus(fleet.staleness().influence()), state.getFrozenBefore()));
     Instant to = reach;
     if (stale.plus(STEP).isBefore(reach)) {
-      to =
-          Instants.min(
-              reach,
-              timeline.next(stale, FactKind.LOAD, FactKind.LATENCY, FactKind.RUN).plus(STEP));
+      to = Instants.min(reach, timeline.next(stale, OPENERS).plus(STEP));
     }
     EpisodeSearch findings = new EpisodeSearch(timeline, progress, from, to);
     boolean isLast = !findings.through().isBefore(reach);
     Instant through = isLast ? Instants.FOREVER : findings.through();
     episodes(timeline.between(FactKind.EPISODE, from, through), findings.episodes());
     trials(timeline.between(FactKind.TRIAL, from, through), findings.trials(), progress);
-    fleet.busyUntil(Instants.min(findings.lastActivity(), reach));
-    state.setStaleFrom(isLast ? null : through);
+    fleet.staleness().busyUntil(Instants.min(findings.lastActivity(), reach));
+    fleet.staleness().derivedUpTo(isLast ? null : through);
   }
 
   private void episodes(List<TrackedEpisode> old, List<TrackedEpisode> found) {

@@ -33,16 +33,18 @@ final class StoredFacts implements FactTable {
   private final KeyValueStore<Bytes, Fact> store;
   private final byte[] fleet;
   private final Map<FactKind<?>, RecentFactsCache> tails = new HashMap<>();
-  private int reads;
+  private final Map<Bytes, @Nullable Fact> replaced = new HashMap<>();
 
   StoredFacts(KeyValueStore<Bytes, Fact> store, String fleetKey) {
     this.store = store;
     this.fleet = (fleetKey + '\0').getBytes(UTF_8);
   }
 
-  /** How many queries it has answered, plus the facts that they returned. */
-  int reads() {
-    return reads;
+  /** Takes back every {@link #put} and {@link #delete} of this turn. */
+  void undo() {
+    replaced.forEach(store::put);
+    replaced.clear();
+    tails.clear();
   }
 
   @Override
@@ -52,41 +54,34 @@ final class StoredFacts implements FactTable {
 
   @Override
   public void put(FactKind<?> kind, String id, Fact fact) {
-    tails.remove(kind);
-    store.put(key(kind, fact.getTime(), id.getBytes(UTF_8)), fact);
+    write(kind, key(kind, fact.getTime(), id.getBytes(UTF_8)), fact);
   }
 
   @Override
   public void delete(FactKind<?> kind, Instant time, String id) {
-    tails.remove(kind);
-    store.put(key(kind, time, id.getBytes(UTF_8)), null);
+    write(kind, key(kind, time, id.getBytes(UTF_8)), null);
   }
 
   @Override
   public List<Fact> between(FactKind<?> kind, Instant from, Instant to) {
     RecentFactsCache tail = tail(kind, from);
-    List<Fact> found =
-        tail.covers(from)
-            ? tail.between(from, to)
-            : scan(kind, from, to, true, Integer.MAX_VALUE).stream().map(e -> e.value).toList();
-    reads += 1 + found.size();
-    return found;
+    return tail.covers(from)
+        ? tail.between(from, to)
+        : scan(kind, from, to, true, Integer.MAX_VALUE).stream().map(e -> e.value).toList();
   }
 
   @Override
   public @Nullable Fact before(FactKind<?> kind, Instant time) {
     RecentFactsCache tail = tail(kind, time);
-    return counted(
-        tail.covers(time)
-            ? tail.before(time)
-            : only(scan(kind, Instants.BEGINNING, time, false, 1)));
+    return tail.covers(time)
+        ? tail.before(time)
+        : only(scan(kind, Instants.BEGINNING, time, false, 1));
   }
 
   @Override
   public @Nullable Fact from(FactKind<?> kind, Instant time) {
     RecentFactsCache tail = tail(kind, time);
-    return counted(
-        tail.covers(time) ? tail.from(time) : only(scan(kind, time, Instants.FOREVER, true, 1)));
+    return tail.covers(time) ? tail.from(time) : only(scan(kind, time, Instants.FOREVER, true, 1));
   }
 
   /** Looks at up to {@code limit} facts before {@code time}; returns how many it deleted. */
@@ -135,9 +130,12 @@ final class StoredFacts implements FactTable {
     return forwards ? store.range(low, high) : store.reverseRange(low, high);
   }
 
-  private @Nullable Fact counted(@Nullable Fact found) {
-    reads += found == null ? 1 : 2;
-    return found;
+  private void write(FactKind<?> kind, Bytes key, @Nullable Fact fact) {
+    if (!replaced.containsKey(key)) {
+      replaced.put(key, store.get(key));
+    }
+    tails.remove(kind);
+    store.put(key, fact);
   }
 
   private Bytes key(FactKind<?> kind, Instant time, byte[] id) {

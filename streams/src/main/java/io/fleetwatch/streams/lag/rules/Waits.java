@@ -1,0 +1,62 @@
+package io.fleetwatch.streams.lag.rules;
+
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import java.time.Instant;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * The times that are not held against a policy. Its clock starts again when each one ends: after
+ * the desired count was raised, when a cooldown is over, and, for a policy with an alarm, once all
+ * that is desired is in service, since AWS counts what is on its way.
+ */
+final class Waits {
+  /** From the start of each wait to the latest end of any so far. */
+  private final NavigableMap<Instant, Instant> ends = new TreeMap<>();
+
+  /** The waits that begin before {@code to} and may matter from {@code onset} on. */
+  Waits(Timeline timeline, DesiredCounts counts, Policy policy, Instant onset, Instant to) {
+    for (DesiredCounts.Step step : counts.steps(onset, to)) {
+      if (step.previous() != null && step.raises()) {
+        add(step.time(), step.time());
+      }
+    }
+    int cooldown = policy.cooldownSeconds();
+    boolean hasAlarm = policy.timing().alarm() != null;
+    if (cooldown > 0 || hasAlarm) {
+      Instant from = onset.minusSeconds(cooldown);
+      CapacityPoll previous = timeline.before(FactKind.POLL, from);
+      for (CapacityPoll poll : timeline.between(FactKind.POLL, from, to)) {
+        if (hasAlarm && (Polls.isShort(poll) || (previous != null && Polls.isShort(previous)))) {
+          add(poll.getTime(), poll.getTime());
+        }
+        if (cooldown > 0 && previous != null && arrives(previous, poll)) {
+          add(poll.getTime(), poll.getTime().plusSeconds(cooldown));
+        }
+        previous = poll;
+      }
+    }
+    Instant latest = Instants.BEGINNING;
+    for (Map.Entry<Instant, Instant> wait : ends.entrySet()) {
+      latest = Instants.max(latest, wait.getValue());
+      wait.setValue(latest);
+    }
+  }
+
+  /** When the waits that began before {@code time} are over. */
+  Instant overAfter(Instant time) {
+    Map.Entry<Instant, Instant> wait = ends.lowerEntry(time);
+    return wait == null ? Instants.BEGINNING : wait.getValue();
+  }
+
+  private void add(Instant start, Instant end) {
+    ends.merge(start, end, Instants::max);
+  }
+
+  private static boolean arrives(CapacityPoll previous, CapacityPoll poll) {
+    return previous.getCurrent() != null
+        && poll.getCurrent() != null
+        && poll.getCurrent() > previous.getCurrent();
+  }
+}

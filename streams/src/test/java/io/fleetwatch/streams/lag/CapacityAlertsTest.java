@@ -1,0 +1,161 @@
+package io.fleetwatch.streams.lag;
+
+import static io.fleetwatch.streams.lag.Story.HIGH;
+import static io.fleetwatch.streams.lag.Story.LOW;
+import static io.fleetwatch.streams.lag.Story.at;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.fleetwatch.schemas.alerts.AlertKind;
+import io.fleetwatch.schemas.alerts.Severity;
+import io.fleetwatch.schemas.fleets.AutoscalerReason;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.Platform;
+import io.fleetwatch.schemas.fleets.Signal;
+import io.fleetwatch.schemas.lag.Episode;
+import io.fleetwatch.schemas.lag.OnsetSource;
+import java.util.List;
+import java.util.function.Consumer;
+import org.assertj.core.groups.Tuple;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CapacityAlertsTest {
+  private static List<Tuple> incidents(Story story, int until) {
+    return story.played(until).incidents().stream()
+        .map(i -> tuple(i.worst().getKind(), i.worst().getSeverity(), i.startedAt()))
+        .toList();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"20, CRITICAL", "5, WARNING"})
+  void capacityThatDoesNotArrivePagesOnlyUnderOverload(double load, Severity severity) {
+    Story story = new Story().load(0, 1500, load).polls(0, 20, 2, 2);
+    story.polls(20, 1500, 4, 2, poll -> poll.setShortfallText("Unschedulable"));
+
+    assertThat(incidents(story, 1500))
+        .containsExactly(tuple(AlertKind.CAPACITY_NOT_ARRIVING, severity, at(920)));
+    assertThat(story.played(1500).alerts().get(0).getDescription()).contains("Unschedulable");
+  }
+
+  @Test
+  void aLoadThatCountsPendingReplicasStillShowsTheOverload() {
+    Story story =
+        new Story().policy(p -> p.setLoadCountsDesired(true)).load(0, 1500, 9).polls(0, 1500, 4, 2);
+
+    assertThat(incidents(story, 1500))
+        .containsExactly(tuple(AlertKind.CAPACITY_NOT_ARRIVING, Severity.CRITICAL, at(900)));
+  }
+
+  @Test
+  void slowProgressIsNoFaultButACrashLoopIs() {
+    Story slow = new Story().polls(0, 800, 4, 1).polls(800, 1600, 4, 2).polls(1600, 2400, 4, 3);
+    Story looping = new Story();
+    for (int t = 0; t < 2400; t += 200) {
+      looping.polls(t, t + 100, 4, 3).polls(t + 100, t + 200, 4, 2);
+    }
+
+    assertThat(incidents(slow, 2400)).isEmpty();
+    assertThat(incidents(looping, 2400))
+        .containsExactly(tuple(AlertKind.CAPACITY_NOT_ARRIVING, Severity.WARNING, at(900)));
+  }
+
+  @Test
+  void aLongRollingDeployIsProgressUntilItSticks() {
+    Story story = new Story().load(0, 4000, 11);
+    for (int wave = 1; wave <= 6; wave++) {
+      int updated = wave;
+      story.polls(
+          wave * 400, wave == 6 ? 4000 : wave * 400 + 400, 8, 7, poll -> poll.setUpdated(updated));
+    }
+
+    assertThat(incidents(story, 4000))
+        .containsExactly(tuple(AlertKind.CAPACITY_NOT_ARRIVING, Severity.CRITICAL, at(3300)));
+  }
+
+  @Test
+  void aFleetThatLosesEveryReplicaPagesOnce() {
+    Story story = new Story().load(0, 120, LOW).polls(0, 120, 4, 4).polls(120, 2400, 4, 0);
+
+    assertThat(incidents(story, 2400))
+        .containsExactly(tuple(AlertKind.NO_CAPACITY, Severity.CRITICAL, at(240)));
+  }
+
+  @Test
+  void aWakeFromZeroIsMeasuredAndPagesNobody() {
+    Story story = new Story().pattern(Signal.DEMAND, 300, 15, "H".repeat(40));
+    story.polls(0, 330, 0, 0).polls(330, 800, 1, 0).polls(800, 1200, 1, 1);
+
+    assertThat(incidents(story, 1200)).isEmpty();
+    assertThat(story.episodes())
+        .extracting(
+            Episode::getOnsetSource,
+            Episode::getDecisionLagSeconds,
+            Episode::getAvailabilityLagSeconds)
+        .containsExactly(tuple(OnsetSource.DEMAND, 30.0, 500.0));
+  }
+
+  @Test
+  void demandThatWakesNothingPagesUnlessItIsUnderTheWakeThreshold() {
+    Story stuck = new Story().pattern(Signal.DEMAND, 300, 15, "H".repeat(40)).polls(0, 900, 0, 0);
+    Story idle =
+        new Story()
+            .policy(p -> p.setWakeThreshold(HIGH))
+            .pattern(Signal.DEMAND, 300, 15, "H".repeat(40))
+            .polls(0, 900, 0, 0);
+
+    assertThat(incidents(stuck, 900))
+        .containsExactly(tuple(AlertKind.NO_CAPACITY, Severity.CRITICAL, at(420)));
+    assertThat(incidents(idle, 900)).isEmpty();
+  }
+
+  @Test
+  void anAutoscalerWithoutItsMetricPagesUnlessOtherMetricsShowCalm() {
+    Consumer<CapacityPoll> blind = poll -> poll.setReason(AutoscalerReason.METRIC_UNAVAILABLE);
+    Story unknown = new Story().load(0, 120, LOW).polls(0, 120, 4, 4).polls(120, 900, 4, 4, blind);
+    Story calm = new Story().load(0, 900, LOW).polls(0, 120, 4, 4).polls(120, 900, 4, 4, blind);
+
+    assertThat(incidents(unknown, 900))
+        .containsExactly(tuple(AlertKind.SCALING_BLOCKED, Severity.CRITICAL, at(420)));
+    assertThat(incidents(calm, 900))
+        .containsExactly(tuple(AlertKind.SCALING_BLOCKED, Severity.WARNING, at(420)));
+  }
+
+  @Test
+  void oneIncidentIsOnePageWithTheAutoscalersReasonAndThePlatformsAdvice() {
+    Story story =
+        new Story()
+            .policy(p -> p.setPlatform(Platform.KUBERNETES))
+            .load(120, 1500, HIGH)
+            .polls(0, 120, 4, 4);
+    story.polls(
+        120,
+        1500,
+        4,
+        4,
+        poll -> {
+          poll.setReason(AutoscalerReason.METRIC_UNAVAILABLE);
+          poll.setReasonText("FailedGetExternalMetric");
+        });
+
+    assertThat(story.played(1500).incidents())
+        .filteredOn(Incident::paged)
+        .singleElement()
+        .extracting(Incident::worst)
+        .satisfies(
+            alert -> {
+              assertThat(alert.getEvidence()).containsEntry("reason", "metric_unavailable");
+              assertThat(alert.getDescription()).contains("FailedGetExternalMetric");
+              assertThat(alert.getAction()).contains("kubectl");
+            });
+  }
+
+  @Test
+  void nothingPagesInsideARun() {
+    Story story =
+        new Story().mark(0, Story.run("a", "m", 0)).polls(0, 120, 4, 4).polls(120, 600, 4, 0);
+
+    assertThat(story.played(600).incidents()).isNotEmpty().noneMatch(Incident::paged);
+  }
+}
