@@ -28,6 +28,22 @@ groups:
           description: "Tokens fell outside top_k, top_p or min_p, or sampling turned greedy. The alert's page has the evidence and what to do."
           url: *page
 
+      - alert: FleetwatchDegenerateOutput
+        expr: fleetwatch:alert_firing:max{kind="degenerate_output"}
+        labels: {severity: "{{ $labels.severity }}", service: fleetwatch}
+        annotations:
+          summary: "{{ $labels.deployment }} generates from NaN or uniform logits"
+          description: "Users are getting nonsense. The alert's page has the evidence and what to do."
+          url: *page
+
+      - alert: FleetwatchReplicaOutlier
+        expr: fleetwatch:alert_firing:max{kind="replica_outlier"}
+        labels: {severity: "{{ $labels.severity }}", service: fleetwatch}
+        annotations:
+          summary: "A replica of {{ $labels.deployment }} ends its replies badly"
+          description: "It loops, hits the length limit or fails far more often than its peers. The alert's page has the evidence and what to do."
+          url: *page
+
       - alert: FleetwatchDecisionLagOverLimit
         expr: fleetwatch:alert_firing:max{kind="decision_lag_over_limit"}
         labels: {severity: "{{ $labels.severity }}", service: fleetwatch}

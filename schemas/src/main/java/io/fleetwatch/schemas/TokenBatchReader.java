@@ -1,7 +1,9 @@
 package io.fleetwatch.schemas;
 
+import io.fleetwatch.schemas.tokens.Ending;
 import io.fleetwatch.schemas.tokens.LogprobKind;
 import io.fleetwatch.schemas.tokens.Origin;
+import io.fleetwatch.schemas.tokens.SamplerOrder;
 import io.fleetwatch.schemas.tokens.Sampling;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenText;
@@ -19,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class TokenBatchReader {
   private static final Origin[] ORIGINS = Origin.values();
   private static final LogprobKind[] LOGPROB_KINDS = LogprobKind.values();
+
+  private static final SamplerOrder[] ORDERS = SamplerOrder.values();
+  private static final Ending[] ENDINGS = Ending.values();
 
   private TokenBatchReader() {}
 
@@ -59,6 +64,9 @@ final class TokenBatchReader {
     batch.setLists(in.readBytes());
     batch.setAlternatives(in.readBytes());
     batch.setTexts(texts(in));
+    batch.setShifts(in.readPresence() ? in.readBytes() : null);
+    batch.setNanLists(in.readPresence() ? indexes(in) : null);
+    batch.setEnding(in.readPresence() ? ENDINGS[in.readInt()] : null);
     return batch;
   }
 
@@ -75,6 +83,9 @@ final class TokenBatchReader {
     sampling.setJudgedFrom(in.readInt());
     sampling.setBiasRange(in.readDouble());
     sampling.setBiasReplayed(in.readBoolean());
+    sampling.setOrder(in.readPresence() ? ORDERS[in.readInt()] : null);
+    sampling.setFreshDraws(in.readBoolean());
+    sampling.setMasked(in.readBoolean());
     return sampling;
   }
 
@@ -86,6 +97,16 @@ final class TokenBatchReader {
       }
     }
     return penalties;
+  }
+
+  private static List<Integer> indexes(BodyReader in) {
+    List<Integer> indexes = new ArrayList<>();
+    for (int block = in.readCount(); block > 0; block = in.readCount()) {
+      for (int i = 0; i < block; i++) {
+        indexes.add(in.readInt());
+      }
+    }
+    return indexes;
   }
 
   private static List<TokenText> texts(BodyReader in) {

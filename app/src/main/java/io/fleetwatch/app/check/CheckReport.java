@@ -2,64 +2,56 @@ package io.fleetwatch.app.check;
 
 import io.fleetwatch.app.text.Terminal;
 import io.fleetwatch.schemas.Records;
+import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.Reason;
 import io.fleetwatch.schemas.tokens.TokenColumns;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import java.io.PrintWriter;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Totals over a run of {@code check}, and the report that a person reads. */
 public final class CheckReport {
-  /** Unknown fields make reasons of their own, and a file can have any number of those. */
-  private static final int MAX_REASONS = 50;
+  private static final int MAX_HOT_REPLICAS = 20;
 
-  private final Map<String, Long> reasons = new TreeMap<>();
+  private final TokenCounts counts = VerdictSums.none();
+  private final Set<String> hotReplicas = new TreeSet<>();
   private long exchanges;
   private long accused;
-  private long tokens;
-  private long clean;
-  private long sampled;
-  private long unverifiable;
-  private long unreported;
-  private long violations;
-  private long greedyViolations;
   private boolean accusedWithoutDefaults;
 
   public void count(Verdicts verdicts) {
     exchanges++;
-    tokens += verdicts.tokens();
-    clean += verdicts.clean;
-    sampled += verdicts.sampled;
-    unverifiable += verdicts.unverifiable();
-    unreported += verdicts.unreported;
-    verdicts.reasons.forEach(
-        (reason, count) -> {
-          boolean fits = reasons.size() < MAX_REASONS || reasons.containsKey(reason);
-          reasons.merge(fits ? reason : Reason.of(reason).word(), count, Long::sum);
-        });
-    for (Verdicts.Finding finding : verdicts.findings()) {
-      violations++;
-      greedyViolations += finding.violation().getKind() == ViolationKind.GREEDY ? 1 : 0;
-      accusedWithoutDefaults |= !verdicts.defaultsDeclared;
-    }
+    VerdictSums.add(counts, verdicts.counts);
     accused += verdicts.findings().isEmpty() ? 0 : 1;
+    if (verdicts.hotReplica != null && hotReplicas.size() < MAX_HOT_REPLICAS) {
+      hotReplicas.add(verdicts.hotReplica);
+    }
+    boolean penaltyCouldExplain =
+        verdicts.hotReplica != null
+            || verdicts.findings().stream()
+                .anyMatch(finding -> finding.violation().getKind() != ViolationKind.DEGENERATE);
+    accusedWithoutDefaults |= penaltyCouldExplain && !verdicts.defaultsDeclared;
   }
 
   public boolean hasExchanges() {
     return exchanges > 0;
   }
 
-  public boolean hasViolations() {
-    return violations > 0;
+  /** Whether a token or a replica stands accused. */
+  public boolean hasFindings() {
+    return accused > 0 || !hotReplicas.isEmpty();
   }
 
   public boolean hasCleanTokens() {
-    return clean > 0;
+    return counts.getClean() > 0;
   }
 
   /** Prints each of an exchange's violations on a line, after the text that led up to it. */
@@ -90,6 +82,12 @@ public final class CheckReport {
   }
 
   private static String standing(Violation violation) {
+    if (violation.getKind() == ViolationKind.DEGENERATE) {
+      return "was chosen from logprobs that are NaN or all the same";
+    }
+    if (violation.getKind() == ViolationKind.ALLOWED_TOKEN_IDS) {
+      return "is not among the allowed ids";
+    }
     String best = quoted(violation.getBestToken());
     if (violation.getLogprob() <= TokenColumns.FLOOR) {
       return "(too unlikely to be given a value) is below " + best;
@@ -102,24 +100,31 @@ public final class CheckReport {
   }
 
   public void printSummary(PrintWriter out) {
-    print(out, "%s, %s", count(exchanges, "exchange"), count(tokens, "token"));
-    print(out, "  %,11d clean", clean);
+    long violations = VerdictSums.violations(counts);
+    print(
+        out, "%s, %s", count(exchanges, "exchange"), count(VerdictSums.reported(counts), "token"));
+    print(out, "  %,11d clean", counts.getClean());
     print(out, "  %,11d %s", violations, violations == 1 ? "violation" : "violations");
-    print(out, "  %,11d sampled, with nothing wrong seen", sampled);
-    print(out, "  %,11d unverifiable", unverifiable);
-    reasons.entrySet().stream()
-        .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
-        .forEach(r -> print(out, "    %,11d %s: %s", r.getValue(), r.getKey(), why(r.getKey())));
-    if (unreported > 0) {
-      print(out, "  %,11d more greedy tokens came without logprobs", unreported);
+    print(out, "  %,11d sampled, with nothing wrong seen", counts.getSampled());
+    print(out, "  %,11d unverifiable", VerdictSums.unverifiable(counts));
+    new TreeMap<>(counts.getUnverifiable())
+        .entrySet().stream()
+            .sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+            .forEach(
+                r -> print(out, "    %,11d %s: %s", r.getValue(), r.getKey(), why(r.getKey())));
+    if (counts.getUnreported() > 0) {
+      print(out, "  %,11d more greedy tokens came without logprobs", counts.getUnreported());
     }
-    long verified = clean + greedyViolations;
-    long greedy = verified + unverifiable + unreported;
-    if (greedy > 0) {
-      // Rounded down, so that 100% means every token.
-      print(out, "Coverage: %.1f%% of greedy tokens.", Math.floor(1000.0 * verified / greedy) / 10);
+    if (counts.getSampledUnreported() > 0) {
+      print(
+          out, "  %,11d more sampled tokens came without logprobs", counts.getSampledUnreported());
     }
-    out.println(conclusion(greedy));
+    printShare(out, "Coverage: %.1f%% of greedy tokens.", VerdictSums.coverage(counts));
+    printShare(out, "Judged: %.1f%% of all tokens.", VerdictSums.judgedShare(counts));
+    for (String replica : hotReplicas) {
+      print(out, "Taken together, the sampled tokens of %s are hotter than asked for.", replica);
+    }
+    out.println(conclusion());
     if (accusedWithoutDefaults) {
       out.println(
           "No defaults are declared, and a server-side penalty looks just like this. To rule one"
@@ -127,15 +132,27 @@ public final class CheckReport {
     }
   }
 
-  private String conclusion(long greedy) {
-    if (violations > 0) {
-      return "Found " + count(violations, "violation") + " in " + count(accused, "exchange") + ".";
+  /** Rounded down, so that 100% means every token. */
+  private static void printShare(PrintWriter out, String format, @Nullable Double share) {
+    if (share != null) {
+      print(out, format, Math.floor(1000 * share) / 10);
     }
-    if (clean > 0) {
-      return "No violation in " + count(clean, "verified token") + ".";
+  }
+
+  private String conclusion() {
+    if (accused > 0) {
+      return "Found %s in %s."
+          .formatted(
+              count(VerdictSums.violations(counts), "violation"), count(accused, "exchange"));
+    }
+    if (!hotReplicas.isEmpty()) {
+      return "Found a replica that runs hot, though no one token is a violation.";
+    }
+    if (hasCleanTokens()) {
+      return "No violation in " + count(counts.getClean(), "verified token") + ".";
     }
     return "Inconclusive: no token could be verified."
-        + (greedy > unreported
+        + (VerdictSums.unverifiable(counts) > 0
             ? ""
             : " Record requests with temperature 0, logprobs on and top_logprobs 2.");
   }
@@ -144,7 +161,8 @@ public final class CheckReport {
     return switch (Reason.of(reason)) {
       case BLIND_LIST -> "the list could not show a better token; ask for top_logprobs 2";
       case NO_LOGPROB -> "the server gave no value, as under speculative decoding";
-      case PENALTY -> "a penalty may lawfully change the best token";
+      case FLAT_LIST -> "every listed token was equally unlikely";
+      case PENALTY -> "a penalty may lawfully change the best token; on vLLM, ask for token ids";
       case LOGIT_BIAS -> "a bias may lawfully change the best token";
       case MIN_TOKENS -> "the sequence was not yet allowed to end";
       case GRAMMAR -> "a grammar, JSON mode or tools may rule the best token out";

@@ -5,17 +5,20 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.schemas.Records;
+import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenText;
-import io.fleetwatch.streams.tokens.Judge;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.streams.tokens.Judgement;
+import io.fleetwatch.streams.tokens.SequenceJudge;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The verdicts on one exchange, gathered from its records by the same rules as the pipeline's. */
 public final class Verdicts {
@@ -28,18 +31,22 @@ public final class Verdicts {
   record Finding(int choice, Violation violation, String before) {}
 
   final String id;
-  final Map<String, Long> reasons = new TreeMap<>();
-  long clean;
-  long sampled;
-  long unreported;
+  final TokenCounts counts = VerdictSums.none();
   boolean defaultsDeclared;
-  private final Lease memory;
-  private boolean cutShort;
-  private final List<Finding> findings = new ArrayList<>();
-  private final Map<Integer, List<TokenText>> previousTexts = new HashMap<>();
 
-  public Verdicts(String id, Lease memory) {
+  /** The replica that this exchange completed the proof against, in words, if it did. */
+  @Nullable String hotReplica;
+
+  private final SequenceJudge judge;
+  private final Lease memory;
+  private final List<Finding> findings = new ArrayList<>();
+  private final Map<Integer, TokenBatch> previous = new HashMap<>();
+  private boolean cutShort;
+
+  /** Exchanges that share a judge add up to evidence about their replica. */
+  public Verdicts(String id, SequenceJudge judge, Lease memory) {
     this.id = id;
+    this.judge = judge;
     this.memory = memory;
   }
 
@@ -52,18 +59,21 @@ public final class Verdicts {
     if (cutShort) {
       return;
     }
-    Judgement judgement = Judge.judge(batch);
+    Judgement judgement = judge.judge(batch);
     cutShort = !memory.tryTake(FINDING_HEAP_SIZE * judgement.violations().size());
-    clean += judgement.clean();
-    sampled += judgement.sampled();
-    unreported += judgement.unreported();
+    judgement.addTo(counts);
     defaultsDeclared = batch.getDefaultsDeclared();
-    judgement.unverifiable().forEach((reason, count) -> reasons.merge(reason, count, Long::sum));
-    for (Violation violation : judgement.violations()) {
-      int index = violation.getPosition() - batch.getFirstPosition();
-      findings.add(new Finding(batch.getChoice(), violation, before(batch, index)));
+    if (judgement.replicaRunsHot()) {
+      hotReplica =
+          (batch.getReplica() == null ? "" : "replica " + batch.getReplica() + " of ")
+              + "deployment "
+              + batch.getDeployment();
     }
-    previousTexts.put(batch.getChoice(), batch.getTexts());
+    Map<Integer, String> texts = judgement.violations().isEmpty() ? Map.of() : texts(batch);
+    for (Violation violation : judgement.violations()) {
+      findings.add(new Finding(batch.getChoice(), violation, before(violation, texts)));
+    }
+    previous.put(batch.getChoice(), batch);
   }
 
   /** In order of choice, then position, however the stream interleaved them. */
@@ -72,12 +82,8 @@ public final class Verdicts {
     return findings;
   }
 
-  long unverifiable() {
-    return reasons.values().stream().mapToLong(Long::longValue).sum();
-  }
-
   long tokens() {
-    return clean + sampled + unverifiable() + findings.size();
+    return VerdictSums.reported(counts);
   }
 
   public ObjectNode json() {
@@ -86,11 +92,17 @@ public final class Verdicts {
             .objectNode()
             .put("id", id)
             .put("tokens", tokens())
-            .put("clean", clean)
-            .put("unverifiable", unverifiable())
-            .put("sampled", sampled)
-            .put("unreported", unreported);
-    reasons.forEach(json.putObject("reasons")::put);
+            .put("clean", counts.getClean())
+            .put("unverifiable", VerdictSums.unverifiable(counts))
+            .put("sampled", counts.getSampled())
+            .put("unreported", counts.getUnreported())
+            .put("sampled_unreported", counts.getSampledUnreported())
+            .put("judged", VerdictSums.judged(counts))
+            .put("judged_share", VerdictSums.judgedShare(counts));
+    if (hotReplica != null) {
+      json.put(Judgement.HOT_REPLICA, hotReplica);
+    }
+    new TreeMap<>(counts.getUnverifiable()).forEach(json.putObject("reasons")::put);
     ArrayNode violations = json.putArray("violations");
     for (Finding finding : findings()) {
       Violation violation = finding.violation();
@@ -108,15 +120,26 @@ public final class Verdicts {
     return json;
   }
 
-  /** Records here have the text of all their tokens or of none. */
-  private String before(TokenBatch batch, int index) {
-    List<TokenText> earlier = previousTexts.getOrDefault(batch.getChoice(), List.of());
-    StringBuilder text = new StringBuilder();
-    for (int i = Math.max(index - CONTEXT_TOKENS, -earlier.size()); i < index; i++) {
-      if (i < batch.getTexts().size()) {
-        text.append((i < 0 ? earlier.get(earlier.size() + i) : batch.getTexts().get(i)).getToken());
+  /** The texts of this record and its choice's previous one, by position. */
+  private Map<Integer, String> texts(TokenBatch batch) {
+    Map<Integer, String> texts = new HashMap<>();
+    for (TokenBatch record : List.of(previous.getOrDefault(batch.getChoice(), batch), batch)) {
+      for (TokenText text : record.getTexts()) {
+        texts.put(record.getFirstPosition() + text.getIndex(), text.getToken());
       }
     }
-    return text.toString();
+    return texts;
+  }
+
+  private static String before(Violation violation, Map<Integer, String> texts) {
+    StringBuilder before = new StringBuilder();
+    for (int back = 1; back <= CONTEXT_TOKENS; back++) {
+      String text = texts.get(violation.getPosition() - back);
+      if (text == null) {
+        break;
+      }
+      before.insert(0, text);
+    }
+    return before.toString();
   }
 }

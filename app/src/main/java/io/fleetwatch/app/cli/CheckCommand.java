@@ -16,6 +16,7 @@ import io.fleetwatch.producers.exchanges.TextPolicy;
 import io.fleetwatch.producers.memory.HeapShares;
 import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.schemas.tokens.Origin;
+import io.fleetwatch.streams.tokens.SequenceJudge;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -40,7 +41,7 @@ import picocli.CommandLine.Spec;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:Some tokens were verified, and none is a violation.",
-      "1:There is a violation.",
+      "1:There is a violation, or a replica that runs hot.",
       "2:A file or a line could not be read.",
       "3:No token could be verified."
     })
@@ -62,7 +63,7 @@ final class CheckCommand implements Callable<Integer> {
       names = "--engine",
       paramLabel = "ENGINE",
       description =
-          "The server, for exchanges that don't name theirs: vllm, sglang, tgi, llamacpp, ollama"
+          "The server, for exchanges that don't name theirs: vllm, vllm-gaudi, sglang, tgi, llamacpp, ollama"
               + " or openai (the default, for any compatible server).")
   private @Nullable String engineName;
 
@@ -83,6 +84,7 @@ final class CheckCommand implements Callable<Integer> {
 
   private final CheckReport report = new CheckReport();
   private final Lease memory = HeapShares.forCommand().lease();
+  private final SequenceJudge judge = new SequenceJudge();
   private long complaints;
   private boolean badInput;
 
@@ -106,7 +108,7 @@ final class CheckCommand implements Callable<Integer> {
     if (!json && (report.hasExchanges() || !badInput)) {
       report.printSummary(spec.commandLine().getOut());
     }
-    if (report.hasViolations()) {
+    if (report.hasFindings()) {
       return Exit.FINDING;
     }
     return badInput ? Exit.BAD_INPUT : report.hasCleanTokens() ? Exit.FINE : Exit.INCONCLUSIVE;
@@ -152,7 +154,7 @@ final class CheckCommand implements Callable<Integer> {
       } else if (item instanceof ExchangeFile.Good good) {
         Exchange exchange = good.exchange();
         try (Lease findings = memory.part()) {
-          Verdicts verdicts = new Verdicts(exchange.id(), findings);
+          Verdicts verdicts = new Verdicts(exchange.id(), judge, findings);
           exchange
               .read(profiles, Origin.IMPORT, Instant.EPOCH, verdicts::add)
               .ifPresent(fault -> complain(place + ": the response was not all read: " + fault));

@@ -58,7 +58,7 @@ final class ProbeCommand implements Callable<Integer> {
       names = "--engine",
       paramLabel = "ENGINE",
       description =
-          "vllm, sglang, tgi, llamacpp or ollama. Default: what the server says it is, or else openai.")
+          "vllm, vllm-gaudi, sglang, tgi, llamacpp or ollama. Default: what the server says it is, or else openai.")
   private @Nullable String engine;
 
   @Option(

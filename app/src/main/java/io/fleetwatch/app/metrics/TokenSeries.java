@@ -11,13 +11,14 @@ import io.fleetwatch.schemas.tokens.Reason;
 import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** A replica's verdicts as metrics. */
 final class TokenSeries {
   private static final Metric TOKENS = Metric.counter("tokens", "Generated tokens by verdict");
+  private static final Metric JUDGED =
+      Metric.counter(
+          "judged_tokens", "Generated tokens, greedy or sampled, to which a rule applied");
   private static final Metric VIOLATIONS =
       Metric.counter(
           "violations", "Tokens that their request's own settings rule out, by the rule broken");
@@ -44,12 +45,12 @@ final class TokenSeries {
             "replica", requireNonNullElse(total.getReplica(), ""));
     TokenCounts counts = live(total);
     series.add(TOKENS, replica.add("verdict", "clean"), counts.getClean());
-    series.add(
-        TOKENS, replica.add("verdict", "violation"), VerdictSums.sum(counts.getViolations()));
-    series.add(
-        TOKENS, replica.add("verdict", "unverifiable"), VerdictSums.sum(counts.getUnverifiable()));
+    series.add(TOKENS, replica.add("verdict", "violation"), VerdictSums.violations(counts));
+    series.add(TOKENS, replica.add("verdict", "unverifiable"), VerdictSums.unverifiable(counts));
     series.add(TOKENS, replica.add("verdict", "sampled"), counts.getSampled());
     series.add(TOKENS, replica.add("verdict", "unreported"), counts.getUnreported());
+    series.add(TOKENS, replica.add("verdict", "sampled_unreported"), counts.getSampledUnreported());
+    series.add(JUDGED, replica, VerdictSums.judged(counts));
     KINDS.forEach(kind -> series.add(VIOLATIONS, replica.add("kind", kind), 0));
     counts
         .getViolations()
@@ -71,20 +72,6 @@ final class TokenSeries {
   private static TokenCounts live(TokenTotal total) {
     TokenCounts all = total.getCounts();
     TokenCounts imported = total.getImported();
-    return imported == null
-        ? all
-        : TokenCounts.newBuilder()
-            .setClean(all.getClean() - imported.getClean())
-            .setViolations(less(all.getViolations(), imported.getViolations()))
-            .setUnverifiable(less(all.getUnverifiable(), imported.getUnverifiable()))
-            .setSampled(all.getSampled() - imported.getSampled())
-            .setUnreported(all.getUnreported() - imported.getUnreported())
-            .build();
-  }
-
-  private static Map<String, Long> less(Map<String, Long> all, Map<String, Long> part) {
-    Map<String, Long> rest = new HashMap<>(all);
-    part.forEach((key, n) -> rest.merge(key, -n, Long::sum));
-    return rest;
+    return imported == null ? all : VerdictSums.less(all, imported);
   }
 }

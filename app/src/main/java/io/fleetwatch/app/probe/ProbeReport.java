@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.text.Terminal;
+import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.producers.probe.ServerTraits;
 import io.fleetwatch.producers.probe.ServerTraits.HiddenDefault;
 import io.fleetwatch.schemas.audit.Violation;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.streams.audit.TemperatureEstimator.Estimate;
 import io.fleetwatch.streams.audit.TemperatureEstimator.Temperature;
 import io.fleetwatch.streams.audit.TemperatureEstimator.Unknown;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A probe's result, for a person or for a script. Both forms are safe to print. */
@@ -96,11 +99,15 @@ public final class ProbeReport {
                   hidden.value() == null ? "" : " " + hidden.value(),
                   hidden.value() == null ? "; look up its value in the server's settings" : ""));
     }
-    if (result.quiet.violationCount() > 0) {
+    if (VerdictSums.violations(result.quiet.counts) > 0) {
       notes.add(
           findings.repeatsDeviation()
               ? "Requests sent alone stray the same way each time. Look for a server-side setting that a request can't turn off."
               : "Requests sent alone stray too. Either the server ignores temperature 0, or other clients' requests leak into ours.");
+    }
+    if (result.violations() > 0 && result.profile.engine() == Engine.OLLAMA) {
+      notes.add(
+          "Declaring repeat_penalty: 1 does not turn Ollama's penalty off. The Modelfile needs `PARAMETER repeat_penalty 1`.");
     }
     if (findings.oneAlternativeBlind()) {
       notes.add(
@@ -122,25 +129,28 @@ public final class ProbeReport {
   private static ObjectNode json(PhaseVerdicts tally) {
     ObjectNode counts =
         JSON.createObjectNode()
-            .put("clean", tally.clean)
-            .put("sampled", tally.sampled)
-            .put("unreported", tally.unreported);
-    counts.set("violations", JSON.valueToTree(tally.violations));
-    return counts.set("unverifiable", JSON.valueToTree(tally.unverifiable));
+            .put("clean", tally.counts.getClean())
+            .put("sampled", tally.counts.getSampled())
+            .put("unreported", tally.counts.getUnreported());
+    counts.set("violations", JSON.valueToTree(new TreeMap<>(tally.counts.getViolations())));
+    return counts.set(
+        "unverifiable", JSON.valueToTree(new TreeMap<>(tally.counts.getUnverifiable())));
   }
 
   private static String counts(PhaseVerdicts tally) {
     List<String> parts = new ArrayList<>();
-    parts.add(String.format(Locale.ROOT, "%,d tokens clean", tally.clean));
-    tally.violations.forEach(
-        (kind, n) -> parts.add(String.format(Locale.ROOT, "%,d in violation of %s", n, kind)));
-    tally.unverifiable.forEach(
-        (why, n) -> parts.add(String.format(Locale.ROOT, "%,d unverifiable (%s)", n, why)));
-    if (tally.unreported > 0) {
-      parts.add(String.format(Locale.ROOT, "%,d without logprobs", tally.unreported));
+    parts.add(String.format(Locale.ROOT, "%,d tokens clean", tally.counts.getClean()));
+    new TreeMap<>(tally.counts.getViolations())
+        .forEach(
+            (kind, n) -> parts.add(String.format(Locale.ROOT, "%,d in violation of %s", n, kind)));
+    new TreeMap<>(tally.counts.getUnverifiable())
+        .forEach(
+            (why, n) -> parts.add(String.format(Locale.ROOT, "%,d unverifiable (%s)", n, why)));
+    if (tally.counts.getUnreported() > 0) {
+      parts.add(String.format(Locale.ROOT, "%,d without logprobs", tally.counts.getUnreported()));
     }
-    if (tally.sampled > 0) {
-      parts.add(String.format(Locale.ROOT, "%,d sampled", tally.sampled));
+    if (tally.counts.getSampled() > 0) {
+      parts.add(String.format(Locale.ROOT, "%,d sampled", tally.counts.getSampled()));
     }
     return String.join(", ", parts);
   }

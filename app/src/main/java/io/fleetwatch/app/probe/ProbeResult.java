@@ -3,6 +3,7 @@ package io.fleetwatch.app.probe;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.probe.Plan;
 import io.fleetwatch.producers.probe.ServerTraits;
+import io.fleetwatch.schemas.tokens.VerdictSums;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -56,7 +57,7 @@ public final class ProbeResult {
           violations(),
           violations() == 1 ? "violation" : "violations",
           verified(),
-          quiet.violationCount() == 0 && quiet.clean > 0
+          VerdictSums.violations(quiet.counts) == 0 && quiet.counts.getClean() > 0
               ? ", and none while requests ran alone"
               : "");
     }
@@ -67,7 +68,7 @@ public final class ProbeResult {
                     Locale.ROOT,
                     "no violation in %,d verified tokens, %,d of them beside sampled requests.",
                     verified(),
-                    mixed.clean));
+                    mixed.counts.getClean()));
   }
 
   long verified() {
@@ -75,7 +76,7 @@ public final class ProbeResult {
   }
 
   long violations() {
-    return quiet.violationCount() + mixed.violationCount();
+    return VerdictSums.violations(quiet.counts) + VerdictSums.violations(mixed.counts);
   }
 
   /**
@@ -85,7 +86,7 @@ public final class ProbeResult {
   Optional<Map<String, @Nullable Object>> defaults() {
     if (!findings.defaultsKnown()
         || listsNeverRevealed()
-        || (findings.hiddenDefaults().isEmpty() && quiet.clean < MIN_VERIFIED)) {
+        || (findings.hiddenDefaults().isEmpty() && quiet.counts.getClean() < MIN_VERIFIED)) {
       return Optional.empty();
     }
     Map<String, @Nullable Object> defaults = new LinkedHashMap<>();
@@ -101,10 +102,10 @@ public final class ProbeResult {
     if (!findings.outOfTime() && findings.greedy() < 0.9 * plan.requests()) {
       return Optional.of("requests failed: " + findings.firstFailure());
     }
-    if (mixed.clean < MIN_VERIFIED) {
+    if (mixed.counts.getClean() < MIN_VERIFIED) {
       return Optional.of(
           "%s tokens were verified beside sampled requests, and a pass takes %s: %s."
-              .formatted(mixed.clean, MIN_VERIFIED, whyFew()));
+              .formatted(mixed.counts.getClean(), MIN_VERIFIED, whyFew()));
     }
     if (findings.sampled() == 0) {
       return Optional.of("no sampled request was answered, so the greedy ones had no neighbours.");
@@ -117,15 +118,17 @@ public final class ProbeResult {
   }
 
   private boolean listsNeverRevealed() {
-    return mixed.sampled >= ENOUGH_SAMPLED && mixed.outranked == 0;
+    return mixed.counts.getSampled() >= ENOUGH_SAMPLED && mixed.outranked == 0;
   }
 
   private String whyFew() {
-    if (mixed.unreported > mixed.clean) {
+    if (mixed.counts.getUnreported() > mixed.counts.getClean()) {
       return "the server returned no logprobs";
     }
-    if (mixed.unverifiableCount() > mixed.clean) {
-      return "the rest are unverifiable (" + String.join(", ", mixed.unverifiable.keySet()) + ")";
+    if (VerdictSums.unverifiable(mixed.counts) > mixed.counts.getClean()) {
+      return "the rest are unverifiable ("
+          + String.join(", ", new TreeMap<>(mixed.counts.getUnverifiable()).keySet())
+          + ")";
     }
     return findings.outOfTime() ? "time ran out" : "ask for more requests or tokens";
   }

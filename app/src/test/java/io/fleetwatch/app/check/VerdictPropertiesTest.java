@@ -15,6 +15,7 @@ import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
+import io.fleetwatch.streams.tokens.SequenceJudge;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ class VerdictPropertiesTest {
       assertThat(verdicts.findings()).as("%s", knobs).isEmpty();
       assertThat(verdicts.tokens()).isEqualTo(steps.size());
       tokens += steps.size();
-      clean += verdicts.clean;
+      clean += verdicts.counts.getClean();
     }
     assertThat(clean).isGreaterThan(10_000);
   }
@@ -74,7 +75,7 @@ class VerdictPropertiesTest {
         assertThat(verdicts.findings())
             .extracting(finding -> finding.violation().getPosition())
             .isEqualTo(leaked.stream().filter(i -> dialect.reveals(i, size, stream)).toList());
-        assertThat(verdicts.clean).isLessThanOrEqualTo(steps.size() - leaked.size());
+        assertThat(verdicts.counts.getClean()).isLessThanOrEqualTo(steps.size() - leaked.size());
         found += verdicts.findings().size();
       }
     }
@@ -127,7 +128,7 @@ class VerdictPropertiesTest {
   private static Verdicts judge(
       Dialect dialect, Knobs asked, List<Step> steps, int listed, boolean stream)
       throws UnreadableException {
-    Verdicts verdicts = new Verdicts("a", Lease.unlimited());
+    Verdicts verdicts = new Verdicts("a", new SequenceJudge(), Lease.unlimited());
     byte[] request = dialect.request(asked, listed, stream);
     for (TokenBatch record :
         read(dialect, Origin.HTTP, request, dialect.response(steps, listed, stream))) {

@@ -8,6 +8,7 @@ import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.producers.exchanges.ExchangeFile;
 import io.fleetwatch.producers.memory.MemoryBudget;
 import io.fleetwatch.schemas.tokens.Origin;
+import io.fleetwatch.streams.tokens.SequenceJudge;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.Instant;
@@ -20,7 +21,7 @@ class VerdictsTest {
         """
         {"request":{"temperature":0},"response":{"choices":[{"logprobs":{"content":[%s{}]}}]}}"""
             .formatted("{\"logprob\":-9,\"top_logprobs\":[[-1],[-2]]},".repeat(5000));
-    Verdicts verdicts = new Verdicts("a", new MemoryBudget(1 << 20).lease());
+    Verdicts verdicts = new Verdicts("a", new SequenceJudge(), new MemoryBudget(1 << 20).lease());
 
     try (ExchangeFile file = ExchangeFile.open(new ByteArrayInputStream(line.getBytes(UTF_8)))) {
       ((ExchangeFile.Good) file.next())

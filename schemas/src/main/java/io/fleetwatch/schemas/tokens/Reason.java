@@ -14,6 +14,10 @@ public enum Reason {
   BLIND_LIST,
   /** The server gave the emitted token no value, or a placeholder. */
   NO_LOGPROB,
+  /**
+   * Every listed token is equally and hugely unlikely, though not yet for long enough to accuse.
+   */
+  FLAT_LIST,
   /** A presence, frequency or repetition penalty is in force. */
   PENALTY,
   /** A logit bias could explain the choice, or could hide a better one. */

@@ -99,14 +99,21 @@ public final class TokenColumns {
    * @return how many it passed
    */
   public int skipBest() {
+    return skipBest(Float.NEGATIVE_INFINITY);
+  }
+
+  /**
+   * As {@link #skipBest()}, but it also stops before a token whose value is under {@code least}.
+   */
+  public int skipBest(float least) {
     int from = index + 1;
     int token = from;
     int at = alternativesAt + listed() * Float.BYTES;
     for (; token < size; token++) {
       // The blind bit is the sign.
       int listed = lists[listsAt + token];
-      if (listed <= 0
-          || !(value(logprobs, logprobsAt + token * Float.BYTES) >= value(alternatives, at))) {
+      float emitted = value(logprobs, logprobsAt + token * Float.BYTES);
+      if (listed <= 0 || !(emitted >= value(alternatives, at)) || emitted < least) {
         break;
       }
       at += listed * Float.BYTES;
@@ -179,7 +186,11 @@ public final class TokenColumns {
       }
       previous = text.getIndex();
     }
-    return Optional.empty();
+    ByteBuffer shifts = batch.getShifts();
+    if (shifts != null && shifts.remaining() != TokenShifts.values(size, listed) * Float.BYTES) {
+      return wrongLength("shifts", shifts, TokenShifts.values(size, listed));
+    }
+    return shifts == null ? Optional.empty() : TokenShifts.fault(shifts);
   }
 
   /** This reads every value of every record, so it keeps its place in locals, not in a cursor. */
@@ -312,7 +323,7 @@ public final class TokenColumns {
       return Math.min(Math.max(value, FLOOR), Float.MAX_VALUE);
     }
 
-    private static ByteBuffer bytes(float[] values, int count) {
+    static ByteBuffer bytes(float[] values, int count) {
       byte[] bytes = new byte[count * Float.BYTES];
       ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer().put(values, 0, count);
       return ByteBuffer.wrap(bytes);

@@ -28,12 +28,32 @@ public final class VerdictSums {
     to.setClean(to.getClean() + more.getClean());
     to.setSampled(to.getSampled() + more.getSampled());
     to.setUnreported(to.getUnreported() + more.getUnreported());
+    to.setSampledJudged(to.getSampledJudged() + more.getSampledJudged());
+    to.setSampledUnreported(to.getSampledUnreported() + more.getSampledUnreported());
     add(to.getViolations(), more.getViolations());
     more.getUnverifiable().forEach((reason, tokens) -> addUnverifiable(to, reason, tokens));
   }
 
   public static void add(Map<String, Long> to, Map<String, Long> more) {
     more.forEach((kind, tokens) -> to.merge(kind, tokens, Long::sum));
+  }
+
+  /** The counts that remain when a part of them is taken away. */
+  public static TokenCounts less(TokenCounts all, TokenCounts part) {
+    return new TokenCounts(
+        all.getClean() - part.getClean(),
+        less(all.getViolations(), part.getViolations()),
+        less(all.getUnverifiable(), part.getUnverifiable()),
+        all.getSampled() - part.getSampled(),
+        all.getUnreported() - part.getUnreported(),
+        all.getSampledJudged() - part.getSampledJudged(),
+        all.getSampledUnreported() - part.getSampledUnreported());
+  }
+
+  private static Map<String, Long> less(Map<String, Long> all, Map<String, Long> part) {
+    Map<String, Long> rest = new HashMap<>(all);
+    part.forEach((key, n) -> rest.merge(key, -n, Long::sum));
+    return rest;
   }
 
   public static void addUnverifiable(TokenCounts to, String reason, long tokens) {
@@ -53,7 +73,33 @@ public final class VerdictSums {
   }
 
   public static boolean isEmpty(TokenCounts counts) {
-    return greedy(counts) == 0 && counts.getSampled() == 0 && counts.getViolations().isEmpty();
+    return generated(counts) == 0;
+  }
+
+  public static long violations(TokenCounts counts) {
+    return sum(counts.getViolations());
+  }
+
+  public static long unverifiable(TokenCounts counts) {
+    return sum(counts.getUnverifiable());
+  }
+
+  /** Tokens that came with a logprob entry, and so have a verdict. */
+  public static long reported(TokenCounts counts) {
+    return counts.getClean() + violations(counts) + unverifiable(counts) + counts.getSampled();
+  }
+
+  public static long generated(TokenCounts counts) {
+    return reported(counts) + counts.getUnreported() + counts.getSampledUnreported();
+  }
+
+  /** Tokens, greedy or sampled, to which a rule applied. */
+  public static long judged(TokenCounts counts) {
+    return counts.getClean() + violations(counts) + counts.getSampledJudged();
+  }
+
+  public static @Nullable Double judgedShare(TokenCounts counts) {
+    return share(judged(counts), generated(counts));
   }
 
   public static long greedyViolations(TokenCounts counts) {
@@ -66,7 +112,7 @@ public final class VerdictSums {
   }
 
   public static long greedy(TokenCounts counts) {
-    return verified(counts) + sum(counts.getUnverifiable()) + counts.getUnreported();
+    return verified(counts) + unverifiable(counts) + counts.getUnreported();
   }
 
   public static @Nullable Double coverage(TokenCounts counts) {

@@ -8,12 +8,14 @@ import io.fleetwatch.schemas.state.LeakIncident;
 import io.fleetwatch.schemas.state.Suspect;
 import io.fleetwatch.streams.alerts.Concern;
 import io.fleetwatch.streams.audit.TemperatureEstimator.Estimate;
+import io.fleetwatch.streams.tokens.Judgement;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -28,18 +30,8 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
   Concern concern() {
     LeakEvidence found = incident.getEvidence();
     Map<String, String> evidence = measurements();
-    StringBuilder description = new StringBuilder();
-    description.append(
-        String.format(
-            Locale.ROOT,
-            rule.greedy()
-                ? "%,d of %s verified (%s) %s not the best token, though the request was greedy."
-                : "%,d of %s sampled (%s) %s ruled out by the request's own settings.",
-            violations(),
-            count(incident.getJudged(), "token"),
-            evidence.get("violation_rate"),
-            violations() == 1 ? "was" : "were"));
-    if (rule.greedy()) {
+    StringBuilder description = new StringBuilder(finding());
+    if (rule.symptom() == Symptom.GREEDY) {
       Estimate estimate = LeakEvidenceCollector.estimator(found).estimate();
       evidence.put("pattern", estimate.describe());
       if (estimate instanceof TemperatureEstimator.Temperature temperature) {
@@ -49,7 +41,7 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
       if (!(estimate instanceof TemperatureEstimator.Unknown)) {
         description.append(" The pattern: ").append(estimate.describe()).append('.');
       }
-    } else {
+    } else if (rule.symptom() == Symptom.SAMPLING) {
       evidence.put("kinds", AlertText.breakdown(found.getKinds()));
       description.append(" Rules broken: ").append(evidence.get("kinds")).append('.');
     }
@@ -73,6 +65,30 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
         severity(incident), summary(), description.toString(), evidence, action(hint != null));
   }
 
+  private String finding() {
+    Set<String> kinds = incident.getEvidence().getKinds().keySet();
+    if (kinds.equals(Set.of(Judgement.HOT_REPLICA))) {
+      return "No one token is ruled out, but together the sampled tokens are over a trillion times"
+          + " likelier at a higher temperature than their requests asked for.";
+    }
+    return String.format(
+        Locale.ROOT,
+        switch (rule.symptom()) {
+          case GREEDY ->
+              "%,d of %s verified (%s) %s not the best token, though the request was greedy.";
+          case SAMPLING -> "%,d of %s sampled (%s) %s ruled out by the request's own settings.";
+          case DEGENERATE -> "%,d of %s (%s) %s chosen from logprobs that are NaN or all the same.";
+        },
+        violations(),
+        count(incident.getJudged(), "token"),
+        rate(),
+        violations() == 1 ? "was" : "were");
+  }
+
+  private String rate() {
+    return AlertText.percent((double) violations() / incident.getJudged());
+  }
+
   private Map<String, String> measurements() {
     LeakEvidence found = incident.getEvidence();
     Map<String, Long> replicas = new HashMap<>();
@@ -87,13 +103,14 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
         "fingerprint", fingerprints.isEmpty() ? "unknown" : String.join(", ", fingerprints));
     evidence.put("violations", Long.toString(violations()));
     evidence.put("tokens", Long.toString(incident.getJudged()));
-    evidence.put("violation_rate", AlertText.percent((double) violations() / incident.getJudged()));
+    evidence.put("violation_rate", rate());
     evidence.put("latest_exchange", found.getExample());
     evidence.put("latest_violation", Instant.ofEpochMilli(found.getLatest()).toString());
     evidence.put("defaults_declared", Boolean.toString(found.getDeclared()));
     evidence.put(
         "resolves_after",
-        count(rule.tokensToResolve(incident), "clean token") + " under concurrent load");
+        count(rule.tokensToResolve(incident), "clean token")
+            + (rule.symptom() == Symptom.DEGENERATE ? "" : " under concurrent load"));
     return evidence;
   }
 
@@ -113,10 +130,13 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
     } else {
       where = (incident.getMoreSuspects() ? ", on over " : ", on ") + names.size() + " replicas";
     }
-    return (rule.greedy()
-            ? "Greedy requests to %s get tokens that are not the best%s"
-            : "Sampled requests to %s lose their sampling settings%s")
-        .formatted(AlertText.subject(deployment, model), where);
+    String subject = AlertText.subject(deployment, model);
+    return switch (rule.symptom()) {
+          case GREEDY -> "Greedy requests to " + subject + " get tokens that are not the best";
+          case SAMPLING -> "Requests to " + subject + " lose their sampling settings";
+          case DEGENERATE -> subject + " generates from NaN or uniform logits";
+        }
+        + where;
   }
 
   /** A wrong hint would have someone declare a default that silences a real leak. */
@@ -132,6 +152,10 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
   }
 
   private String action(boolean hinted) {
+    if (rule.symptom() == Symptom.DEGENERATE) {
+      return "Take the replica out of service and restart it. If the fault returns, check its"
+          + " accelerator for errors, and the model's precision and quantisation.";
+    }
     if (hinted) {
       return "Run `fleetwatch probe` against an idle replica. If it names a server default,"
           + " remove it from the server or declare it under the deployment's `defaults`.";

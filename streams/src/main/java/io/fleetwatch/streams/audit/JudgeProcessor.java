@@ -4,16 +4,22 @@ import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.audit.ViolationBatch;
+import io.fleetwatch.schemas.state.LeakEvidence;
+import io.fleetwatch.schemas.tokens.LogprobKind;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
 import io.fleetwatch.streams.plumbing.Intake;
 import io.fleetwatch.streams.plumbing.Outlet;
-import io.fleetwatch.streams.tokens.Judge;
+import io.fleetwatch.streams.plumbing.RuleFailure;
 import io.fleetwatch.streams.tokens.Judgement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -33,17 +39,27 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
 
   private final Intake<TokenBatch> intake;
   private final AuditSettings settings;
+  private final Supplier<Function<TokenBatch, Judgement>> judges;
   private ProcessorContext<String, Outlet.Item> context;
   private Outlet outlet;
   private WindowStore<String, byte[]> seen;
   private PendingDeltas pending;
   private Neighbourhoods traffic;
+  private Function<TokenBatch, Judgement> liveJudge;
+
+  /** Apart, so that an import adds nothing to the evidence against a replica today. */
+  private Function<TokenBatch, Judgement> pastJudge;
+
   private boolean started;
   private int fitted;
 
   @SuppressWarnings("NullAway.Init") // Streams calls init first.
-  JudgeProcessor(Intake<TokenBatch> intake, AuditSettings settings) {
+  JudgeProcessor(
+      Intake<TokenBatch> intake,
+      AuditSettings settings,
+      Supplier<Function<TokenBatch, Judgement>> judges) {
     this.intake = intake;
+    this.judges = judges;
     this.settings = settings;
   }
 
@@ -55,6 +71,8 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
     seen = context.getStateStore(TokenTopology.SEEN);
     pending = new PendingDeltas(context.getStateStore(TokenTopology.PENDING), outlet);
     traffic = new Neighbourhoods();
+    liveJudge = judges.get();
+    pastJudge = judges.get();
     started = false;
     context.<CommitHook>getStateStore(TokenTopology.COMMIT_HOOK).beforeCommit(pending::save);
     context.schedule(
@@ -77,13 +95,14 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
     started = true;
     TokenBatch batch =
         intake.read(record, context, letter -> outlet.put(Topics.DEAD_LETTERS, letter));
-    if (batch == null || (batch.getOrigin() != Origin.TAP && isRepeat(batch, received))) {
+    if (batch == null) {
       return;
     }
-    Judgement judgement = Judge.judge(batch);
-    List<Violation> violations = judgement.violations();
-    if (!violations.isEmpty()) {
-      outlet.put(Topics.VIOLATIONS, violationBatch(batch, violations));
+    String identity = batch.getOrigin() == Origin.TAP ? null : identity(batch);
+    // On a topic without log-append time, one far-future timestamp would expire the whole store.
+    long now = Math.min(received, context.currentSystemTimeMs());
+    if (identity != null && isRepeat(identity, Instant.ofEpochMilli(now))) {
+      return;
     }
     WindowAccumulator.Key key =
         new WindowAccumulator.Key(
@@ -92,45 +111,105 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
             known(batch.getReplica()),
             settings.windowStart(batch.getTime().toEpochMilli()),
             AlertEligibility.of(batch, received, settings.alerts().maxAge()));
-    WindowAccumulator tally = pending.open(key);
-    tally.count(batch, judgement, received);
-    if (!AlertEligibility.isLive(key.feed())) {
-      return;
-    }
-    Neighbourhood neighbourhood = traffic.see(batch, received);
-    tally.witness(batch, judgement, neighbourhood);
-    if (!violations.isEmpty()) {
-      int kept = settings.alerts().sightingsKept();
-      tally.accuse(batch, violations, neighbourhood, traffic.knowsAllBeside(batch), kept);
-      if (fitted < FIT_BUDGET) {
-        fitted += tally.fit(batch);
-      }
-      if (neighbourhood.hurry(key.model(), context.currentSystemTimeMs())) {
-        pending.pass(key);
-      }
+    Optional<RuleFailure> failure = RuleFailure.of(() -> audit(batch, key, received));
+    if (failure.isPresent()) {
+      outlet.put(
+          Topics.DEAD_LETTERS, intake.deadLetter(record, context, failure.get().rejection()));
+      pending.open(key).fail(failure.get());
+    } else if (identity != null) {
+      seen.put(identity, SEEN, now);
     }
   }
 
-  private boolean isRepeat(TokenBatch batch, long received) {
-    String key =
-        Keys.join(
-            batch.getDeployment(),
-            batch.getExchangeId(),
-            batch.getChoice(),
-            batch.getFirstPosition(),
-            TokenColumns.size(batch),
-            batch.getLast());
-    // On a topic without log-append time, one far-future timestamp would expire the whole store.
-    Instant now = Instant.ofEpochMilli(Math.min(received, context.currentSystemTimeMs()));
-    Duration reach = settings.repeatRetention();
-    Instant from = Instant.ofEpochMilli(Math.max(0, now.minus(reach).toEpochMilli()));
-    try (WindowStoreIterator<byte[]> earlier = seen.fetch(key, from, now.plus(reach))) {
-      if (earlier.hasNext()) {
-        return true;
+  /** Every rule runs before anything is written or tallied. */
+  private void audit(TokenBatch batch, WindowAccumulator.Key key, long received) {
+    WindowAccumulator tally = pending.open(key);
+    if (!AlertEligibility.isLive(key.feed())) {
+      publish(batch, pastJudge.apply(batch), tally, received);
+      return;
+    }
+    Judgement judgement = liveJudge.apply(batch);
+    Neighbourhood neighbourhood = traffic.see(batch, received);
+    Testimony testimony = testimony(batch, judgement, neighbourhood, tally, received);
+    publish(batch, judgement, tally, received);
+    tally.witness(batch, judgement, testimony, settings.alerts().sightingsKept());
+    if (!testimony.evidence().isEmpty()
+        && neighbourhood.hurry(key.model(), context.currentSystemTimeMs())) {
+      pending.pass(key);
+    }
+  }
+
+  private void publish(
+      TokenBatch batch, Judgement judgement, WindowAccumulator tally, long received) {
+    if (!judgement.violations().isEmpty()) {
+      outlet.put(Topics.VIOLATIONS, violationBatch(batch, judgement.violations()));
+    }
+    tally.count(batch, judgement, received);
+  }
+
+  private Testimony testimony(
+      TokenBatch batch,
+      Judgement judgement,
+      Neighbourhood neighbourhood,
+      WindowAccumulator tally,
+      long received) {
+    boolean contradictsAlone = neighbourhood.contradictsAlone();
+    String lateNeighbour = neighbourhood.describeIfLate();
+    Map<Symptom, LeakEvidence> evidence = Testimony.evidence(batch, judgement, received);
+    TemperatureEstimator fit = null;
+    if (!evidence.isEmpty()) {
+      neighbourhood.takeAsAccused();
+      evidence.forEach(
+          (symptom, found) -> {
+            if (tally.wantsNeighbours(symptom)) {
+              neighbourhood.describeNeighbours(
+                  words -> LeakEvidenceCollector.addNeighbour(found.getNeighbours(), words));
+            }
+          });
+      LeakEvidence greedy = evidence.get(Symptom.GREEDY);
+      if (greedy != null) {
+        noteSolitude(batch, greedy, neighbourhood);
+      }
+      if (greedy != null && fitted < FIT_BUDGET) {
+        fit = new TemperatureEstimator();
+        fitted += fit.add(batch);
       }
     }
-    seen.put(key, SEEN, now.toEpochMilli());
-    return false;
+    return new Testimony(neighbourhood.underLoad(), contradictsAlone, lateNeighbour, evidence, fit);
+  }
+
+  /** A violation with no neighbour hints at a default, which processed logprobs would contain. */
+  private void noteSolitude(TokenBatch batch, LeakEvidence evidence, Neighbourhood neighbourhood) {
+    if (batch.getSampling().getLogprobs() == LogprobKind.PROCESSED) {
+      return;
+    }
+    if (batch.getQuiet()) {
+      evidence.setProbed(1);
+    } else if (traffic.knowsAllBeside(batch)
+        && batch.getSeesAllTraffic()
+        && known(batch.getReplica()) != null
+        && neighbourhood.seemsAlone()) {
+      evidence.setAlone(1);
+      neighbourhood.takeAsAlone();
+    }
+  }
+
+  private static String identity(TokenBatch batch) {
+    return Keys.join(
+        batch.getDeployment(),
+        batch.getExchangeId(),
+        batch.getChoice(),
+        batch.getFirstPosition(),
+        TokenColumns.size(batch),
+        batch.getLast());
+  }
+
+  private boolean isRepeat(String identity, Instant now) {
+    Duration reach = settings.repeatRetention();
+    Instant from = Instant.ofEpochMilli(Math.max(0, now.minus(reach).toEpochMilli()));
+    try (WindowStoreIterator<byte[]> earlier = seen.fetch(identity, from, now.plus(reach))) {
+      return earlier.hasNext();
+    }
   }
 
   /** An empty name and an unknown one have the same key, so they must be the same series. */

@@ -38,7 +38,7 @@ final class LeakEvidenceCollector {
       to.setDeclared(more.getDeclared());
     }
     more.getFingerprints().forEach(fingerprint -> addFingerprint(to, fingerprint));
-    more.getNeighbours().forEach(neighbour -> addNeighbour(to, neighbour));
+    more.getNeighbours().forEach(neighbour -> addNeighbour(to.getNeighbours(), neighbour));
     if (!more.getFit().isEmpty()) {
       TemperatureEstimator both = estimator(to);
       both.add(more.getFit());
@@ -56,8 +56,8 @@ final class LeakEvidenceCollector {
     addIfNew(to.getFingerprints(), fingerprint, MAX_FINGERPRINTS);
   }
 
-  static void addNeighbour(LeakEvidence to, String settings) {
-    addIfNew(to.getNeighbours(), settings, MAX_NEIGHBOURS);
+  static void addNeighbour(List<String> to, String settings) {
+    addIfNew(to, settings, MAX_NEIGHBOURS);
   }
 
   /** Keeps the latest sighting of each of the latest exchanges, oldest first. */

@@ -15,12 +15,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 
-/**
- * When a model's violations are an incident, when it is critical, and when it is over.
- *
- * @param greedy whether this rule is for greedy violations, or for the sampled kinds
- */
-record LeakRule(boolean greedy, TokenAlertSettings settings) {
+/** When a model's violations are an incident, when it is critical, and when it is over. */
+record LeakRule(Symptom symptom, TokenAlertSettings settings) {
   private static final int MAX_SUSPECTS = 256;
 
   /** A leak that was still there would have shown about this many times in the clean tokens. */
@@ -40,13 +36,16 @@ record LeakRule(boolean greedy, TokenAlertSettings settings) {
 
   /** Takes in a live delta, at a time by the wall clock. */
   void observe(LeakWatch watch, ReplicaDelta delta, long now) {
-    LeakEvidence found = greedy ? delta.getGreedy() : delta.getSampling();
+    LeakEvidence found = symptom.in(delta);
     LeakIncident incident = watch.getIncident();
     if (incident == null && found != null) {
       incident = begin(watch, now);
     }
     if (incident == null) {
       return;
+    }
+    for (String neighbour : delta.getLateNeighbours()) {
+      LeakEvidenceCollector.addNeighbour(incident.getEvidence().getNeighbours(), neighbour);
     }
     String replica = requireNonNullElse(delta.getReplica(), "");
     if (found != null && !incident.getSuspects().containsKey(replica)) {
@@ -61,7 +60,7 @@ record LeakRule(boolean greedy, TokenAlertSettings settings) {
     Suspect suspect = incident.getSuspects().get(replica);
     if (suspect != null) {
       suspect.setSeen(Math.max(suspect.getSeen(), time));
-      incident.setJudged(incident.getJudged() + judged(delta.getCounts()));
+      incident.setJudged(incident.getJudged() + judged(delta));
     }
     if (found != null) {
       worsen(watch, incident, found, now);
@@ -70,7 +69,7 @@ record LeakRule(boolean greedy, TokenAlertSettings settings) {
         suspect.setClean(0);
       }
     } else {
-      long clean = greedy ? delta.getCleanUnderLoad() : delta.getSampledUnderLoad();
+      long clean = vouching(delta, incident);
       if (suspect != null) {
         suspect.setClean(suspect.getClean() + clean);
       }
@@ -126,6 +125,8 @@ record LeakRule(boolean greedy, TokenAlertSettings settings) {
     incident.setClean(0);
     incident.setExplained(0);
     incident.setViolated(now);
+    // No server default, declared or not, makes such output lawful.
+    incident.setCritical(incident.getCritical() || symptom == Symptom.DEGENERATE);
     for (Sighting sighting : found.getSightings()) {
       LeakEvidenceCollector.addSighting(watch.getSightings(), sighting, settings.sightingsKept());
       if (!incident.getCritical() && isCritical(watch.getSightings(), sighting.getTime())) {
@@ -147,7 +148,7 @@ record LeakRule(boolean greedy, TokenAlertSettings settings) {
     return false;
   }
 
-  /** Declaring a hidden penalty makes tokens unverifiable, so clean ones would never come. */
+  /** Declaring a hidden penalty can make tokens unverifiable, so that clean ones never come. */
   private boolean isExplained(LeakIncident incident) {
     return !incident.getCritical()
         && !incident.getEvidence().getDeclared()
@@ -166,11 +167,30 @@ record LeakRule(boolean greedy, TokenAlertSettings settings) {
                         || incident.getSeen() - suspect.getSeen() >= GONE.toMillis());
   }
 
-  private long judged(TokenCounts counts) {
-    return greedy
-        ? VerdictSums.verified(counts)
-        : counts.getSampled()
-            + VerdictSums.sum(counts.getViolations())
-            - VerdictSums.greedyViolations(counts);
+  /** Tokens that would have shown the fault if it were still there. */
+  private long vouching(ReplicaDelta delta, LeakIncident incident) {
+    return switch (symptom) {
+      case GREEDY -> delta.getCleanUnderLoad();
+      case SAMPLING ->
+          incident.getEvidence().getKinds().keySet().stream()
+              .mapToLong(kind -> delta.getPassedUnderLoad().getOrDefault(kind, 0L))
+              .max()
+              .orElse(0);
+      case DEGENERATE -> {
+        TokenCounts counts = delta.getCounts();
+        yield counts.getClean() + counts.getSampledJudged();
+      }
+    };
+  }
+
+  private long judged(ReplicaDelta delta) {
+    TokenCounts counts = delta.getCounts();
+    LeakEvidence found = symptom.in(delta);
+    return switch (symptom) {
+      case GREEDY -> VerdictSums.verified(counts);
+      case SAMPLING ->
+          counts.getSampledJudged() + (found == null ? 0 : VerdictSums.sum(found.getKinds()));
+      case DEGENERATE -> VerdictSums.reported(counts);
+    };
   }
 }

@@ -47,12 +47,18 @@ final class Neighbourhood {
     boolean overlaps(Request other, long slack) {
       return heard + slack > other.start && start - slack < other.heard && !id.equals(other.id);
     }
+
+    boolean ranBeside(Request other) {
+      return overlaps(other, start == heard || other.start == other.heard ? INSTANT : 0);
+    }
   }
 
   private final Map<String, Request> open = new HashMap<>();
   private final Deque<Request> ended = new ArrayDeque<>();
   private Request current;
   private @Nullable Request takenAsAlone;
+  private @Nullable Request accused;
+  private boolean known;
   private long hurriedUntil;
   private long hurriedModels;
 
@@ -67,6 +73,7 @@ final class Neighbourhood {
    */
   void see(TokenBatch batch, boolean room) {
     current = request(batch);
+    known = accused != null && open.containsKey(current.id);
     if (!batch.getLast() && (room || open.containsKey(current.id))) {
       open.put(current.id, current);
       return;
@@ -109,13 +116,29 @@ final class Neighbourhood {
     return true;
   }
 
+  /** Remembers that this request had a violation, for the neighbours that are reported later. */
+  void takeAsAccused() {
+    accused = current;
+  }
+
+  /**
+   * This request's settings, if it ran beside the latest violation and is only now heard of, as
+   * happens when a producer reports requests at their end.
+   */
+  @Nullable String describeIfLate() {
+    return accused == null || known || current.settings == null || !current.ranBeside(accused)
+        ? null
+        : describe(current.settings);
+  }
+
   /** Describes each request beside this one that had a setting to leak. */
   void describeNeighbours(Consumer<String> descriptions) {
     // Most neighbours are alike, and wording a number is slow.
     Set<List<?>> described = new HashSet<>();
     Stream.concat(
-            open.values().stream().filter(other -> !other.id.equals(current.id)),
-            ended.stream().filter(other -> other.overlaps(current, LINGER)))
+            open.values().stream()
+                .filter(other -> !other.id.equals(current.id) && other.start <= current.heard),
+            ended.stream().filter(current::ranBeside))
         .map(Request::settings)
         .filter(Objects::nonNull)
         .limit(MAX_DESCRIBED)

@@ -18,8 +18,8 @@ import org.apache.kafka.streams.state.KeyValueStore;
 final class PendingDeltas {
   private static final int MAX_TALLIES = 1000;
 
-  /** A delta with every name and list at its limit is under 24 KiB, so these fit in a message. */
-  private static final int PER_RECORD = 32;
+  /** A delta with every name and list at its limit is under 48 KiB, so these fit in a message. */
+  private static final int PER_RECORD = 16;
 
   private final KeyValueStore<Integer, ReplicaDeltas> store;
   private final Outlet outlet;

@@ -17,8 +17,6 @@ import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.streams.plumbing.Outlet;
 import java.time.Instant;
 import java.util.Map;
-import org.apache.kafka.streams.processor.api.ProcessingContext;
-import org.apache.kafka.streams.state.KeyValueStore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,20 +29,16 @@ final class ReplicaCounts {
 
   private final AuditSettings settings;
   private final Outlet outlet;
-  private final KeyValueStore<String, DeploymentLedger> deployments;
-  private final KeyValueStore<String, ReplicaLedger> replicas;
-  private final KeyValueStore<String, OpenWindow> windows;
-  private final StoreSweep<ReplicaLedger> replicaSweep;
-  private final StoreSweep<OpenWindow> windowSweep;
+  private final AuditStores.Staged<DeploymentLedger> deployments;
+  private final AuditStores.Staged<ReplicaLedger> replicas;
+  private final AuditStores.Staged<OpenWindow> windows;
 
-  ReplicaCounts(AuditSettings settings, ProcessingContext context, Outlet outlet) {
+  ReplicaCounts(AuditSettings settings, AuditStores stores, Outlet outlet) {
     this.settings = settings;
     this.outlet = outlet;
-    deployments = context.getStateStore(TokenTopology.DEPLOYMENTS);
-    replicas = context.getStateStore(TokenTopology.REPLICAS);
-    windows = context.getStateStore(TokenTopology.WINDOWS);
-    replicaSweep = new StoreSweep<>(replicas);
-    windowSweep = new StoreSweep<>(windows);
+    deployments = stores.deployments;
+    replicas = stores.replicas;
+    windows = stores.windows;
   }
 
   /** Counts a delta, renaming it if it is over a cap. The caller stores the deployment. */
@@ -72,12 +66,6 @@ final class ReplicaCounts {
     replicas.put(key(delta), replica);
     outlet.put(Topics.TOKEN_TOTALS, total);
     addToWindow(replica, delta, now);
-  }
-
-  /** Forgets some of the windows and replicas that have been idle for their retention. */
-  void expire(long now) {
-    windowSweep.advance((key, window) -> expire(window, now));
-    replicaSweep.advance((key, replica) -> expire(key, replica, now));
   }
 
   private ReplicaLedger admit(Map<String, Integer> perModel, ReplicaDelta delta) {
@@ -124,6 +112,7 @@ final class ReplicaCounts {
     VerdictSums.add(counts, delta.getCounts());
     window.setCounts(counts);
     window.setCoverage(VerdictSums.coverage(counts));
+    window.setJudgedShare(VerdictSums.judgedShare(counts));
     window.setViolationRate(VerdictSums.violationRate(counts));
     boolean live = AlertEligibility.isLive(delta.getFeed()) || (open != null && open.getLive());
     windows.put(key, new OpenWindow(window, live, now));
@@ -136,7 +125,8 @@ final class ReplicaCounts {
     return from != null && through != null && start >= from && start <= through;
   }
 
-  private boolean expire(OpenWindow open, long now) {
+  /** Whether a window has been idle for its retention, and is to be forgotten. */
+  boolean expire(OpenWindow open, long now) {
     TokenWindow window = open.getWindow();
     long start = window.getStart().toEpochMilli();
     long end = start + window.getWindowSeconds() * 1000L;
@@ -154,7 +144,8 @@ final class ReplicaCounts {
     return true;
   }
 
-  private boolean expire(String key, ReplicaLedger replica, long now) {
+  /** Whether a replica has been idle for its retention, and is to be forgotten. */
+  boolean expire(String key, ReplicaLedger replica, long now) {
     if (now - replica.getTouched() < settings.idleRetention().toMillis()) {
       return false;
     }

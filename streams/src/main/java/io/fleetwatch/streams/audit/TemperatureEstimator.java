@@ -18,10 +18,10 @@ import java.util.Locale;
  * any subset of the tokens, so the unlisted ones need no guessing. The last listed token is left
  * out of the subset, because some servers list it only for having been emitted.
  *
- * <p>Two fits are kept. The <em>rivals</em> fit asks which of the lesser tokens a violation chose;
- * it holds however few requests or positions leak. The <em>whole</em> fit also counts how often the
- * best token won between a record's first and last violation; it is sharper, but assumes that the
- * leak lasted in between, so it is used only when the two agree.
+ * <p>The estimate is the <em>rivals</em> fit, which asks which of the lesser tokens a violation
+ * chose, and holds however few requests or positions leak. The <em>whole</em> fit also counts how
+ * often the best token won between a record's first and last violation. That reads low when a leak
+ * comes and goes, so it only helps to recognise a penalty.
  */
 public final class TemperatureEstimator {
   /** What the violations look like. */
@@ -122,6 +122,12 @@ public final class TemperatureEstimator {
     }
   }
 
+  void add(TemperatureEstimator other) {
+    for (int i = 0; i < sums.length; i++) {
+      sums[i] += other.sums[i];
+    }
+  }
+
   List<Double> sums() {
     return Arrays.stream(sums).boxed().toList();
   }
@@ -134,15 +140,12 @@ public final class TemperatureEstimator {
     if (favoursRunnerUp(rivals) || duels.lookLikePenalty()) {
       return new Penalty();
     }
-    Fit whole = fit(WHOLE_GAP);
-    // The variance of the difference between an estimate and a sharper one from more of its data.
-    double noise = Math.sqrt(Math.max(0, 1 / rivals.information - 1 / whole.information));
-    boolean agree = Math.abs(rivals.inverse() - whole.inverse()) <= 3 * noise;
-    Fit best = agree && rivals.relativeError() < 1 ? whole : rivals;
-    if (best.point <= 0 || best.point >= GRID - 1 || best.relativeError() > MAX_RELATIVE_ERROR) {
+    if (rivals.point <= 0
+        || rivals.point >= GRID - 1
+        || rivals.relativeError() > MAX_RELATIVE_ERROR) {
       return new Unknown();
     }
-    return new Temperature(1 / best.inverse(), best.relativeError() / best.inverse());
+    return new Temperature(1 / rivals.inverse(), rivals.relativeError() / rivals.inverse());
   }
 
   private static double gap(TokenColumns token) {
@@ -260,7 +263,7 @@ public final class TemperatureEstimator {
     double covariance = slope(RUNNER_UP, fit.point);
     double variance =
         expected(RUNNER_UP_VARIANCE, fit.point) - covariance * covariance / fit.information;
-    return excess > 3.5 * Math.sqrt(variance) && excess > 0.02 * sums[VIOLATIONS];
+    return excess > 4.5 * Math.sqrt(variance) && excess > 0.02 * sums[VIOLATIONS];
   }
 
   /** The series are close to power laws, so they are interpolated in logarithms. */

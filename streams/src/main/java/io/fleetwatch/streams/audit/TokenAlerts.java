@@ -5,19 +5,23 @@ import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.alerts.AlertState;
 import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.schemas.state.CoverageWatch;
+import io.fleetwatch.schemas.state.DeploymentLedger;
 import io.fleetwatch.schemas.state.LeakIncident;
 import io.fleetwatch.schemas.state.LeakWatch;
 import io.fleetwatch.schemas.state.ModelWatch;
+import io.fleetwatch.schemas.state.PeerWatch;
 import io.fleetwatch.schemas.state.ReplicaDelta;
 import io.fleetwatch.schemas.state.SourceWatch;
 import io.fleetwatch.streams.alerts.AlertIdentity;
 import io.fleetwatch.streams.alerts.Concern;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,40 +34,48 @@ final class TokenAlerts {
 
   private final TokenAlertSettings settings;
   private final Consumer<Alert> publisher;
-  private final LeakRule greedy;
-  private final LeakRule sampling;
+  private final List<LeakRule> leaks;
+  private final OutlierRule outliers;
   private final CoverageRule coverage;
   private final QuietRule quiet;
 
   TokenAlerts(TokenAlertSettings settings, Consumer<Alert> publisher) {
     this.settings = settings;
     this.publisher = publisher;
-    greedy = new LeakRule(true, settings);
-    sampling = new LeakRule(false, settings);
+    leaks = Stream.of(Symptom.values()).map(symptom -> new LeakRule(symptom, settings)).toList();
+    outliers = new OutlierRule(settings);
     coverage = new CoverageRule(settings);
     quiet = new QuietRule(settings);
   }
 
   static ModelWatch fresh(String deployment, @Nullable String model, long now) {
     return new ModelWatch(
-        deployment, model, LeakRule.fresh(), LeakRule.fresh(), CoverageRule.fresh(now), now);
+        deployment,
+        model,
+        LeakRule.fresh(),
+        LeakRule.fresh(),
+        CoverageRule.fresh(now),
+        now,
+        LeakRule.fresh());
   }
 
   void observe(ModelWatch watch, ReplicaDelta delta, long now) {
     watch.setTouched(now);
-    greedy.observe(watch.getGreedy(), delta, now);
-    sampling.observe(watch.getSampling(), delta, now);
+    leaks.forEach(rule -> rule.observe(rule.symptom().in(watch), delta, now));
     coverage.observe(watch.getCoverage(), delta.getCounts(), now);
   }
 
-  void observe(SourceWatch watch, ReplicaDelta delta, long now) {
-    quiet.observe(watch, delta.getFeed(), now);
+  void observe(DeploymentLedger deployment, ReplicaDelta delta, long now) {
+    quiet.observe(deployment.getSource(), delta.getFeed(), now);
+    outliers.observe(deployment, delta, now);
   }
 
   /** Publishes a model's news, and tells whether there was any, in which case it must be stored. */
   boolean review(ModelWatch watch, long now) {
-    boolean news = review(watch, greedy, watch.getGreedy(), now);
-    news |= review(watch, sampling, watch.getSampling(), now);
+    boolean news = false;
+    for (LeakRule rule : leaks) {
+      news |= review(watch, rule, rule.symptom().in(watch), now);
+    }
     CoverageWatch covered = watch.getCoverage();
     coverage.age(covered, now);
     Alert before = covered.getAlert();
@@ -77,8 +89,28 @@ final class TokenAlerts {
     return news || !Objects.equals(before, covered.getAlert());
   }
 
-  /** Publishes a source's news, and tells whether there was any. */
-  boolean review(String deployment, SourceWatch watch, long listeningSince, long now) {
+  /** Publishes a deployment's news, and tells whether there was any. */
+  boolean review(DeploymentLedger deployment, long listeningSince, long now) {
+    String name = deployment.getDeployment();
+    PeerWatch peers = deployment.getPeers();
+    boolean news = peers != null && review(name, peers, now);
+    return review(name, deployment.getSource(), listeningSince, now) || news;
+  }
+
+  private boolean review(String deployment, PeerWatch watch, long now) {
+    List<OutlierRule.Outlier> found = outliers.review(watch, now);
+    Alert before = watch.getAlert();
+    watch.setAlert(
+        advance(
+            before,
+            found.isEmpty() ? null : Severity.WARNING,
+            () -> new AlertIdentity(AlertKind.REPLICA_OUTLIER, Map.of("deployment", deployment)),
+            () -> OutlierRule.concern(found, deployment),
+            now));
+    return !Objects.equals(before, watch.getAlert());
+  }
+
+  private boolean review(String deployment, SourceWatch watch, long listeningSince, long now) {
     Alert before = watch.getAlert();
     watch.setAlert(
         advance(
@@ -92,8 +124,7 @@ final class TokenAlerts {
 
   /** Closes the alerts of a model that is about to be forgotten. */
   void abandon(ModelWatch watch, long now) {
-    abandon(watch.getGreedy().getAlert(), now);
-    abandon(watch.getSampling().getAlert(), now);
+    leaks.forEach(rule -> abandon(rule.symptom().in(watch).getAlert(), now));
     abandon(watch.getCoverage().getAlert(), now);
   }
 
@@ -111,12 +142,11 @@ final class TokenAlerts {
     rule.review(watch, now);
     LeakIncident incident = watch.getIncident();
     Alert before = watch.getAlert();
-    AlertKind kind = rule.greedy() ? AlertKind.GREEDY_VIOLATIONS : AlertKind.SAMPLING_VIOLATIONS;
     watch.setAlert(
         advance(
             before,
             incident == null ? null : Diagnosis.severity(incident),
-            () -> identity(kind, model),
+            () -> identity(rule.symptom().alert, model),
             () ->
                 new Diagnosis(
                         rule,

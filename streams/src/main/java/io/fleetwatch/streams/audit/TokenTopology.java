@@ -13,9 +13,13 @@ import io.fleetwatch.streams.plumbing.Intake;
 import io.fleetwatch.streams.plumbing.Outlet;
 import io.fleetwatch.streams.plumbing.Rejection;
 import io.fleetwatch.streams.plumbing.StateSerde;
+import io.fleetwatch.streams.tokens.Judgement;
+import io.fleetwatch.streams.tokens.SequenceJudge;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -45,6 +49,14 @@ public final class TokenTopology {
   private TokenTopology() {}
 
   public static Topology build(Wire wire, AuditSettings settings, StreamsConfig config) {
+    return build(wire, settings, config, () -> new SequenceJudge()::judge);
+  }
+
+  static Topology build(
+      Wire wire,
+      AuditSettings settings,
+      StreamsConfig config,
+      Supplier<Function<TokenBatch, Judgement>> judges) {
     StreamsBuilder builder = new StreamsBuilder(new TopologyConfig(config));
     addStores(builder, settings);
 
@@ -53,7 +65,9 @@ public final class TokenTopology {
             .process(
                 () ->
                     new JudgeProcessor(
-                        new Intake<>(wire, Topics.TOKENS, TokenTopology::rejection), settings),
+                        new Intake<>(wire, Topics.TOKENS, TokenTopology::rejection),
+                        settings,
+                        judges),
                 Named.as("judge"),
                 SEEN,
                 PENDING,

@@ -1,18 +1,18 @@
 package io.fleetwatch.streams.audit;
 
 import io.fleetwatch.schemas.Records;
-import io.fleetwatch.schemas.audit.TokenCounts;
-import io.fleetwatch.schemas.audit.Violation;
-import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.state.Feed;
 import io.fleetwatch.schemas.state.LeakEvidence;
 import io.fleetwatch.schemas.state.ReplicaDelta;
-import io.fleetwatch.schemas.tokens.LogprobKind;
+import io.fleetwatch.schemas.state.Sighting;
+import io.fleetwatch.schemas.tokens.Ending;
 import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.schemas.tokens.TokenColumns;
 import io.fleetwatch.schemas.tokens.VerdictSums;
+import io.fleetwatch.streams.plumbing.RuleFailure;
 import io.fleetwatch.streams.tokens.Judgement;
-import java.util.List;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.HashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up one replica's verdicts in one window, until they are passed on as a delta. */
@@ -37,6 +37,9 @@ final class WindowAccumulator {
     delta.setReplica(key.replica);
     delta.setFeed(key.feed);
     delta.setCounts(VerdictSums.none());
+    delta.setPassedUnderLoad(new HashMap<>());
+    delta.setLateNeighbours(new ArrayList<>());
+    delta.setEndings(new HashMap<>());
   }
 
   ReplicaDelta delta() {
@@ -47,110 +50,64 @@ final class WindowAccumulator {
     return delta;
   }
 
+  boolean wantsNeighbours(Symptom symptom) {
+    LeakEvidence evidence = symptom.in(delta);
+    return evidence == null || evidence.getRecords() < RECORDS_WITH_NEIGHBOURS;
+  }
+
   void count(TokenBatch batch, Judgement judgement, long received) {
     delta.setLatest(Math.max(delta.getLatest(), batch.getTime().toEpochMilli()));
     delta.setReceived(Math.max(delta.getReceived(), received));
-    TokenCounts counts = delta.getCounts();
-    counts.setClean(counts.getClean() + judgement.clean());
-    counts.setSampled(counts.getSampled() + judgement.sampled());
-    counts.setUnreported(counts.getUnreported() + judgement.unreported());
-    if (!judgement.unverifiable().isEmpty()) {
-      judgement.unverifiable().forEach((why, n) -> VerdictSums.addUnverifiable(counts, why, n));
+    judgement.addTo(delta.getCounts());
+    Ending ending = batch.getEnding();
+    if (ending != null) {
+      delta.getEndings().merge(Records.word(ending), 1L, Long::sum);
     }
-    countKinds(judgement.violations(), counts.getViolations());
   }
 
-  /** Notes what a live record says for an alert's resolution, or against its diagnosis. */
-  void witness(TokenBatch batch, Judgement judgement, Neighbourhood neighbourhood) {
-    if (neighbourhood.underLoad()) {
+  /** Notes what a live record says for an alert, for its resolution, or against its diagnosis. */
+  void witness(TokenBatch batch, Judgement judgement, Testimony testimony, int sightingsKept) {
+    if (testimony.underLoad()) {
       delta.setCleanUnderLoad(delta.getCleanUnderLoad() + judgement.clean());
-      delta.setSampledUnderLoad(delta.getSampledUnderLoad() + judgement.sampled());
+      if (!judgement.passed().isEmpty()) {
+        VerdictSums.add(delta.getPassedUnderLoad(), judgement.passed());
+      }
     }
     if (batch.getDefaultsDeclared() && !batch.getSampling().getPenalties().isEmpty()) {
-      delta.setExplained(delta.getExplained() + VerdictSums.sum(judgement.unverifiable()));
+      int lawful = TokenColumns.size(batch) - judgement.violations().size();
+      delta.setExplained(delta.getExplained() + lawful);
     }
-    if (neighbourhood.contradictsAlone()) {
+    if (testimony.contradictsAlone()) {
       delta.setLateNeighbour(true);
     }
+    if (testimony.lateNeighbour() != null) {
+      LeakEvidenceCollector.addNeighbour(delta.getLateNeighbours(), testimony.lateNeighbour());
+    }
+    if (!testimony.evidence().isEmpty()) {
+      testimony.evidence().forEach((symptom, more) -> add(symptom, more, sightingsKept));
+    }
+    TemperatureEstimator fit = testimony.fit();
+    if (fit != null) {
+      estimator = estimator == null ? new TemperatureEstimator() : estimator;
+      estimator.add(fit);
+    }
   }
 
-  /**
-   * Notes a live record's violations as evidence.
-   *
-   * @param complete whether no request that the producer saw beside this one can have been missed
-   */
-  void accuse(
-      TokenBatch batch,
-      List<Violation> violations,
-      Neighbourhood neighbourhood,
-      boolean complete,
-      int sightingsKept) {
-    boolean greedy = batch.getSampling().getGreedy();
-    LeakEvidence evidence = evidence(greedy);
-    // A producer's fast clock must not hold an alert open, or push true sightings out.
-    long time = Math.min(batch.getTime().toEpochMilli(), delta.getReceived());
-    countKinds(violations, evidence.getKinds());
-    evidence.setRecords(evidence.getRecords() + 1);
-    evidence.setLatest(Math.max(evidence.getLatest(), time));
-    evidence.setExample(batch.getExchangeId());
-    evidence.setDeclared(batch.getDefaultsDeclared());
-    String fingerprint = batch.getFingerprint();
-    if (fingerprint != null) {
-      LeakEvidenceCollector.addFingerprint(evidence, fingerprint);
-    }
-    if (batch.getDefaultsDeclared() && evidence.getSightings().size() < sightingsKept) {
-      LeakEvidenceCollector.addSighting(
-          evidence.getSightings(),
-          LeakEvidenceCollector.sighting(batch.getExchangeId(), time),
-          sightingsKept);
-    }
-    if (evidence.getRecords() <= RECORDS_WITH_NEIGHBOURS) {
-      neighbourhood.describeNeighbours(
-          settings -> LeakEvidenceCollector.addNeighbour(evidence, settings));
-    }
-    // A default shows only in greedy tokens, and processed logprobs would already contain it.
-    if (!greedy || batch.getSampling().getLogprobs() == LogprobKind.PROCESSED) {
+  void fail(RuleFailure failure) {
+    delta.setFailure(failure.detail());
+  }
+
+  private void add(Symptom symptom, LeakEvidence more, int sightingsKept) {
+    LeakEvidence evidence = symptom.in(delta);
+    if (evidence == null) {
+      symptom.set(delta, more);
       return;
     }
-    if (batch.getQuiet()) {
-      evidence.setProbed(evidence.getProbed() + 1);
-    } else if (complete
-        && batch.getSeesAllTraffic()
-        && delta.getReplica() != null
-        && neighbourhood.seemsAlone()) {
-      evidence.setAlone(evidence.getAlone() + 1);
-      neighbourhood.takeAsAlone();
-    }
-  }
-
-  /** Learns the real temperature from an accused record, and tells how many tokens that took. */
-  int fit(TokenBatch batch) {
-    if (estimator == null) {
-      estimator = new TemperatureEstimator();
-    }
-    return estimator.add(batch);
-  }
-
-  private LeakEvidence evidence(boolean greedy) {
-    LeakEvidence evidence = greedy ? delta.getGreedy() : delta.getSampling();
-    if (evidence == null) {
-      evidence = LeakEvidenceCollector.none();
-      if (greedy) {
-        delta.setGreedy(evidence);
-      } else {
-        delta.setSampling(evidence);
+    LeakEvidenceCollector.add(evidence, more);
+    for (Sighting sighting : more.getSightings()) {
+      if (evidence.getSightings().size() < sightingsKept) {
+        LeakEvidenceCollector.addSighting(evidence.getSightings(), sighting, sightingsKept);
       }
-    }
-    return evidence;
-  }
-
-  private static void countKinds(List<Violation> violations, Map<String, Long> kinds) {
-    for (int from = 0, to = 0; from < violations.size(); from = to) {
-      ViolationKind kind = violations.get(from).getKind();
-      while (to < violations.size() && violations.get(to).getKind() == kind) {
-        to++;
-      }
-      kinds.merge(Records.word(kind), (long) (to - from), Long::sum);
     }
   }
 }

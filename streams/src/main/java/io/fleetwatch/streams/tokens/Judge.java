@@ -1,8 +1,9 @@
 package io.fleetwatch.streams.tokens;
 
-import static io.fleetwatch.schemas.tokens.TokenColumns.FLOOR;
 import static io.fleetwatch.schemas.tokens.TokenColumns.TIE;
+import static java.util.Objects.requireNonNullElse;
 
+import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.LogprobKind;
@@ -17,86 +18,118 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each token of a record exactly one verdict, from that record alone. */
+/** Gives each token of a record exactly one verdict. */
 public final class Judge {
   /** No other token can be likelier than one above a half. */
   private static final double MAJORITY = Math.log(0.5);
 
-  /** The reasons that can differ from token to token. */
-  private static final List<Reason> REASONS =
-      List.of(Reason.BLIND_LIST, Reason.NO_LOGPROB, Reason.LOGIT_BIAS, Reason.MIN_TOKENS);
-
   private final TokenBatch batch;
   private final Sampling sampling;
+  private final Streaks streaks;
+  private final Draw draw;
   private final TokenColumns token;
+  private final int judgedFrom;
   private final List<Violation> violations;
+  private Map<String, Long> unverifiable = Map.of();
+  private int clean;
   private int nextText;
 
-  private Judge(TokenBatch batch) {
+  private Judge(TokenBatch batch, Streaks streaks) {
     this.batch = batch;
     this.sampling = batch.getSampling();
-    this.token = TokenColumns.of(batch);
+    this.streaks = streaks;
+    this.draw = new Draw(batch);
+    this.token = draw.token;
+    this.judgedFrom = sampling.getJudgedFrom() - batch.getFirstPosition();
     // Only suspect tokens have texts.
     this.violations = new ArrayList<>(batch.getTexts().size());
   }
 
-  /** Judges a record whose columns have no {@link TokenColumns#fault}. */
+  /**
+   * Judges a record whose columns have no {@link TokenColumns#fault}, from that record alone. A
+   * {@link SequenceJudge} also finds what shows only over several.
+   */
   public static Judgement judge(TokenBatch batch) {
-    Judge judge = new Judge(batch);
-    return batch.getSampling().getGreedy() ? judge.greedy() : judge.sampled();
+    return judge(batch, new Streaks(), null);
   }
 
-  /**
-   * The least that the emitted token can trail the best listed one by. A token at the floor has no
-   * value of its own: it is only known to be no better than the last one listed.
-   */
-  static double sureGap(TokenColumns token) {
-    float emitted = token.logprob();
-    return (double) token.best()
-        - (emitted <= FLOOR ? token.alternative(token.listed() - 1) : emitted);
+  static Judgement judge(TokenBatch batch, Streaks streaks, @Nullable HeatEvidence replica) {
+    Judge judge = new Judge(batch, streaks);
+    return batch.getSampling().getGreedy() ? judge.greedy() : judge.sampled(replica);
   }
 
   private Judgement greedy() {
-    int size = TokenColumns.size(batch);
-    String excuse = sampling.getExcuse();
-    if (excuse != null) {
-      return new Judgement(
-          0,
-          0,
-          batch.getUnreported(),
-          size == 0 ? Map.of() : Map.of(excuse, (long) size),
-          List.of());
-    }
-    int clean = 0;
-    int[] doubts = new int[REASONS.size()];
-    int judgedFrom = sampling.getJudgedFrom() - batch.getFirstPosition();
+    String excuse = draw.isShifted() ? null : sampling.getExcuse();
     boolean bestIsClean = judgedFrom <= 0 && sampling.getBiasRange() == 0;
     while (true) {
-      clean += bestIsClean ? token.skipBest() : 0;
-      if (!token.next()) {
+      if (excuse != null) {
+        doubt(excuse, skipBest());
+      } else if (bestIsClean) {
+        clean += skipBest();
+      }
+      if (!draw.next()) {
         break;
       }
-      Reason doubt = token.index() < judgedFrom ? Reason.MIN_TOKENS : doubt();
+      Reason degenerate = degeneracy();
+      if (streaks.degenerate >= Degeneracy.SEVERAL) {
+        accuse(ViolationKind.DEGENERATE);
+      } else if (excuse != null) {
+        doubt(excuse, 1);
+      } else if (degenerate != null) {
+        doubt(degenerate.word(), 1);
+      } else if (draw.isForbidden()) {
+        accuse(ViolationKind.ALLOWED_TOKEN_IDS);
+      } else {
+        judgeGreedy();
+      }
+    }
+    long masked = sampling.getMasked() ? TokenColumns.size(batch) - violations.size() : 0;
+    return new Judgement(
+        clean,
+        0,
+        0,
+        batch.getUnreported(),
+        0,
+        unverifiable,
+        violations,
+        masked == 0 ? Map.of() : Map.of(Records.word(ViolationKind.ALLOWED_TOKEN_IDS), masked),
+        false);
+  }
+
+  private void judgeGreedy() {
+    if (token.index() < judgedFrom) {
+      doubt(Reason.MIN_TOKENS.word(), 1);
+    } else if (Float.isNaN(token.logprob())) {
+      doubt(Reason.NO_LOGPROB.word(), 1);
+    } else if (draw.isShifted()) {
+      judgeShifted();
+    } else {
+      Reason doubt = doubtAboutList();
       if (doubt != null) {
-        doubts[REASONS.indexOf(doubt)]++;
+        doubt(doubt.word(), 1);
       } else if (!token.blind() && (double) token.best() - token.logprob() > TIE) {
         accuse(ViolationKind.GREEDY);
       } else {
         clean++;
       }
     }
-    return new Judgement(clean, 0, batch.getUnreported(), byWord(doubts), violations);
   }
 
-  /** Why the current greedy token can be neither cleared nor accused, if so. */
-  private @Nullable Reason doubt() {
-    if (Float.isNaN(token.logprob())) {
-      return Reason.NO_LOGPROB;
+  private void judgeShifted() {
+    if (draw.sureGap() > draw.tie()) {
+      accuse(ViolationKind.GREEDY);
+    } else if (draw.isSurelyBest()) {
+      clean++;
+    } else {
+      doubt(requireNonNullElse(sampling.getExcuse(), Reason.PENALTY.word()), 1);
     }
+  }
+
+  private @Nullable Reason doubtAboutList() {
     double biasRange = sampling.getBiasRange();
     if (biasRange > 0) {
       boolean decided =
-          !token.blind() && (sampling.getBiasReplayed() || sureGap(token) > biasRange + TIE);
+          !token.blind() && (sampling.getBiasReplayed() || draw.sureGap() > biasRange + TIE);
       return decided ? null : Reason.LOGIT_BIAS;
     }
     if (token.blind()
@@ -106,33 +139,72 @@ public final class Judge {
     return null;
   }
 
-  private Judgement sampled() {
-    SampledRules rules = new SampledRules(sampling);
-    int judgedFrom = sampling.getJudgedFrom() - batch.getFirstPosition();
-    while (rules.anyApplies()) {
-      if (!rules.followsBestTokens()) {
-        token.skipBest();
+  private Judgement sampled(@Nullable HeatEvidence replica) {
+    SampledRules rules = new SampledRules(batch, draw, streaks, replica);
+    while (true) {
+      if (!rules.anyApplies()) {
+        skipBest();
       }
-      if (!token.next()) {
+      if (!draw.next()) {
         break;
       }
-      ViolationKind broken = token.index() < judgedFrom ? null : rules.brokenBy(token);
+      ViolationKind broken = null;
+      if (degeneracy() != null) {
+        broken = streaks.degenerate >= Degeneracy.SEVERAL ? ViolationKind.DEGENERATE : null;
+      } else if (draw.isForbidden()) {
+        broken = ViolationKind.ALLOWED_TOKEN_IDS;
+      } else if (token.index() >= judgedFrom) {
+        broken = rules.broken();
+      }
       if (broken != null) {
         accuse(broken);
       }
     }
-    return new Judgement(0, TokenColumns.size(batch) - violations.size(), 0, Map.of(), violations);
+    return new Judgement(
+        0,
+        TokenColumns.size(batch) - violations.size(),
+        rules.judged(),
+        0,
+        batch.getUnreported(),
+        Map.of(),
+        violations,
+        rules.passed(),
+        rules.replicaRunsHot());
+  }
+
+  private int skipBest() {
+    int skipped = draw.skipBest();
+    if (skipped > 0) {
+      streaks.degenerate = 0;
+    }
+    return skipped;
+  }
+
+  private @Nullable Reason degeneracy() {
+    Reason reason = Degeneracy.of(batch, token);
+    streaks.degenerate = reason == null ? 0 : streaks.degenerate + 1;
+    return reason;
+  }
+
+  private void doubt(String reason, long tokens) {
+    if (tokens > 0) {
+      unverifiable = unverifiable.isEmpty() ? new HashMap<>() : unverifiable;
+      unverifiable.merge(reason, tokens, Long::sum);
+    }
   }
 
   private void accuse(ViolationKind kind) {
+    boolean shifted = draw.isShifted() && draw.sureGap() > 0 && !draw.isForbidden();
+    float emitted = finite(shifted ? draw.emittedAtMost() : token.logprob());
+    float rival = finite(shifted ? draw.bestRivalAtLeast() : token.best());
     // A collapsed run ends on a best token, which its list may leave out.
-    float best = Math.max(token.best(), token.logprob());
+    float best = Math.max(rival, emitted);
     Violation violation = new Violation();
     violation.setKind(kind);
     violation.setPosition(batch.getFirstPosition() + token.index());
-    violation.setLogprob(token.logprob());
+    violation.setLogprob(emitted);
     violation.setBestLogprob(best);
-    violation.setGap(best - token.logprob());
+    violation.setGap(best - emitted);
     List<TokenText> texts = batch.getTexts();
     while (nextText < texts.size() && texts.get(nextText).getIndex() < token.index()) {
       nextText++;
@@ -140,18 +212,13 @@ public final class Judge {
     if (nextText < texts.size() && texts.get(nextText).getIndex() == token.index()) {
       TokenText text = texts.get(nextText);
       violation.setToken(text.getToken());
-      violation.setBestToken(best > token.best() ? text.getToken() : text.getBestToken());
+      violation.setBestToken(best > rival ? text.getToken() : text.getBestToken());
     }
     violations.add(violation);
   }
 
-  private static Map<String, Long> byWord(int[] counts) {
-    Map<String, Long> words = new HashMap<>();
-    for (int i = 0; i < counts.length; i++) {
-      if (counts[i] > 0) {
-        words.put(REASONS.get(i).word(), (long) counts[i]);
-      }
-    }
-    return words;
+  /** Violations go into JSON, which has no NaN and no infinity. */
+  private static float finite(double value) {
+    return Float.isFinite((float) value) ? (float) value : TokenColumns.FLOOR;
   }
 }

@@ -12,6 +12,8 @@ import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
 import io.fleetwatch.streams.MemoryRegistry;
 import io.fleetwatch.streams.plumbing.StreamsDefaults;
+import io.fleetwatch.streams.tokens.Judgement;
+import io.fleetwatch.streams.tokens.SequenceJudge;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,6 +24,8 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -41,12 +45,18 @@ final class Audit implements AutoCloseable {
   private int exchanges;
 
   Audit(Path folder, AuditSettings settings) {
+    this(folder, settings, () -> new SequenceJudge()::judge);
+  }
+
+  Audit(Path folder, AuditSettings settings, Supplier<Function<TokenBatch, Judgement>> judges) {
     Properties properties = new Properties();
     properties.putAll(StreamsDefaults.of("audit", folder, 32 << 20));
     properties.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, "127.0.0.1:9");
     driver =
         new TopologyTestDriver(
-            TokenTopology.build(wire, settings, new StreamsConfig(properties)), properties, START);
+            TokenTopology.build(wire, settings, new StreamsConfig(properties), judges),
+            properties,
+            START);
   }
 
   Instant now() {

@@ -16,14 +16,14 @@ import net.jqwik.api.constraints.DoubleRange;
 
 class TemperatureEstimatorTest {
   @Property(tries = 40, seed = "1")
-  void isWithinAFifthGiven2000LeakedTokensAmongHealthyRequests(
+  void isWithinAFifthGiven4000LeakedTokensAmongHealthyRequests(
       @ForAll long seed,
       @ForAll @DoubleRange(min = 0.2, max = 2) double temperature,
       @ForAll boolean listsEmitted) {
     Leaks leaks = new Leaks(seed, listsEmitted);
     TemperatureEstimator estimator = new TemperatureEstimator();
 
-    feed(estimator, leaks, 20, leaks.temperature(temperature));
+    feed(estimator, leaks, 40, leaks.temperature(temperature));
     feed(estimator, leaks, 10, logprobs -> 0);
 
     assertNear(estimator.estimate(), temperature);
@@ -37,6 +37,23 @@ class TemperatureEstimatorTest {
     feed(estimator, leaks, 200, leaks.sometimes(0.3, leaks.temperature(0.8)));
 
     assertNear(estimator.estimate(), 0.8);
+  }
+
+  @Property(tries = 60, seed = "6")
+  void itsErrorCoversTheTruthWhenALeakComesAndGoesWithinARequest(
+      @ForAll long seed, @ForAll @DoubleRange(min = 0.5, max = 0.9) double share) {
+    Leaks leaks = new Leaks(seed, true);
+    TemperatureEstimator estimator = new TemperatureEstimator();
+
+    feed(estimator, leaks, 12, leaks.sometimes(share, leaks.temperature(1)));
+
+    if (estimator.estimate() instanceof Temperature found) {
+      // The fit is of the inverse, whose error is the symmetric one.
+      assertThat(Math.abs(1 / found.value() - 1))
+          .isLessThan(3.5 * found.error() / (found.value() * found.value()));
+    } else {
+      assertThat(estimator.estimate()).isEqualTo(new Unknown());
+    }
   }
 
   @Property(tries = 15, seed = "3")

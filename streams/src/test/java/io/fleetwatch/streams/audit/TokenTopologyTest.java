@@ -67,12 +67,14 @@ class TokenTopologyTest {
         .containsExactly(
             new ViolationBatch(
                 "chat", "a", "llama", "b9222", null, "e0", 0, START, List.of(violation)));
-    TokenCounts first = new TokenCounts(7L, Map.of("greedy", 1L), Map.of("penalty", 6L), 5L, 2L);
+    TokenCounts first =
+        new TokenCounts(7L, Map.of("greedy", 1L), Map.of("penalty", 6L), 5L, 2L, 5L, 0L);
     TokenCounts second = new TokenCounts(4L, Map.of(), Map.of(), 0L, 0L);
     assertThat(audit.latest(Topics.TOKEN_WINDOWS))
         .containsExactly(
-            new TokenWindow("chat", "llama", "a", START, 60, first, 0.5, 0.125),
-            new TokenWindow("chat", "llama", "a", START.plusSeconds(60), 60, second, 1.0, 0.0));
+            new TokenWindow("chat", "llama", "a", START, 60, first, 0.5, 0.125, 13.0 / 21),
+            new TokenWindow(
+                "chat", "llama", "a", START.plusSeconds(60), 60, second, 1.0, 0.0, 1.0));
     first.setClean(11);
     assertThat(audit.latest(Topics.TOKEN_TOTALS))
         .containsExactly(

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.tokens.LogprobKind;
+import io.fleetwatch.schemas.tokens.SamplerOrder;
 import io.fleetwatch.schemas.tokens.Sampling;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
@@ -68,7 +69,7 @@ class JudgeTest {
     tokens.add(-2f, -1f, -2f);
 
     assertThat(judge(greedy().setExcuse("penalty")))
-        .isEqualTo(new Judgement(0, 0, 0, Map.of("penalty", 2L), List.of()));
+        .isEqualTo(new Judgement(0, 0, 0, 0, 0, Map.of("penalty", 2L), List.of(), Map.of(), false));
   }
 
   @Test
@@ -185,6 +186,7 @@ class JudgeTest {
   private static Sampling.Builder sampled(double temperature) {
     return Sampling.newBuilder()
         .setGreedy(false)
+        .setOrder(SamplerOrder.TRUNCATION_FIRST)
         .setTemperature(temperature)
         .setTopK(0)
         .setTopP(1.0)

@@ -16,19 +16,20 @@ final class VerdictSummary {
   }
 
   long violations() {
-    return VerdictSums.sum(counts.getViolations());
+    return VerdictSums.violations(counts);
   }
 
   /** Greedy tokens that were generated but not judged. */
   long unjudged() {
-    return VerdictSums.sum(counts.getUnverifiable()) + counts.getUnreported();
+    return VerdictSums.unverifiable(counts) + counts.getUnreported();
   }
 
   ObjectNode shares() {
     return JsonNodeFactory.instance
         .objectNode()
         .put("coverage", VerdictSums.coverage(counts))
-        .put("violation_rate", VerdictSums.violationRate(counts));
+        .put("violation_rate", VerdictSums.violationRate(counts))
+        .put("judged_share", VerdictSums.judgedShare(counts));
   }
 
   ObjectNode json() {

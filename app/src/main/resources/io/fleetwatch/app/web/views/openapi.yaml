@@ -234,6 +234,7 @@ components:
     Truncated: {type: boolean, description: Whether the view's bounds may have dropped something that the request asks for.}
     Stale: {type: boolean, description: "Whether Kafka has stopped answering, so that newer findings may be missing."}
     Coverage: {type: [number, "null"], description: The share of greedy tokens that were judged; null without greedy tokens.}
+    JudgedShare: {type: [number, "null"], description: "The share of all generated tokens, greedy or sampled, to which a rule applied; null without tokens."}
     ViolationRate: {type: [number, "null"], description: The share of judged greedy tokens that are violations; null if none was judged.}
     Bound: {type: [string, "null"], format: date-time, description: "An end of the range, fitted to the data; null if there is none."}
     RowTime: {type: [string, number], description: "ISO 8601, or epoch seconds or milliseconds."}
@@ -255,6 +256,7 @@ components:
       properties:
         coverage: {$ref: "#/components/schemas/Coverage"}
         violation_rate: {$ref: "#/components/schemas/ViolationRate"}
+        judged_share: {$ref: "#/components/schemas/JudgedShare"}
     DeploymentItem:
       properties:
         deployment: {type: string}
@@ -264,6 +266,7 @@ components:
         counts: {$ref: "#/components/schemas/TokenCounts"}
         coverage: {$ref: "#/components/schemas/Coverage"}
         violation_rate: {$ref: "#/components/schemas/ViolationRate"}
+        judged_share: {$ref: "#/components/schemas/JudgedShare"}
 
     Series:
       type: array
@@ -305,6 +308,7 @@ components:
         counts: {$ref: "#/components/schemas/TokenCounts"}
         coverage: {$ref: "#/components/schemas/Coverage"}
         violation_rate: {$ref: "#/components/schemas/ViolationRate"}
+        judged_share: {$ref: "#/components/schemas/JudgedShare"}
     ReplicaTimeline:
       properties:
         model: {type: [string, "null"]}
@@ -312,12 +316,14 @@ components:
         counts: {$ref: "#/components/schemas/TokenCounts"}
         coverage: {$ref: "#/components/schemas/Coverage"}
         violation_rate: {$ref: "#/components/schemas/ViolationRate"}
+        judged_share: {$ref: "#/components/schemas/JudgedShare"}
         points: {type: array, items: {$ref: "#/components/schemas/ReplicaPoint"}}
     ReplicaPoint:
       properties:
         time: {type: string, format: date-time}
         coverage: {$ref: "#/components/schemas/Coverage"}
         violation_rate: {$ref: "#/components/schemas/ViolationRate"}
+        judged_share: {$ref: "#/components/schemas/JudgedShare"}
 
     RunPage:
       properties:

@@ -10,6 +10,9 @@ export const KINDS = new Map([
   ['top_p', 'The token lies outside the request’s top_p'],
   ['min_p', 'The token is less likely than the request’s min_p allows'],
   ['collapsed', 'A sampled request took the best token too many times in a row to be chance'],
+  ['hot', 'A sampled request got tokens too unlikely for its temperature'],
+  ['allowed_token_ids', 'The token is not among the request’s allowed_token_ids'],
+  ['degenerate', 'The logprobs were NaN, or the same for every token'],
 ]);
 
 const MARKS = new Map([[' ', '·'], ['\n', '↵'], ['\t', '⇥']]);

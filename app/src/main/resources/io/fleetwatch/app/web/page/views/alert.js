@@ -17,7 +17,8 @@ const LEAD_MS = 15 * 60_000;
 const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 const VIOLATION_KINDS = {
   greedy_violations: 'greedy',
-  sampling_violations: [...KINDS.keys()].filter((kind) => kind !== 'greedy').join(','),
+  sampling_violations: [...KINDS.keys()].filter((kind) => kind !== 'greedy' && kind !== 'degenerate').join(','),
+  degenerate_output: 'degenerate',
 };
 
 export async function alertView({ id, query }) {

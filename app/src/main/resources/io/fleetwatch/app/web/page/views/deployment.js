@@ -11,7 +11,7 @@ import {
 import { KINDS, violationTable } from '../parts/violations.js';
 import { bounds } from '../range.js';
 import { hrefWith } from '../route.js';
-import { VERDICT_COLUMNS, coverage, verified, violationRate } from './deployments.js';
+import { VERDICT_COLUMNS, coverage, judgedShare, verified, violationRate } from './deployments.js';
 
 const LINES = 6;
 
@@ -60,6 +60,7 @@ function figures(total) {
     { label: 'Violations', value: count(violations), tone: violations > 0 && 'bad', about: listed(counts.violations) || 'in this time range' },
     { label: 'Violation rate', value: violationRate(total), about: `of ${plural(verified(counts), 'verified greedy token')}` },
     { label: 'Coverage', value: coverage(total), about: `${plural(sum(notJudged(counts)), 'greedy token')} not judged` },
+    { label: 'Judged', value: judgedShare(total), about: 'of all tokens, greedy or sampled' },
     { label: 'Sampled tokens', value: count(counts.sampled), about: 'with nothing wrong seen' });
 }
 

@@ -31,8 +31,9 @@ export const sortDeployments = (deployments, firing) =>
 export const verified = ({ clean, violations }) => clean + (violations.greedy ?? 0);
 export const violationRate = (tally) => known(tally.violation_rate, percent);
 export const coverage = (tally) => known(tally.coverage, percent);
+export const judgedShare = (tally) => known(tally.judged_share, percent);
 
-/** The columns for anything that has `counts`, `coverage` and `violation_rate`. */
+/** The columns for anything that has `counts`, `coverage`, `judged_share` and `violation_rate`. */
 export const VERDICT_COLUMNS = [
   {
     label: 'Violations',
@@ -55,6 +56,12 @@ export const VERDICT_COLUMNS = [
         ? detail('no greedy tokens')
         : h('span.meter', { 'aria-hidden': 'true' }, h('span', { style: { width: `${100 * tally.coverage}%` } })),
     ],
+  },
+  {
+    label: 'Judged',
+    class: 'num',
+    title: 'The share of all generated tokens, greedy or sampled, to which a rule applied',
+    cell: judgedShare,
   },
 ];
 
