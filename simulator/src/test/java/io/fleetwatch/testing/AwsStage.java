@@ -5,7 +5,7 @@ import io.fleetwatch.simulator.aws.LoopbackAws;
 import io.fleetwatch.simulator.aws.LoopbackAws.Call;
 import io.fleetwatch.simulator.aws.LoopbackAws.Reply;
 import io.fleetwatch.simulator.aws.SimulatedAws;
-import io.fleetwatch.simulator.fleets.SimulatedFleet;
+import io.fleetwatch.simulator.fleets.AccountFleet;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -22,7 +22,7 @@ public class AwsStage implements AutoCloseable {
   public static final String REGION = "us-east-1";
 
   public final SimulatedClock clock;
-  public final List<SimulatedFleet> fleets = new CopyOnWriteArrayList<>();
+  public final List<AccountFleet> fleets = new CopyOnWriteArrayList<>();
   public final SimulatedAws simulated;
 
   /** Answers, by action, that take the place of the fallback's. */

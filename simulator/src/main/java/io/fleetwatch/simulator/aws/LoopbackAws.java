@@ -13,8 +13,10 @@ import io.vertx.core.http.HttpServerRequest;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URLDecoder;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** A server on loopback that the real SDK takes for AWS, and that a function answers for. */
 public final class LoopbackAws implements AutoCloseable {
@@ -32,6 +34,17 @@ public final class LoopbackAws implements AutoCloseable {
 
     public String text(String member) {
       return input.path(member).asText("");
+    }
+
+    /** A member that is a list of texts. */
+    public List<String> texts(String member) {
+      return IntStream.iterate(0, i -> i + 1)
+          .mapToObj(
+              i ->
+                  isJson() ? input.path(member).path(i) : input.path(member + ".member." + (i + 1)))
+          .takeWhile(JsonNode::isTextual)
+          .map(JsonNode::asText)
+          .toList();
     }
 
     /** The member {@code NextToken}, which this stand-in makes an offset. */

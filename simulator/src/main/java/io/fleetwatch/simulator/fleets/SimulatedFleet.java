@@ -1,10 +1,16 @@
 package io.fleetwatch.simulator.fleets;
 
+import io.fleetwatch.simulator.fleets.FleetSnapshot.Alarm;
+import io.fleetwatch.simulator.fleets.FleetSnapshot.Logged;
+import io.fleetwatch.simulator.fleets.FleetSnapshot.ScalingPolicy;
+import io.fleetwatch.simulator.fleets.FleetSnapshot.Transition;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * The script of a SageMaker endpoint with one variant, which starts on one instance.
@@ -12,7 +18,8 @@ import java.util.function.Function;
  * @param metrics by name; the alarm's is one of them
  */
 public record SimulatedFleet(
-    String endpoint, Policy policy, Map<String, Curve> metrics, List<Change> changes) {
+    String endpoint, Policy policy, Map<String, Curve> metrics, List<Change> changes)
+    implements AccountFleet {
 
   public static final String VARIANT = "AllTraffic";
   public static final int MAX_CAPACITY = 8;
@@ -36,29 +43,68 @@ public record SimulatedFleet(
     }
   }
 
+  @Override
   public String resource() {
     return "endpoint/" + endpoint + "/variant/" + VARIANT;
   }
 
-  /** Named, as target tracking's alarms are, for the resource. */
-  public String alarm() {
-    return "TargetTracking-" + resource() + "-AlarmHigh-" + policy.name();
+  /** Its alarm fires a second before its policy asks, and clears when the capacity arrives. */
+  @Override
+  public FleetSnapshot at(Instant now) {
+    String alarm = "TargetTracking-" + resource() + "-AlarmHigh-" + policy.name();
+    int periods = policy.evaluationPeriods();
+    ScalingPolicy tracking =
+        new ScalingPolicy(
+            policy.name(),
+            new Alarm(
+                alarm,
+                policy.metric(),
+                "Average",
+                policy.periodSeconds(),
+                periods,
+                periods,
+                policy.threshold(),
+                true),
+            List.of(),
+            300);
+    List<Logged> activities = new ArrayList<>();
+    List<Transition> transitions = new ArrayList<>();
+    for (Change change :
+        changes.stream().sorted(Comparator.comparing(Change::asked).reversed()).toList()) {
+      if (!change.asked().isAfter(now)) {
+        boolean done = !change.available().isAfter(now);
+        activities.add(
+            new Logged(
+                endpoint + "-" + change.asked().toEpochMilli(),
+                change.asked(),
+                done ? change.available() : null,
+                "Setting desired instance count to " + change.desired() + ".",
+                tracking.cause(),
+                done ? "Successful" : "InProgress",
+                ""));
+        if (done) {
+          transitions.add(new Transition(alarm, change.available(), false));
+        }
+        transitions.add(new Transition(alarm, change.asked().minusSeconds(1), true));
+      }
+    }
+    List<String> instances =
+        IntStream.range(0, latest(now, Change::available)).mapToObj(i -> "i-" + i).toList();
+    return new FleetSnapshot(
+        latest(now, Change::asked),
+        instances,
+        1,
+        MAX_CAPACITY,
+        false,
+        false,
+        List.of(tracking),
+        activities,
+        transitions);
   }
 
-  public int desired(Instant now) {
-    return latest(now, Change::asked);
-  }
-
-  public int current(Instant now) {
-    return latest(now, Change::available);
-  }
-
-  /** Newest first. */
-  public List<Change> askedBy(Instant now) {
-    return changes.stream()
-        .filter(change -> !change.asked().isAfter(now))
-        .sorted(Comparator.comparing(Change::asked).reversed())
-        .toList();
+  @Override
+  public double metric(String name, Instant bucket, Instant now) {
+    return metrics.getOrDefault(name, any -> Double.NaN).at(bucket);
   }
 
   private int latest(Instant now, Function<Change, Instant> time) {

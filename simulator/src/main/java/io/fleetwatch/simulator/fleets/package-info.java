@@ -1,4 +1,4 @@
-/** Fleets whose load and scaling follow a script. */
+/** Fleets whose scaling follows a script, or the rules that AWS documents. */
 @NullMarked
 package io.fleetwatch.simulator.fleets;
 

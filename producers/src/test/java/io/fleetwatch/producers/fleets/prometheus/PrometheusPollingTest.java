@@ -3,9 +3,12 @@ package io.fleetwatch.producers.fleets.prometheus;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.fleetwatch.producers.fleets.FleetCheck;
+import io.fleetwatch.producers.fleets.FleetHistory;
+import io.fleetwatch.producers.fleets.PollException;
 import io.fleetwatch.producers.fleets.Stage;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topics;
@@ -13,20 +16,20 @@ import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.MetricReport;
 import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.simulator.aws.LoopbackAws.Reply;
-import io.fleetwatch.testing.Child;
-import io.fleetwatch.testing.Http;
+import io.fleetwatch.testing.LoadedPrometheus;
 import io.fleetwatch.testing.Ports;
-import io.fleetwatch.testing.Programs;
-import io.fleetwatch.testing.Scratch;
 import java.net.URI;
-import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -39,7 +42,7 @@ class PrometheusPollingTest {
   private static final Instant T0 = Instant.parse("2026-03-02T12:00:00Z");
   private static final int END = 1800;
 
-  private static Child prometheus;
+  private static LoadedPrometheus prometheus;
   private static String url;
 
   private final Stage stage = new Stage(T0.plusSeconds(300));
@@ -51,31 +54,12 @@ class PrometheusPollingTest {
         series("desired{pod=\"old\"}", 0, 400, t -> 2)
             + series("desired{pod=\"new\"}", 405, END, t -> t < 645 ? 2 : 6)
             + series("ready", 0, END, t -> t < 900 ? 2 : 6)
+            + series("late{pod=\"a}\"}", 4, END, t -> 2)
             + series("most", 0, END, t -> t < 1200 ? 10 : 12)
             + series("waiting{pod=\"a\"}", 0, END, t -> t <= 600 ? 1 : 30)
-            + series("waiting{pod=\"b\"}", 0, END, t -> t <= 600 ? 3 : 50)
-            + "# EOF\n";
-    Path data = Scratch.folder();
-    try (Child promtool =
-        Child.of(
-            Programs.require("promtool"),
-            "tsdb",
-            "create-blocks-from",
-            "openmetrics",
-            Scratch.file("history.txt", history),
-            data)) {
-      assertThat(promtool.awaitExit()).as(promtool.log()).isZero();
-    }
-    String address = "127.0.0.1:" + Ports.free();
-    url = "http://" + address;
-    prometheus =
-        Child.of(
-                Programs.require("prometheus"),
-                "--config.file=" + Scratch.file("prometheus.yml", "scrape_configs: []\n"),
-                "--storage.tsdb.path=" + data,
-                "--query.lookback-delta=20s",
-                "--web.listen-address=" + address)
-            .until(() -> Http.get(url + "/-/ready").status() == 200);
+            + series("waiting{pod=\"b\"}", 0, END, t -> t <= 600 ? 3 : 50);
+    prometheus = new LoadedPrometheus(history);
+    url = prometheus.url();
   }
 
   @AfterAll
@@ -270,6 +254,92 @@ class PrometheusPollingTest {
         .satisfiesExactly(
             desired -> assertThat(desired).contains("refused the query sum(desired", "parse error"),
             load -> assertThat(load).contains("waiting gives several series", "Wrap it in sum()"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          late                                                                | 11
+          max(late{pod='a}'})                                                 | 11
+          sum by (pod, job) (late) + on (pod) group_left (job) 0 * late       | 11
+          max(max_over_time(late[1m] offset 1s)) or vector(1e0)             | 11
+          label_replace({__name__='late'}, 'most', 'ready', '', '') >= bool 0 | 11
+          max(desired)                                                        | 0
+          vector(2)                                                           |
+          """)
+  void aPollSaysHowOldItsSampleIs(String desired, Double age) {
+    stage.start(fleet(URI.create(url), desired, "vector(2)", "most", "avg(waiting)"));
+
+    stage.pollers.pollDue();
+
+    assertThat(stage.sink.polls()).extracting(CapacityPoll::getAgeSeconds).containsOnly(age);
+  }
+
+  @Test
+  void aHistoryIsWhatPollingPublishes() {
+    PrometheusSource source = fleet("desired", "avg(waiting)");
+    stage.start(source);
+    stage.pollers.pollDue();
+    stage.pollAfter(ofMinutes(20));
+
+    FleetHistory history = history(source, at(225), stage.clock.instant());
+
+    assertThat(history.capacity()).flatMap(CapacityReport::getPolls).isEqualTo(stage.sink.polls());
+    assertThat(history.metrics()).flatMap(MetricReport::getPoints).isEqualTo(stage.sink.points());
+    assertThat(history.caveats()).isEmpty();
+  }
+
+  @Test
+  void aHistoryOfMoreStepsThanOneQueryTakesHasEachOnce() {
+    Instant from = at(END).minus(Duration.ofDays(4));
+
+    FleetHistory history =
+        history(
+            fleet(URI.create(url), "vector(2)", "vector(2)", "most", "vector(1)"),
+            from,
+            at(END + 10));
+
+    assertThat(
+            history.capacity().stream()
+                .flatMap(r -> r.getPolls().stream())
+                .map(CapacityPoll::getTime)
+                .toList())
+        .isEqualTo(Stream.iterate(from, time -> time.plusSeconds(15)).limit(4 * 5760 + 1).toList());
+    assertThat(history.metrics().get(0).getPoints()).hasSize(4 * 5760);
+  }
+
+  @Test
+  void aHistorySaysWherePrometheusHasNone() {
+    assertThat(history(fleet("desired", "avg(waiting)"), at(-3600), at(END)).caveats())
+        .containsExactly("Prometheus has no count from before " + T0 + ".");
+  }
+
+  @Test
+  void aHistoryThatCannotBeReadIsAnErrorThatNamesItsSource() {
+    stage.fallback = call -> new Reply(403, "");
+    URI closed = URI.create("http://127.0.0.1:" + Ports.free());
+    Map<PrometheusSource, String> causes =
+        Map.of(
+            fleet(closed, "desired", "ready", "most", "avg(waiting)"), "Can't reach Prometheus",
+            fleet(stage.endpoint(), "desired", "ready", "most", "avg(waiting)"), "answered 403",
+            fleet("desried", "avg(waiting)"), "desried gives no count",
+            fleet("desired", "avg(wating)"), "avg(wating) gives no value");
+
+    causes.forEach(
+        (source, cause) ->
+            assertThatThrownBy(() -> history(source, T0, at(END)))
+                .isInstanceOf(PollException.class)
+                .hasMessageContainingAll("fleet llm/chat in Prometheus at 127.0.0.1:", cause));
+  }
+
+  private static FleetHistory history(PrometheusSource source, Instant from, Instant to) {
+    List<FleetHistory> all = new ArrayList<>();
+    source.history(from, to, all::add);
+    assertThat(all).hasSize(1);
+    return all.get(0);
   }
 
   private static PrometheusSource fleet(String desired, String load) {
