@@ -1,6 +1,5 @@
 package io.fleetwatch.app.study;
 
-
 import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.producers.recordings.FleetNames;
 import io.fleetwatch.producers.recordings.Recording;
@@ -30,7 +29,7 @@ public final class StudyImport {
   private final List<Recording> recordings;
 
   public StudyImport(String name, List<Recording> recordings) {
-    String own = name + "-" + Fingerprint.of(recordings);
+    String own = name + "-" + RecordingDigest.of(recordings);
     this.namespace = own;
     this.recordings =
         recordings.stream().map(recording -> recording.as(own, recording.runs())).toList();

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A hash of recordings' facts that stays the same when their records gain fields, so that files
  * imported again after an upgrade land in the namespace that they already have.
  */
-final class Fingerprint {
+final class RecordingDigest {
   private static final int BYTES = 4;
 
   /** How many fields always count. Later ones count unless they have their default. */
@@ -35,7 +35,7 @@ final class Fingerprint {
           "Activity", 11,
           "AlarmTransition", 3);
 
-  private Fingerprint() {}
+  private RecordingDigest() {}
 
   static String of(List<Recording> recordings) {
     try {
