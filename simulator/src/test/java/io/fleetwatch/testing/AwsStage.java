@@ -13,7 +13,9 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 
@@ -30,7 +32,7 @@ public class AwsStage implements AutoCloseable {
 
   public volatile Function<Call, Reply> fallback;
 
-  private final List<Call> calls = new CopyOnWriteArrayList<>();
+  private final Queue<Call> calls = new ConcurrentLinkedQueue<>();
   private final Vertx vertx =
       Vertx.vertx(
           new VertxOptions()
@@ -67,6 +69,10 @@ public class AwsStage implements AutoCloseable {
   /** Where {@link #fallback} answers. */
   public URI endpoint() {
     return aws.endpoint();
+  }
+
+  public List<Call> calls() {
+    return List.copyOf(calls);
   }
 
   public List<Call> calls(String action) {

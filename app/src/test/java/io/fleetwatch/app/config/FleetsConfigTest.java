@@ -81,6 +81,10 @@ class FleetsConfigTest {
           fleets: [{resource: service/a/b, latency: {namespace: A, metric: B}}] | unit: is required
           fleets: [{resource: service/a/b, load: {period: 45s}}] | must be 1s, 5s, 10s
           fleets: [{resource: service/a/b, load: {statistic: avg}}] | must be a CloudWatch statistic
+          fleets: [{resource: service/a/b, demand: {metric: B}}] | demand.namespace: is required
+          fleets: [{resource: service/a/b, wake_threshold: 2}] | has no effect without demand
+          fleets: [{resource: a, load_threshold: 2, prometheus: {desired: x}}] | has no effect without prometheus.demand or
+          aws: {calls_per_second: 0} | must be a whole number from 1
           fleets: [{resource: a, prometheus: {desired: x}}] | prometheus.ready: is required
           fleets: [{resource: a, prometheus: {load: x}}] | goes together with prometheus.load
           fleets: [{resource: a, prometheus: {url: "http://me:pw@127.0.0.1"}}] | must hold no login

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A fleet that scales out as AWS documents it, second by second. It never scales in. Set it up
@@ -149,8 +150,7 @@ public final class AutoscaledFleet implements AccountFleet {
       for (SimulatedMetric metric : metrics.values()) {
         if (time.getEpochSecond() % metric.spacing().toSeconds() == 0) {
           Instant bucket = time.minus(metric.spacing());
-          requireNonNull(points.get(metric.name()))
-              .put(bucket, metric.gauge().at(bucket, serving()));
+          requireNonNull(points.get(metric.name())).put(bucket, valueOf(metric, bucket));
         }
       }
       if (time.getEpochSecond() % 60 == SECOND_OF_EVALUATION) {
@@ -293,12 +293,24 @@ public final class AutoscaledFleet implements AccountFleet {
     return new Logged(id, start, null, description, cause, status, "");
   }
 
+  /** The mean of the bucket's minutes, each with those that served at its end. */
+  private double valueOf(SimulatedMetric metric, Instant bucket) {
+    return Stream.iterate(bucket, time::isAfter, minute -> minute.plusSeconds(60))
+        .mapToDouble(minute -> metric.gauge().at(minute, servingAt(minute.plusSeconds(60))))
+        .average()
+        .orElseThrow();
+  }
+
   private double point(String metric, Instant bucket) {
     return requireNonNull(points.get(metric)).getOrDefault(bucket, Double.NaN);
   }
 
   private int serving() {
-    return (int) instances.stream().filter(instance -> !instance.warm().isAfter(time)).count();
+    return servingAt(time);
+  }
+
+  private int servingAt(Instant moment) {
+    return (int) instances.stream().filter(instance -> !instance.warm().isAfter(moment)).count();
   }
 
   private boolean has(Fault fault) {

@@ -12,7 +12,7 @@ import java.time.Instant;
 public record SimulatedMetric(String name, String statistic, Duration spacing, Gauge gauge) {
   private static final Duration USUAL_DELAY = Duration.ofSeconds(30);
 
-  /** Its value for the bucket that starts at a time, or NaN for no point. */
+  /** Its value for the minute that starts at a time, or NaN for no point. */
   public interface Gauge {
     double at(Instant bucket, int serving);
   }
