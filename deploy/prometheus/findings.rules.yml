@@ -57,7 +57,7 @@ groups:
         labels: {severity: "{{ $labels.severity }}", service: fleetwatch}
         annotations:
           summary: "{{ $labels.resource }} can't scale out"
-          description: "The policy asked for more capacity, and every such request failed. The alert's page has the evidence and what to do."
+          description: "Requests for more capacity fail, or the autoscaler can't read its metric. The alert's page has the evidence and what to do."
           url: *page
 
       - alert: FleetwatchFleetAtMaximum
@@ -66,6 +66,30 @@ groups:
         annotations:
           summary: "{{ $labels.resource }} is at its maximum"
           description: "Load is high, and the policy may ask for no more. The alert's page has the evidence and what to do."
+          url: *page
+
+      - alert: FleetwatchCapacityNotArriving
+        expr: fleetwatch:alert_firing:max{kind="capacity_not_arriving"}
+        labels: {severity: "{{ $labels.severity }}", service: fleetwatch}
+        annotations:
+          summary: "Capacity for {{ $labels.resource }} is not arriving"
+          description: "Fewer are in service than desired, and there is no progress. The alert's page has the evidence and what to do."
+          url: *page
+
+      - alert: FleetwatchNoCapacity
+        expr: fleetwatch:alert_firing:max{kind="no_capacity"}
+        labels: {severity: "{{ $labels.severity }}", service: fleetwatch}
+        annotations:
+          summary: "{{ $labels.resource }} has nothing in service"
+          description: "Every replica is down, or demand has not woken the fleet from zero. The alert's page has the evidence and what to do."
+          url: *page
+
+      - alert: FleetwatchRuleFailed
+        expr: fleetwatch:alert_firing:max{kind="rule_failed"}
+        labels: {severity: "{{ $labels.severity }}", service: fleetwatch}
+        annotations:
+          summary: "A rule failed, and Fleetwatch has set something aside"
+          description: "One fleet, study or deployment is not being judged. The alert's page has the evidence and what to do."
           url: *page
 
       - alert: FleetwatchAuditCoverageLow

@@ -42,7 +42,8 @@ final class DeadLettersCommand {
     @Option(
         names = "--reason",
         paramLabel = "REASON",
-        description = "Only those that were undecodable, invalid, oversized, late or future.")
+        description =
+            "Only those that were undecodable, invalid, oversized, late, future or rule_failed.")
     private Rejection.@Nullable Reason reason;
 
     Predicate<DeadLetter> in(Topics topics) {

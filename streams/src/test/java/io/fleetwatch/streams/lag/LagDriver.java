@@ -24,6 +24,7 @@ import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
 
 /** The lag topology under a test's clock, which is also the broker's. */
 final class LagDriver implements AutoCloseable {
@@ -100,6 +101,10 @@ final class LagDriver implements AutoCloseable {
     Map<String, T> table = new TreeMap<>();
     written(topic).forEach(r -> table.compute(r.key, (key, old) -> decode(topic, r.value)));
     return List.copyOf(table.values());
+  }
+
+  <K, V> KeyValueStore<K, V> store(String name) {
+    return driver.getKeyValueStore(name);
   }
 
   int entries(String store) {
