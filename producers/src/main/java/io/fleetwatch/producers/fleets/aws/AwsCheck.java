@@ -19,7 +19,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code doctor} finds of one fleet or one discovery rule on AWS. */
@@ -137,11 +136,14 @@ final class AwsCheck {
   }
 
   private void warnOfHolds(Scaling scaling, CapacityPoll poll) {
-    Stream.concat(
-            Stream.ofNullable(poll.getReasonText()),
-            scaling.alarms().stream().flatMap(alarm -> alarm.switchedOff().stream()))
+    if (poll.getReasonText() != null) {
+      check.warn("Scaling out is held up. " + poll.getReasonText());
+    }
+    scaling.alarms().stream()
+        .flatMap(alarm -> alarm.switchedOff().stream())
+        .filter(text -> !text.equals(poll.getReasonText()))
         .distinct()
-        .forEach(text -> check.warn("Scaling out is held up. " + text));
+        .forEach(check::warn);
     if (poll.getShortfallText() != null) {
       check.warn("Fewer are in service than desired. " + poll.getShortfallText());
     }

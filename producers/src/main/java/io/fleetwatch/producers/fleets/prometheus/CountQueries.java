@@ -7,6 +7,7 @@ import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,13 +19,16 @@ import org.slf4j.LoggerFactory;
 record CountQueries(PrometheusFleetSettings settings, SteppedQueries queries) {
   private static final Logger LOG = LoggerFactory.getLogger(CountQueries.class);
 
+  /** Prometheus 2.42's time for {@code timestamp} grows with the square of a query's steps. */
+  private static final int AGE_STEPS = 500;
+
   /** The polls at each step from start to end, both included, and at least the mark after them. */
   List<CapacityReport> read(Instant start, Instant end, Instant now) {
     Range desired = queries.ask(settings.desired(), start, end, now);
     Range ready = queries.ask(settings.ready(), start, end, now);
     Range max = queries.ask(settings.max(), start, end, now);
     Range updated = queries.ask(settings.updated(), start, end, now);
-    Range age = ages(start, end, now);
+    Map<Instant, Double> ages = ages(start, end, now);
     // A poll that lacked the desired count or the maximum would pass for a failure to decide.
     List<CapacityPoll> polls =
         desired.values().keySet().stream()
@@ -36,7 +40,7 @@ record CountQueries(PrometheusFleetSettings settings, SteppedQueries queries) {
                         .setDesired(count(desired, time))
                         .setCurrent(count(ready, time))
                         .setUpdated(count(updated, time))
-                        .setAgeSeconds(seconds(age, time))
+                        .setAgeSeconds(rounded(ages.get(time)))
                         .build())
             .toList();
     CapacityReport template =
@@ -54,18 +58,22 @@ record CountQueries(PrometheusFleetSettings settings, SteppedQueries queries) {
   }
 
   /** The query is ours and not the user's, so the counts must not depend on it. */
-  private Range ages(Instant start, Instant end, Instant now) {
+  private Map<Instant, Double> ages(Instant start, Instant end, Instant now) {
+    String query = SampleAge.query(settings.desired(), settings.ready()).orElse(null);
+    long step = queries.steps().seconds();
+    Map<Instant, Double> ages = new HashMap<>();
     try {
-      return queries.ask(
-          SampleAge.query(settings.desired(), settings.ready()).orElse(null), start, end, now);
+      for (Instant from = start; !from.isAfter(end); from = from.plusSeconds(AGE_STEPS * step)) {
+        Instant through = Collections.min(List.of(end, from.plusSeconds((AGE_STEPS - 1) * step)));
+        ages.putAll(queries.ask(query, from, through, now).values());
+      }
     } catch (PollException e) {
       LOG.debug("The age of samples is unknown: resource={}", settings.id().getResource(), e);
-      return Range.NONE;
     }
+    return ages;
   }
 
-  private static @Nullable Double seconds(Range range, Instant time) {
-    Double value = range.values().get(time);
+  private static @Nullable Double rounded(@Nullable Double value) {
     return value == null ? null : Math.max(0, Math.round(value * 1000)) / 1000.0;
   }
 

@@ -27,6 +27,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -309,6 +310,19 @@ class PrometheusPollingTest {
                 .toList())
         .isEqualTo(Stream.iterate(from, time -> time.plusSeconds(15)).limit(4 * 5760 + 1).toList());
     assertThat(history.metrics().get(0).getPoints()).hasSize(4 * 5760);
+  }
+
+  @Test
+  void everyPollOfALongHistoryHasItsAge() {
+    String late = "max(late) or vector(2)";
+
+    FleetHistory history =
+        history(fleet(URI.create(url), late, late, "most", "vector(1)"), at(-7200), at(END));
+
+    assertThat(history.capacity())
+        .flatMap(CapacityReport::getPolls)
+        .allMatch(
+            poll -> Objects.equals(poll.getAgeSeconds(), poll.getTime().isAfter(T0) ? 11.0 : null));
   }
 
   @Test
