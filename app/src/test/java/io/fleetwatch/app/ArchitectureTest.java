@@ -78,7 +78,11 @@ class ArchitectureTest {
   @Test
   void theRulesKnowNothingOfKafkaStreamsOrClocks() {
     DescribedPredicate<JavaClass> rules =
-        resideInAnyPackage("..streams.lag.rules..", "..streams.tokens..", "..streams.study..")
+        resideInAnyPackage(
+                "..streams.lag.rules..",
+                "..streams.tokens..",
+                "..streams.study..",
+                "..streams.elasticity..")
             .and(not(belongToAnyOf(StudyProcessor.class)))
             .or(nameMatching("io.fleetwatch.streams.*(Rule|Recomputation|Estimator|Diagnosis)"));
     noClasses()

@@ -30,11 +30,20 @@ import picocli.CommandLine.UnmatchedArgumentException;
     usageHelpWidth = 100,
     sortOptions = false,
     subcommands = {
-      DemoCommand.class, ServeCommand.class, CheckCommand.class, ProbeCommand.class,
-          RunsCommand.class,
-      StudyCommand.class, ExportCommand.class, ImportCommand.class, TailCommand.class,
-          AlertsCommand.class,
-      DeadLettersCommand.class, SetupCommand.class, DoctorCommand.class
+      DemoCommand.class,
+      ServeCommand.class,
+      CheckCommand.class,
+      ProbeCommand.class,
+      RunsCommand.class,
+      ReportCommand.class,
+      StudyCommand.class,
+      ExportCommand.class,
+      ImportCommand.class,
+      TailCommand.class,
+      AlertsCommand.class,
+      DeadLettersCommand.class,
+      SetupCommand.class,
+      DoctorCommand.class
     })
 public final class Commands {
   private Commands() {}

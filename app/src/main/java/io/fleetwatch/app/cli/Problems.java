@@ -4,9 +4,12 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import io.fleetwatch.app.text.Terminal;
+import io.fleetwatch.producers.recordings.Place;
 import io.fleetwatch.producers.recordings.Problem;
 import io.fleetwatch.producers.recordings.Problem.Severity;
+import io.fleetwatch.producers.recordings.Reading;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +26,14 @@ final class Problems {
       case WARNING -> "warning: ";
       case ERROR, FATAL -> "error: ";
     };
+  }
+
+  static void print(Reading reading, PrintWriter err) {
+    print(reading.problems(), err);
+    for (Path file : reading.exchangeFiles()) {
+      String cause = "left out: it holds LLM exchanges, which `fleetwatch check` reads";
+      print(List.of(Problem.note(new Place(file.toString(), 0), cause)), err);
+    }
   }
 
   static void print(List<Problem> problems, PrintWriter err) {

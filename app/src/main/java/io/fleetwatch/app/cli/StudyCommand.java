@@ -4,18 +4,15 @@ import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.study.StudyReport;
 import io.fleetwatch.app.study.StudyResult;
 import io.fleetwatch.app.study.StudyTable;
-import io.fleetwatch.app.text.Failures;
+import io.fleetwatch.app.text.HtmlPage;
 import io.fleetwatch.app.text.Terminal;
-import io.fleetwatch.producers.recordings.Place;
 import io.fleetwatch.producers.recordings.Problem;
 import io.fleetwatch.producers.recordings.Problem.Severity;
 import io.fleetwatch.producers.recordings.Reading;
 import io.fleetwatch.producers.recordings.Recording;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.StudyWarning;
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,12 +60,7 @@ final class StudyCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Reading reading = Reading.of(paths);
-    Problems.print(reading.problems(), spec.commandLine().getErr());
-    for (Path file : reading.exchangeFiles()) {
-      String cause = "left out: it holds LLM exchanges, which `fleetwatch check` reads";
-      Problems.print(
-          List.of(Problem.note(new Place(file.toString(), 0), cause)), spec.commandLine().getErr());
-    }
+    Problems.print(reading, spec.commandLine().getErr());
     if (reading.has(Severity.FATAL)) {
       return Exit.BAD_INPUT;
     }
@@ -87,7 +79,7 @@ final class StudyCommand implements Callable<Integer> {
       StudyTable.lines(result).forEach(out::println);
     }
     if (html != null) {
-      write(html, StudyReport.html(result, recordings));
+      HtmlPage.write(html, StudyReport.html(result, recordings), spec.commandLine().getErr());
     }
     if (result.ranking().getWinner() == null) {
       return Exit.FINDING;
@@ -128,15 +120,5 @@ final class StudyCommand implements Callable<Integer> {
         Ranking.newBuilder(result.ranking()).setWarnings(warnings).build(),
         result.trials(),
         result.episodes());
-  }
-
-  private void write(Path file, String report) {
-    try {
-      Files.createDirectories(file.toAbsolutePath().resolveSibling(""));
-      Files.writeString(file, report);
-    } catch (IOException e) {
-      throw new UserError("Can't write the report to " + file + ": " + Failures.describe(e), e);
-    }
-    spec.commandLine().getErr().println(Terminal.text("Wrote " + file));
   }
 }

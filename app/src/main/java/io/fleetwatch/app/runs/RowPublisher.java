@@ -6,6 +6,7 @@ import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.producers.recordings.BadInput;
 import io.fleetwatch.producers.recordings.FleetNames;
 import io.fleetwatch.producers.recordings.Placed;
+import io.fleetwatch.producers.recordings.PointKey;
 import io.fleetwatch.producers.recordings.Poll;
 import io.fleetwatch.producers.recordings.Problem;
 import io.fleetwatch.producers.recordings.Reports;
@@ -127,7 +128,7 @@ public final class RowPublisher implements AutoCloseable {
     return publish(
         rows,
         MetricPoint::getTime,
-        point -> List.of(point.getTime(), point.getSignal()),
+        PointKey::of,
         Topics.METRICS,
         (fleet, points) -> Reports.metrics(fleet, points, now()));
   }

@@ -1,5 +1,6 @@
 package io.fleetwatch.app.study;
 
+import io.fleetwatch.producers.recordings.PointKey;
 import io.fleetwatch.producers.recordings.Poll;
 import io.fleetwatch.producers.recordings.Recording;
 import io.fleetwatch.producers.recordings.Runs;
@@ -40,14 +41,12 @@ final class Excerpt {
    */
   private static final Duration MARGIN = Duration.ofHours(1);
 
-  private record Bucket(Signal signal, Instant time) {}
-
   private final FleetId fleet;
   private final List<Run> runs;
   private final NavigableMap<Instant, CapacityPoll> polls = new TreeMap<>();
   private final NavigableMap<Instant, FleetPolicy> policies = new TreeMap<>();
   private final NavigableMap<Instant, Fact> tallies = new TreeMap<>();
-  private final Map<Bucket, Fact> points = new HashMap<>();
+  private final Map<PointKey, Fact> points = new HashMap<>();
   private final Map<String, Fact> activities = new HashMap<>();
   private final Set<AlarmTransition> transitions = new HashSet<>();
 
@@ -93,7 +92,7 @@ final class Excerpt {
     for (MetricPoint point : report.getPoints()) {
       if (point.getSignal() != Signal.OTHER && isNear(point.getTime())) {
         points.merge(
-            new Bucket(point.getSignal(), point.getTime()),
+            PointKey.of(point),
             new Fact(point.getTime(), report.getObservedAt(), point),
             Excerpt::standing);
       }

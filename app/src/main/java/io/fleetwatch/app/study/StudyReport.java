@@ -1,18 +1,14 @@
 package io.fleetwatch.app.study;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.fleetwatch.app.text.HtmlPage;
+import io.fleetwatch.app.text.Markup;
 import io.fleetwatch.producers.recordings.FleetNames;
 import io.fleetwatch.producers.recordings.Recording;
 import io.fleetwatch.schemas.lag.ConfigStanding;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * A study as one HTML file that runs no script and loads nothing, so it can be mailed or committed.
@@ -36,22 +32,11 @@ public final class StudyReport {
     StudyReport report = new StudyReport(result, recordings);
     report.summary();
     report.trials();
-    return report.page.add("</main>\n</body>\n</html>\n").toString();
+    return HtmlPage.end(report.page);
   }
 
   private void summary() {
-    page.add(
-        """
-        <!doctype html>
-        <html lang="en">
-        <head>
-        <meta charset="utf-8">
-        <meta name="viewport" content="width=device-width, initial-scale=1">
-        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-        <title>Study {}</title>
-        """,
-        ranking.getStudy());
-    page.add("<style>\n" + style() + "</style>\n</head>\n<body>\n<main>\n");
+    HtmlPage.begin(page, "Study " + ranking.getStudy());
     page.add(
         "<h1>Study {}</h1>\n<p class=\"quiet\">{}</p>\n",
         ranking.getStudy(),
@@ -161,14 +146,5 @@ public final class StudyReport {
 
   private static String side(String heading) {
     return heading.startsWith(">") ? "figure" : "text";
-  }
-
-  private static String style() {
-    try (InputStream css =
-        Objects.requireNonNull(StudyReport.class.getResourceAsStream("report.css"))) {
-      return new String(css.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

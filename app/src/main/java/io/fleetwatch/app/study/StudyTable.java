@@ -1,6 +1,7 @@
 package io.fleetwatch.app.study;
 
 import io.fleetwatch.app.text.Terminal;
+import io.fleetwatch.app.text.TextTable;
 import io.fleetwatch.schemas.lag.Ranking;
 import java.util.ArrayList;
 import java.util.List;

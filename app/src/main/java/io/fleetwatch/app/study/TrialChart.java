@@ -1,5 +1,6 @@
 package io.fleetwatch.app.study;
 
+import io.fleetwatch.app.text.Markup;
 import io.fleetwatch.producers.recordings.Poll;
 import io.fleetwatch.producers.recordings.Recording;
 import io.fleetwatch.schemas.Records;

@@ -1,4 +1,4 @@
-/** Records and outside text, made fit for JSON and for a terminal. */
+/** Records and outside text, made fit for JSON, a terminal and an HTML file. */
 @NullMarked
 package io.fleetwatch.app.text;
 

@@ -13,7 +13,6 @@ import static io.fleetwatch.producers.recordings.Columns.STATUS_CODE;
 import static io.fleetwatch.producers.recordings.Columns.STATUS_MESSAGE;
 import static io.fleetwatch.producers.recordings.Row.required;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.producers.aws.ActivityText;
@@ -73,7 +72,7 @@ final class Activities {
         && activity.getDesired() == null) {
       row.assume("an activity of a policy names no count in its Description, so it is no decision");
     }
-    return List.of(reading == null ? activity : corrected(activity, json(row, READING), row));
+    return List.of(reading == null ? activity : corrected(activity, row.json(READING), row));
   }
 
   /**
@@ -126,7 +125,8 @@ final class Activities {
         Arrays.stream(Trigger.values())
             .filter(trigger -> Records.word(trigger).equals(reading.path("trigger").asText()))
             .findFirst()
-            .orElseThrow(() -> row.wrong(READING, "has no trigger of policy, schedule or other")));
+            .orElseThrow(
+                () -> row.wrong(READING, "has no trigger of policy, schedule, retry or other")));
     activity.setDesired(count(reading.path("desired"), row));
     activity.setPreviousDesired(count(reading.path("previous_desired"), row));
     activity.setPolicy(reading.path("policy").textValue());
@@ -147,15 +147,7 @@ final class Activities {
   private static List<String> notScaledReasons(Row row) {
     return row.prose(NOT_SCALED) == null
         ? List.of()
-        : json(row, NOT_SCALED).findValuesAsText("Code");
-  }
-
-  private static JsonNode json(Row row, Column column) {
-    try {
-      return JsonTable.JSON.readTree(required(column, row::prose));
-    } catch (JsonProcessingException e) {
-      throw row.wrong(column, "is not JSON");
-    }
+        : row.json(NOT_SCALED).findValuesAsText("Code");
   }
 
   private static String statusCode(ActivityStatus status) {

@@ -80,8 +80,10 @@ final class Assembly {
                   talliesOf.apply(fleet), RequestTally::getTime, comparing(RequestTally::getTime)),
               distinct(
                   pointsOf.apply(fleet),
-                  point -> List.of(point.getTime(), point.getSignal()),
-                  comparing(MetricPoint::getTime).thenComparing(point -> point.getSignal().name())),
+                  PointKey::of,
+                  comparing(MetricPoint::getTime)
+                      .thenComparing(point -> point.getSignal().name())
+                      .thenComparing(point -> String.valueOf(point.getRule()))),
               latestStates(activitiesOf.apply(fleet)),
               distinct(
                   transitionsOf.apply(fleet), same -> same, comparing(AlarmTransition::getTime))));

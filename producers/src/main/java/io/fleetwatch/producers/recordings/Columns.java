@@ -30,11 +30,20 @@ final class Columns {
 
   static final Column DESIRED = number("desired");
   static final Column CURRENT = number("current");
+  static final Column REASON = text("autoscaler_reason");
+  static final Column REASON_TEXT = text("autoscaler_reason_text");
+  static final Column SHORTFALL_TEXT = text("shortfall_text");
+  static final Column UPDATED = number("updated_replicas");
+  static final Column SAMPLE_AGE = number("sample_age_seconds");
+  static final List<Column> POLL_DETAILS =
+      List.of(REASON, REASON_TEXT, SHORTFALL_TEXT, UPDATED, SAMPLE_AGE);
+
   static final Column TOTAL = number("total");
   static final Column BREACHED = number("breached");
   static final Column SIGNAL = text("signal");
   static final Column PERIOD = number("period_seconds");
   static final Column VALUE = number("value");
+  static final Column RULE = text("rule");
   static final Column ALARM = text("alarm");
   static final Column FIRING = text("firing");
 
@@ -47,6 +56,15 @@ final class Columns {
   static final Column POLICY_MAX_LAG = number("policy_max_decision_lag_seconds");
   static final Column POLICY_MIN = number("policy_min_capacity");
   static final Column POLICY_MAX = number("policy_max_capacity");
+  static final Column POLICY_PLATFORM = text("policy_platform");
+  static final Column POLICY_PERIOD = number("policy_alarm_period_seconds");
+  static final Column POLICY_DATAPOINTS = number("policy_alarm_datapoints");
+  static final Column POLICY_STABILIZATION = number("policy_stabilization_seconds");
+  static final Column POLICY_COOLDOWN = number("policy_cooldown_seconds");
+  static final Column POLICY_COUNTS_DESIRED = text("policy_load_counts_desired");
+  static final Column POLICY_WAKE = number("policy_wake_threshold");
+  static final Column POLICY_MAX_AVAILABILITY = number("policy_max_availability_lag_seconds");
+  static final Column POLICY_FURTHER_RULES = text("policy_further_rules");
   static final List<Column> POLICY =
       List.of(
           POLICY_NAME,
@@ -57,7 +75,16 @@ final class Columns {
           POLICY_EVALUATION,
           POLICY_MAX_LAG,
           POLICY_MIN,
-          POLICY_MAX);
+          POLICY_MAX,
+          POLICY_PLATFORM,
+          POLICY_PERIOD,
+          POLICY_DATAPOINTS,
+          POLICY_STABILIZATION,
+          POLICY_COOLDOWN,
+          POLICY_COUNTS_DESIRED,
+          POLICY_WAKE,
+          POLICY_MAX_AVAILABILITY,
+          POLICY_FURTHER_RULES);
 
   static final Column ACTIVITY_ID = text("ActivityId");
   static final Column START_TIME = time("StartTime");

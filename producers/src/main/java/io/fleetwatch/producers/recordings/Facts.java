@@ -16,19 +16,32 @@ import static io.fleetwatch.producers.recordings.Columns.MAX_LAG;
 import static io.fleetwatch.producers.recordings.Columns.MIX;
 import static io.fleetwatch.producers.recordings.Columns.PERIOD;
 import static io.fleetwatch.producers.recordings.Columns.POLICY;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_COOLDOWN;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_COUNTS_DESIRED;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_DATAPOINTS;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_EVALUATION;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_INCLUSIVE;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX_AVAILABILITY;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX_LAG;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_METRIC;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_MIN;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_NAME;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_PERIOD;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_PLATFORM;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_SLO;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_STABILIZATION;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_THRESHOLD;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_WAKE;
 import static io.fleetwatch.producers.recordings.Columns.PRICE;
+import static io.fleetwatch.producers.recordings.Columns.REASON;
+import static io.fleetwatch.producers.recordings.Columns.REASON_TEXT;
 import static io.fleetwatch.producers.recordings.Columns.REGION;
 import static io.fleetwatch.producers.recordings.Columns.RESOURCE;
+import static io.fleetwatch.producers.recordings.Columns.RULE;
 import static io.fleetwatch.producers.recordings.Columns.RUN_ID;
+import static io.fleetwatch.producers.recordings.Columns.SAMPLE_AGE;
+import static io.fleetwatch.producers.recordings.Columns.SHORTFALL_TEXT;
 import static io.fleetwatch.producers.recordings.Columns.SIGNAL;
 import static io.fleetwatch.producers.recordings.Columns.SLO;
 import static io.fleetwatch.producers.recordings.Columns.SPIKE;
@@ -36,14 +49,18 @@ import static io.fleetwatch.producers.recordings.Columns.START;
 import static io.fleetwatch.producers.recordings.Columns.STUDY;
 import static io.fleetwatch.producers.recordings.Columns.TIME;
 import static io.fleetwatch.producers.recordings.Columns.TOTAL;
+import static io.fleetwatch.producers.recordings.Columns.UPDATED;
 import static io.fleetwatch.producers.recordings.Columns.VALUE;
 import static io.fleetwatch.producers.recordings.Row.required;
 
+import io.fleetwatch.schemas.Namespaces;
 import io.fleetwatch.schemas.fleets.AlarmTransition;
+import io.fleetwatch.schemas.fleets.AutoscalerReason;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.Platform;
 import io.fleetwatch.schemas.fleets.RequestTally;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.Signal;
@@ -64,11 +81,11 @@ final class Facts {
   }
 
   static FleetId fleet(Row row, String resource) {
-    return FleetId.newBuilder()
-        .setResource(resource)
-        .setRegion(Objects.requireNonNullElse(row.name(REGION), ""))
-        .setAccount(Objects.requireNonNullElse(row.name(ACCOUNT), ""))
-        .build();
+    return new FleetId(
+        Namespaces.LIVE,
+        Objects.requireNonNullElse(row.name(ACCOUNT), ""),
+        Objects.requireNonNullElse(row.name(REGION), ""),
+        resource);
   }
 
   static Run wholeRun(Row row) {
@@ -105,6 +122,11 @@ final class Facts {
     counts.setTime(required(TIME, row::time));
     counts.setDesired(row.integer(DESIRED, 0, MAX_COUNT));
     counts.setCurrent(row.integer(CURRENT, 0, MAX_COUNT));
+    counts.setReason(row.symbol(REASON, AutoscalerReason.values()));
+    counts.setReasonText(row.prose(REASON_TEXT));
+    counts.setShortfallText(row.prose(SHORTFALL_TEXT));
+    counts.setUpdated(row.integer(UPDATED, 0, MAX_COUNT));
+    counts.setAgeSeconds(row.number(SAMPLE_AGE, 0, DAY_SECONDS));
     return new Poll(counts, policy(row));
   }
 
@@ -126,8 +148,13 @@ final class Facts {
         switch (row.keyword(SIGNAL)) {
           case "load" -> Signal.LOAD;
           case "latency" -> Signal.LATENCY;
-          default -> throw row.wrong(SIGNAL, "is neither load nor latency");
+          case "demand" -> Signal.DEMAND;
+          case "furtherload" -> Signal.FURTHER_LOAD;
+          default -> throw row.wrong(SIGNAL, "is not load, latency, demand or further_load");
         });
+    if (point.getSignal() == Signal.FURTHER_LOAD) {
+      point.setRule(required(RULE, row::name));
+    }
     point.setPeriodSeconds(required(PERIOD, column -> row.integer(column, 1, DAY_SECONDS)));
     double least = point.getSignal() == Signal.LATENCY ? 0 : -MAX_VALUE;
     point.setValue(required(VALUE, column -> row.number(column, least, MAX_VALUE)));
@@ -149,7 +176,7 @@ final class Facts {
     }
     return FleetPolicy.newBuilder()
         .setName(row.name(POLICY_NAME))
-        .setLoadMetric(row.name(POLICY_METRIC))
+        .setLoadMetric(row.prose(POLICY_METRIC))
         .setLoadThreshold(row.number(POLICY_THRESHOLD, -MAX_VALUE, MAX_VALUE))
         .setThresholdInclusive(row.flag(POLICY_INCLUSIVE))
         .setSloSeconds(seconds(row, POLICY_SLO))
@@ -157,6 +184,15 @@ final class Facts {
         .setMaxDecisionLagSeconds(seconds(row, POLICY_MAX_LAG))
         .setMinCapacity(row.integer(POLICY_MIN, 0, Integer.MAX_VALUE))
         .setMaxCapacity(row.integer(POLICY_MAX, 0, Integer.MAX_VALUE))
+        .setPlatform(row.symbol(POLICY_PLATFORM, Platform.values()))
+        .setAlarmPeriodSeconds(row.integer(POLICY_PERIOD, 1, 7 * DAY_SECONDS))
+        .setAlarmDatapoints(row.integer(POLICY_DATAPOINTS, 1, MAX_COUNT))
+        .setStabilizationSeconds(row.integer(POLICY_STABILIZATION, 0, DAY_SECONDS))
+        .setCooldownSeconds(row.integer(POLICY_COOLDOWN, 0, Integer.MAX_VALUE))
+        .setLoadCountsDesired(row.flag(POLICY_COUNTS_DESIRED))
+        .setWakeThreshold(row.number(POLICY_WAKE, -MAX_VALUE, MAX_VALUE))
+        .setMaxAvailabilityLagSeconds(row.number(POLICY_MAX_AVAILABILITY, 0, 1e9))
+        .setFurtherRules(FurtherRules.read(row))
         .build();
   }
 

@@ -27,6 +27,17 @@ public record Recording(
     return new Recording(renamed, runs, polls, tallies, points, activities, transitions);
   }
 
+  /** The time of the earliest run, poll or bucket. AWS lists activities from weeks before those. */
+  public Instant start() {
+    return Stream.of(
+            runs.stream().map(Runs::start),
+            polls.stream().map(Poll::time),
+            points.stream().map(MetricPoint::getTime))
+        .flatMap(times -> times)
+        .min(Comparator.naturalOrder())
+        .orElseGet(this::end);
+  }
+
   /** The time of the latest fact. */
   public Instant end() {
     return Stream.of(

@@ -15,19 +15,33 @@ import static io.fleetwatch.producers.recordings.Columns.MAX_BREACH;
 import static io.fleetwatch.producers.recordings.Columns.MAX_LAG;
 import static io.fleetwatch.producers.recordings.Columns.MIX;
 import static io.fleetwatch.producers.recordings.Columns.PERIOD;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_COOLDOWN;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_COUNTS_DESIRED;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_DATAPOINTS;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_EVALUATION;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_FURTHER_RULES;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_INCLUSIVE;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX_AVAILABILITY;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX_LAG;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_METRIC;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_MIN;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_NAME;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_PERIOD;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_PLATFORM;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_SLO;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_STABILIZATION;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_THRESHOLD;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_WAKE;
 import static io.fleetwatch.producers.recordings.Columns.PRICE;
+import static io.fleetwatch.producers.recordings.Columns.REASON;
+import static io.fleetwatch.producers.recordings.Columns.REASON_TEXT;
 import static io.fleetwatch.producers.recordings.Columns.REGION;
 import static io.fleetwatch.producers.recordings.Columns.RESOURCE;
+import static io.fleetwatch.producers.recordings.Columns.RULE;
 import static io.fleetwatch.producers.recordings.Columns.RUN_ID;
+import static io.fleetwatch.producers.recordings.Columns.SAMPLE_AGE;
+import static io.fleetwatch.producers.recordings.Columns.SHORTFALL_TEXT;
 import static io.fleetwatch.producers.recordings.Columns.SIGNAL;
 import static io.fleetwatch.producers.recordings.Columns.SLO;
 import static io.fleetwatch.producers.recordings.Columns.SPIKE;
@@ -35,6 +49,7 @@ import static io.fleetwatch.producers.recordings.Columns.START;
 import static io.fleetwatch.producers.recordings.Columns.STUDY;
 import static io.fleetwatch.producers.recordings.Columns.TIME;
 import static io.fleetwatch.producers.recordings.Columns.TOTAL;
+import static io.fleetwatch.producers.recordings.Columns.UPDATED;
 import static io.fleetwatch.producers.recordings.Columns.VALUE;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -57,6 +72,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.apache.avro.generic.GenericEnumSymbol;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 import org.jspecify.annotations.Nullable;
@@ -193,7 +209,8 @@ public final class RecordingWriter {
 
     void put(Column column, @Nullable Object value) {
       if (value != null && !value.equals("")) {
-        cells.put(column, value);
+        cells.put(
+            column, value instanceof GenericEnumSymbol<?> symbol ? Records.word(symbol) : value);
       }
     }
 
@@ -219,6 +236,11 @@ public final class RecordingWriter {
       put(TIME, poll.time());
       put(DESIRED, poll.counts().getDesired());
       put(CURRENT, poll.counts().getCurrent());
+      put(REASON, poll.counts().getReason());
+      put(REASON_TEXT, poll.counts().getReasonText());
+      put(SHORTFALL_TEXT, poll.counts().getShortfallText());
+      put(UPDATED, poll.counts().getUpdated());
+      put(SAMPLE_AGE, poll.counts().getAgeSeconds());
       policy(poll.policy());
     }
 
@@ -230,9 +252,10 @@ public final class RecordingWriter {
 
     void point(MetricPoint point) {
       put(TIME, point.getTime());
-      put(SIGNAL, Records.word(point.getSignal()));
+      put(SIGNAL, point.getSignal());
       put(PERIOD, point.getPeriodSeconds());
       put(VALUE, point.getValue());
+      put(RULE, point.getRule());
     }
 
     void transition(AlarmTransition transition) {
@@ -252,6 +275,15 @@ public final class RecordingWriter {
         put(POLICY_MAX_LAG, policy.getMaxDecisionLagSeconds());
         put(POLICY_MIN, policy.getMinCapacity());
         put(POLICY_MAX, policy.getMaxCapacity());
+        put(POLICY_PLATFORM, policy.getPlatform());
+        put(POLICY_PERIOD, policy.getAlarmPeriodSeconds());
+        put(POLICY_DATAPOINTS, policy.getAlarmDatapoints());
+        put(POLICY_STABILIZATION, policy.getStabilizationSeconds());
+        put(POLICY_COOLDOWN, policy.getCooldownSeconds());
+        put(POLICY_COUNTS_DESIRED, policy.getLoadCountsDesired() ? true : null);
+        put(POLICY_WAKE, policy.getWakeThreshold());
+        put(POLICY_MAX_AVAILABILITY, policy.getMaxAvailabilityLagSeconds());
+        put(POLICY_FURTHER_RULES, FurtherRules.write(policy.getFurtherRules()));
       }
     }
   }

@@ -1,13 +1,19 @@
 package io.fleetwatch.producers.recordings;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.producers.text.TimeParser;
+import io.fleetwatch.schemas.Records;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.apache.avro.generic.GenericEnumSymbol;
 import org.jspecify.annotations.Nullable;
 
 /** A row's cells as typed values. Each is null if empty, and throws {@link BadInput} if wrong. */
@@ -64,6 +70,28 @@ final class Row {
   /** In lower case; empty if the cell is. */
   String keyword(Column column) {
     return Cells.key(table.cell(line, column));
+  }
+
+  <E extends GenericEnumSymbol<E>> @Nullable E symbol(Column column, E[] symbols) {
+    if (prose(column) == null) {
+      return null;
+    }
+    String word = keyword(column);
+    List<String> words = Arrays.stream(symbols).map(Records::word).toList();
+    for (int i = 0; i < symbols.length; i++) {
+      if (words.get(i).replace("_", "").equals(word)) {
+        return symbols[i];
+      }
+    }
+    throw wrong(column, "is not one of " + String.join(", ", words));
+  }
+
+  JsonNode json(Column column) {
+    try {
+      return JsonTable.JSON.readTree(required(column, this::prose));
+    } catch (JsonProcessingException e) {
+      throw wrong(column, "is not JSON");
+    }
   }
 
   boolean flag(Column column) {

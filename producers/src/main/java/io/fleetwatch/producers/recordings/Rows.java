@@ -196,7 +196,8 @@ public final class Rows {
             && key.length() > 2
             && !table.has(absent)
             && !TableKind.isColumn(key)
-            && !Columns.POLICY.contains(absent)) {
+            && !Columns.POLICY.contains(absent)
+            && !Columns.POLL_DETAILS.contains(absent)) {
           assume(
               new Place(file, table.headerLine()),
               "column %s was ignored; if it is %s, give it that name"

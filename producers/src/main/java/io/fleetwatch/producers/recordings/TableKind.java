@@ -22,10 +22,12 @@ import static io.fleetwatch.producers.recordings.Columns.MIX;
 import static io.fleetwatch.producers.recordings.Columns.NOT_SCALED;
 import static io.fleetwatch.producers.recordings.Columns.PERIOD;
 import static io.fleetwatch.producers.recordings.Columns.POLICY;
+import static io.fleetwatch.producers.recordings.Columns.POLL_DETAILS;
 import static io.fleetwatch.producers.recordings.Columns.PRICE;
 import static io.fleetwatch.producers.recordings.Columns.READING;
 import static io.fleetwatch.producers.recordings.Columns.REGION;
 import static io.fleetwatch.producers.recordings.Columns.RESOURCE;
+import static io.fleetwatch.producers.recordings.Columns.RULE;
 import static io.fleetwatch.producers.recordings.Columns.RUN_ID;
 import static io.fleetwatch.producers.recordings.Columns.SIGNAL;
 import static io.fleetwatch.producers.recordings.Columns.SLO;
@@ -116,6 +118,8 @@ enum TableKind {
                   COST_WEIGHT);
           case ACTIVITIES ->
               List.of(RESOURCE, STATUS_MESSAGE, NOT_SCALED, GROUP_NAME, GROUP_ARN, READING);
+          case CAPACITY -> POLL_DETAILS;
+          case METRICS -> List.of(RULE);
           default -> List.of();
         };
     List<Column> policy = this == RUNS || this == CAPACITY ? POLICY : List.of();

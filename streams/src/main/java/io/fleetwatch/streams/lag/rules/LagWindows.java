@@ -57,8 +57,13 @@ public final class LagWindows {
         .build();
   }
 
-  private static @Nullable LagSpread spread(List<Episode> episodes, Function<Episode, Double> lag) {
-    List<Double> lags = episodes.stream().map(lag).filter(Objects::nonNull).sorted().toList();
+  public static @Nullable LagSpread spread(List<Episode> episodes, Function<Episode, Double> lag) {
+    return spread(episodes.stream().map(lag).filter(Objects::nonNull).toList());
+  }
+
+  /** Null if there are none. */
+  public static @Nullable LagSpread spread(List<Double> seconds) {
+    List<Double> lags = seconds.stream().sorted().toList();
     return lags.isEmpty() ? null : new LagSpread(rank(lags, 50), rank(lags, 95), rank(lags, 100));
   }
 

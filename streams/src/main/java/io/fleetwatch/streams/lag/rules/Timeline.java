@@ -11,10 +11,18 @@ import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.RunMarks;
 import java.time.Instant;
 import java.util.List;
+import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
 
 /** All that is known of one fleet. Merging gives the same timeline in any order, however often. */
 public record Timeline(FleetId fleet, FactTable facts) {
+  /** A timeline on the heap, of one fleet's records from the five topics. */
+  public static Timeline of(FleetId fleet, List<? extends SpecificRecord> reports) {
+    Timeline timeline = new Timeline(fleet, new MemoryFacts());
+    reports.forEach(report -> FleetReport.of(report).entries().forEach(timeline::merge));
+    return timeline;
+  }
+
   /** Adds a fact, and returns the earliest time that this affects, or null if it was no news. */
   public @Nullable Instant merge(FleetReport.Entry entry) {
     Fact fact = entry.fact();

@@ -1,11 +1,10 @@
-package io.fleetwatch.app.study;
+package io.fleetwatch.app.text;
 
-import io.fleetwatch.app.text.Terminal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Aligned columns for a terminal. Cells are escaped, so any text is safe in them. */
+/** Aligned columns for a terminal or a page. Cells are escaped, so any text is safe in them. */
 public final class TextTable {
   private final List<String> headings;
   private final List<List<String>> rows = new ArrayList<>();
@@ -18,6 +17,19 @@ public final class TextTable {
 
   public void row(String... cells) {
     rows.add(Arrays.stream(cells).map(Terminal::text).toList());
+  }
+
+  public void addTo(Markup page) {
+    page.add("<div class=\"wide\"><table>\n");
+    for (int r = 0; r < rows.size(); r++) {
+      String cell = r == 0 ? "<th class=\"{}\">{}</th>" : "<td class=\"{}\">{}</td>";
+      page.add("<tr>");
+      for (int c = 0; c < headings.size(); c++) {
+        page.add(cell, headings.get(c).startsWith(">") ? "figure" : "text", rows.get(r).get(c));
+      }
+      page.add("</tr>\n");
+    }
+    page.add("</table></div>\n");
   }
 
   public List<String> lines() {

@@ -1,15 +1,14 @@
-package io.fleetwatch.app.study;
+package io.fleetwatch.app.text;
 
-import io.fleetwatch.app.text.Terminal;
 import java.util.Arrays;
 import java.util.Locale;
 
 /** Builds HTML from templates. Every value is escaped, so no name or message can become markup. */
-final class Markup {
+public final class Markup {
   private final StringBuilder html = new StringBuilder();
 
   /** Each {@code {}} in the template takes the next value. */
-  Markup add(String template, Object... values) {
+  public Markup add(String template, Object... values) {
     String[] parts = template.split("\\{}", -1);
     if (parts.length != values.length + 1) {
       throw new IllegalArgumentException(template + " does not take " + Arrays.toString(values));
@@ -21,7 +20,7 @@ final class Markup {
     return this;
   }
 
-  Markup add(Markup built) {
+  public Markup add(Markup built) {
     html.append(built.html);
     return this;
   }
