@@ -86,6 +86,7 @@ final class TokenBatchReader {
     sampling.setOrder(in.readPresence() ? ORDERS[in.readInt()] : null);
     sampling.setFreshDraws(in.readBoolean());
     sampling.setMasked(in.readBoolean());
+    sampling.setChosenLists(in.readBoolean());
     return sampling;
   }
 

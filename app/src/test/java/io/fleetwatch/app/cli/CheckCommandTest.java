@@ -47,6 +47,7 @@ class CheckCommandTest {
         .isEqualTo(
             """
             {"id":"a","tokens":2,"clean":1,"unverifiable":0,"sampled":0,"unreported":0,\
+            "sampled_unreported":0,"judged":2,"judged_share":1.0,\
             "reasons":{},"violations":[{"kind":"greedy","choice":0,"position":1,"token":" sun",\
             "logprob":-3.5,"best_token":" sea","best_logprob":-1.0,"gap":2.5}]}""");
   }

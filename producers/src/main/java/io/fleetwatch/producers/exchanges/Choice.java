@@ -1,6 +1,7 @@
 package io.fleetwatch.producers.exchanges;
 
 import io.fleetwatch.producers.exchanges.Chunk.Part;
+import io.fleetwatch.schemas.tokens.Ending;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
 import io.fleetwatch.schemas.tokens.TokenText;
@@ -13,7 +14,7 @@ final class Choice {
   /** Keeps the largest possible record under the size that the pipeline accepts. */
   private static final int MAX_TEXT = 128;
 
-  private static final int EMPTY_HEAP_SIZE = 1024;
+  private static final int EMPTY_HEAP_SIZE = 1536;
 
   final int index;
 
@@ -25,9 +26,21 @@ final class Choice {
 
   boolean suspected;
 
+  /** Set at its first token, if its penalties or mask are followed. */
+  @Nullable ShiftReplay replay;
+
+  /** The ids in its prompt, if they are known and needed. */
+  @Nullable IdSet prompt;
+
+  /** Whether tokens may have been generated that the reply has not shown. */
+  boolean mayHaveGaps;
+
   private final TokenColumns.Packer packer = new TokenColumns.Packer();
 
   private List<TokenText> texts = new ArrayList<>();
+  private final LoopWatch loops = new LoopWatch();
+  private @Nullable List<Integer> nanLists;
+  private @Nullable Ending ending;
   private int firstPosition;
   private int received;
   private int receivedBeforeText;
@@ -60,30 +73,45 @@ final class Choice {
       receivedBeforeText = received;
     }
     generated = Math.max(generated, part.generated);
+    ending = part.ending != null ? part.ending : ending;
     silent += streamed && tokens.isEmpty() ? part.shown : 0;
     return fresh;
   }
 
-  void add(TokenEntry token, boolean withText) {
-    if (withText) {
-      int best = token.best();
+  /** Notes that the next token's list had no number in it. */
+  void noteNanList() {
+    nanLists = nanLists == null ? new ArrayList<>() : nanLists;
+    nanLists.add(packer.size());
+  }
+
+  /** {@code best} is the index of the alternative whose text goes with the token's. */
+  void add(TokenEntry token, boolean withText, int best) {
+    loops.add(token);
+    if (withText && (token.text != null || !token.opaque)) {
       TokenText text = new TokenText();
       text.setIndex(packer.size());
       text.setToken(spelling(token.text, token.id));
-      text.setBestToken(best < 0 ? null : spelling(token.texts[best], token.ids[best]));
+      text.setBestToken(
+          best < 0 || (token.opaque && token.texts[best] == null)
+              ? null
+              : spelling(token.texts[best], token.ids[best]));
       texts.add(text);
       unpackedHeapSize += HeapSize.of(text);
     }
     packer.add(token.logprob, token.values, token.listed, token.blind);
     // The packer's arrays double as they grow, and stay for the next record.
     unpackedHeapSize +=
-        2L * Float.BYTES * (2 + Math.min(token.listed, TokenColumns.MAX_ALTERNATIVES));
+        (replay == null ? 2L : 6L)
+            * Float.BYTES
+            * (2 + Math.min(token.listed, TokenColumns.MAX_ALTERNATIVES));
     mostUnpacked = Math.max(mostUnpacked, unpackedHeapSize);
   }
 
   /** Charges for the most that the choice has held so far. */
   void chargeTo(Tab memory) {
-    long more = EMPTY_HEAP_SIZE + mostUnpacked - charged;
+    long followed =
+        (replay == null ? 0 : replay.history.heapSize()) + (prompt == null ? 0 : prompt.heapSize());
+    long more = EMPTY_HEAP_SIZE + mostUnpacked + followed - charged;
     charged += more;
     memory.add(more);
   }
@@ -105,6 +133,10 @@ final class Choice {
     return (int) Math.max(0, Math.min(missing, Integer.MAX_VALUE));
   }
 
+  @Nullable Ending ending() {
+    return ending == Ending.LENGTH && loops.isLooping() ? Ending.LOOP : ending;
+  }
+
   /** Starts a record with the tokens gathered since the last one. */
   TokenBatch pack() {
     TokenBatch batch = new TokenBatch();
@@ -113,6 +145,11 @@ final class Choice {
     batch.setTexts(texts);
     firstPosition += packer.size();
     packer.packInto(batch);
+    if (replay != null) {
+      replay.packInto(batch);
+    }
+    batch.setNanLists(nanLists);
+    nanLists = null;
     texts = new ArrayList<>();
     unpackedHeapSize = 0;
     return batch;

@@ -1,10 +1,14 @@
 package io.fleetwatch.producers.exchanges;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonParser;
 import io.fleetwatch.producers.exchanges.Chunk.Part;
+import io.fleetwatch.schemas.tokens.Ending;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Parses the {@code choices} of OpenAI's chat and completions shapes. */
 final class ChoiceParser {
@@ -13,8 +17,10 @@ final class ChoiceParser {
 
   private final JsonParser parser;
   private final Entries entries;
+  private final Tab memory;
 
-  ChoiceParser(JsonParser parser, Entries entries) {
+  ChoiceParser(JsonParser parser, Entries entries, Tab memory) {
+    this.memory = memory;
     this.parser = parser;
     this.entries = entries;
   }
@@ -33,32 +39,55 @@ final class ChoiceParser {
     }
   }
 
-  /** Whether a message or a delta carries anything that the model generated. */
-  static boolean hasContent(JsonParser parser) throws IOException {
-    boolean found = false;
+  /** Notes whether a message or a delta carries anything that the model generated. */
+  static void content(JsonParser parser, Part part) throws IOException {
     if (Json.isObject(parser)) {
       for (String name; (name = Json.member(parser)) != null; ) {
         switch (name) {
-          case "content", "reasoning_content", "reasoning", "thinking", "refusal", "tool_calls" ->
-              found |= Json.isFilled(parser);
+          case "content", "reasoning_content", "reasoning", "thinking", "refusal", "tool_calls" -> {
+            if (Json.isFilled(parser)) {
+              part.shown = Math.max(part.shown, 1);
+              part.parsed |= !name.equals("content");
+            }
+          }
           default -> parser.skipChildren();
         }
       }
     }
-    return found;
+  }
+
+  /** No prompt is empty, so an empty list stands for one that the server has no ids for. */
+  static @Nullable IdSet prompt(JsonParser parser, Tab memory)
+      throws IOException, UnreadableException {
+    IdSet ids = IdSet.read(parser, memory);
+    return ids == null || ids.isEmpty() ? null : ids;
+  }
+
+  private static @Nullable Ending ending(@Nullable String reason) {
+    return switch (requireNonNullElse(reason, "")) {
+      case "", "abort" -> null;
+      case "length" -> Ending.LENGTH;
+      case "repetition" -> Ending.LOOP;
+      case "error" -> Ending.ERROR;
+      default -> Ending.STOP;
+    };
   }
 
   private Part choice(Chunk chunk) throws IOException, UnreadableException {
     Part part = new Part();
     ApiShape api = ApiShape.CHAT;
+    int[] ids = null;
     for (String name; (name = Json.member(parser)) != null; ) {
       switch (name) {
         case "index" -> part.index = Json.natural(parser);
         case "logprobs" -> logprobs(part);
-        case "token_ids" -> part.shown = Math.max(part.shown, Json.length(parser));
+        case "collected" -> new CollectedParser(parser, entries, memory).read(part);
+        case "token_ids" -> ids = Entries.ids(parser, memory);
+        case "prompt_token_ids" -> part.prompt = prompt(parser, memory);
+        case "finish_reason" -> part.ending = ending(Json.text(parser));
         case "delta" -> {
           part.streamed = true;
-          part.shown = Math.max(part.shown, hasContent(parser) ? 1 : 0);
+          content(parser, part);
         }
         case "text" -> {
           api = ApiShape.COMPLETIONS;
@@ -67,6 +96,8 @@ final class ChoiceParser {
         default -> parser.skipChildren();
       }
     }
+    part.shown = Math.max(part.shown, ids == null ? 0 : ids.length);
+    Entries.identify(part.tokens, ids);
     chunk.api = api;
     part.index = part.index < 0 ? chunk.parts.size() : part.index;
     return part;

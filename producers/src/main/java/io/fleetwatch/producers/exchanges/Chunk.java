@@ -1,6 +1,7 @@
 package io.fleetwatch.producers.exchanges;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetwatch.schemas.tokens.Ending;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,14 @@ final class Chunk {
 
     /** How many tokens the choice has generated so far. */
     int generated = -1;
+
+    /** Whether a reasoning or tool parser made its content. Those swallow tokens in a stream. */
+    boolean parsed;
+
+    /** The ids in its prompt, or those of them that its lists mention. They are never published. */
+    @Nullable IdSet prompt;
+
+    @Nullable Ending ending;
   }
 
   /** Null for an error or anything else that is no known shape. */
@@ -54,6 +63,9 @@ final class Chunk {
   long echoHeapSize;
 
   int promptTokens = -1;
+
+  /** The ids in the prompt of all its choices. */
+  @Nullable IdSet prompt;
 
   /** Tokens generated so far, over all choices. */
   int generated = -1;

@@ -48,11 +48,12 @@ final class ChunkParser {
         case "model" -> chunk.model = Json.text(parser);
         case "system_fingerprint" -> chunk.fingerprint = Json.text(parser);
         case "usage" -> usage();
-        case "choices" -> new ChoiceParser(parser, entries).readAll(chunk);
+        case "choices" -> new ChoiceParser(parser, entries, memory).readAll(chunk);
+        case "prompt_token_ids" -> chunk.prompt = ChoiceParser.prompt(parser, memory);
         case "index" -> only.index = Json.natural(parser);
         case "logprobs" -> only.tokens = entries.tokens(parser);
         case "content", "delta", "thinking" -> only.shown |= Json.isFilled(parser) ? 1 : 0;
-        case "message" -> only.shown |= ChoiceParser.hasContent(parser) ? 1 : 0;
+        case "message" -> ChoiceParser.content(parser, only);
         case "response" -> response();
         case "type" -> event = Json.text(parser);
         case "output" -> output();

@@ -1,5 +1,13 @@
 package io.fleetwatch.producers.exchanges;
 
+import static io.fleetwatch.producers.exchanges.SamplerChain.Step.ALLOWED_IDS;
+import static io.fleetwatch.producers.exchanges.SamplerChain.Step.BIAS;
+import static io.fleetwatch.producers.exchanges.SamplerChain.Step.MIN_P;
+import static io.fleetwatch.producers.exchanges.SamplerChain.Step.OTHER_PENALTIES;
+import static io.fleetwatch.producers.exchanges.SamplerChain.Step.OUTPUT_PENALTIES;
+import static io.fleetwatch.producers.exchanges.SamplerChain.Step.TEMPERATURE;
+import static io.fleetwatch.producers.exchanges.SamplerChain.Step.TOP_K;
+import static io.fleetwatch.producers.exchanges.SamplerChain.Step.TOP_P;
 import static io.fleetwatch.schemas.tokens.LogprobKind.PROCESSED;
 import static io.fleetwatch.schemas.tokens.LogprobKind.RAW;
 
@@ -15,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public enum Engine {
   VLLM(
       RAW,
+      SamplerChain.of(ALLOWED_IDS, BIAS, OUTPUT_PENALTIES, TEMPERATURE, MIN_P, TOP_K, TOP_P),
       t -> t == 0,
       "repetition_penalty",
       Trait.TOP_K_ONE_IS_GREEDY,
@@ -22,9 +31,11 @@ public enum Engine {
       Trait.RAISES_TINY_TEMPERATURES,
       Trait.CHAT_LISTS_EMITTED_FIRST,
       Trait.GRAMMAR_IS_IN_LOGPROBS,
-      Trait.IGNORE_EOS_BANS_NOTHING),
+      Trait.IGNORE_EOS_BANS_NOTHING,
+      Trait.DRAWS_AFRESH),
   SGLANG(
       PROCESSED,
+      SamplerChain.of(OTHER_PENALTIES, BIAS, TEMPERATURE, TOP_K, TOP_P, MIN_P),
       t -> t >= 0 && t < 1e-6,
       "repetition_penalty",
       Trait.TOP_K_ONE_IS_GREEDY,
@@ -33,6 +44,7 @@ public enum Engine {
       Trait.IGNORE_EOS_BANS_NOTHING),
   TGI(
       PROCESSED,
+      SamplerChain.of(BIAS, OTHER_PENALTIES, TEMPERATURE, TOP_K, TOP_P),
       t -> t == 0,
       "repetition_penalty",
       Trait.TOP_P_OVERRIDES_GREEDY,
@@ -40,6 +52,7 @@ public enum Engine {
       Trait.NO_COMPLETIONS_LOGPROBS),
   LLAMACPP(
       RAW,
+      SamplerChain.of(BIAS, OTHER_PENALTIES, TOP_K, TOP_P, MIN_P, TEMPERATURE),
       t -> t <= 0,
       "repeat_penalty",
       Trait.TOP_K_ONE_IS_GREEDY,
@@ -48,8 +61,10 @@ public enum Engine {
       Trait.NO_LOGPROBS_WITH_STREAMED_TOOLS,
       Trait.NO_RESPONSES_LOGPROBS,
       Trait.OMITS_ABSENT_LOGPROBS),
+  /** Its two runners differ in order. This one is llama.cpp's, which rules out less. */
   OLLAMA(
       RAW,
+      SamplerChain.of(OTHER_PENALTIES, TOP_K, TOP_P, MIN_P, TEMPERATURE),
       t -> t == 0,
       "repeat_penalty",
       Trait.PENALISES_BY_DEFAULT,
@@ -57,7 +72,21 @@ public enum Engine {
       Trait.NO_COMPLETIONS_LOGPROBS,
       Trait.OMITS_ABSENT_LOGPROBS),
   /** OpenAI, or any compatible server that has no profile of its own, and so may be SGLang. */
-  OPENAI(RAW, t -> t == 0, "repetition_penalty", Trait.CHUNKS_REPEAT_FIRST_LIST);
+  OPENAI(RAW, SamplerChain.of(), t -> t == 0, "repetition_penalty", Trait.CHUNKS_REPEAT_FIRST_LIST),
+  /** vLLM with the plugin for Intel Gaudi, which has a model runner of its own. */
+  VLLM_GAUDI(
+      RAW,
+      SamplerChain.of(ALLOWED_IDS, OUTPUT_PENALTIES, TEMPERATURE, TOP_K, TOP_P),
+      t -> t == 0,
+      "repetition_penalty",
+      Trait.TOP_K_ONE_IS_GREEDY,
+      Trait.READS_QUOTED_NUMBERS,
+      Trait.RAISES_TINY_TEMPERATURES,
+      Trait.CHAT_LISTS_EMITTED_FIRST,
+      Trait.GRAMMAR_IS_IN_LOGPROBS,
+      Trait.IGNORE_EOS_BANS_NOTHING,
+      Trait.DRAWS_AFRESH,
+      Trait.IGNORES_LOGPROBS_MODE);
 
   /** The ways in which a server departs from the plain reading of OpenAI's API. */
   public enum Trait {
@@ -88,10 +117,17 @@ public enum Engine {
     NO_RESPONSES_LOGPROBS,
     NO_LOGPROBS_WITH_STREAMED_TOOLS,
     /** A choice without logprobs has no {@code logprobs} member, where others have a null. */
-    OMITS_ABSENT_LOGPROBS
+    OMITS_ABSENT_LOGPROBS,
+    /** No setting of the server makes requests without a seed share their random numbers. */
+    DRAWS_AFRESH,
+    /** Its logprobs are raw, whatever the server was started with. */
+    IGNORES_LOGPROBS_MODE
   }
 
   private final LogprobKind logprobs;
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of
+  private final SamplerChain chain;
 
   @SuppressWarnings("ImmutableEnumChecker") // The lambdas above capture nothing.
   private final DoublePredicate greedyAt;
@@ -102,8 +138,13 @@ public enum Engine {
   private final Set<Trait> traits;
 
   Engine(
-      LogprobKind logprobs, DoublePredicate greedyAt, String repetitionPenalty, Trait... traits) {
+      LogprobKind logprobs,
+      SamplerChain chain,
+      DoublePredicate greedyAt,
+      String repetitionPenalty,
+      Trait... traits) {
     this.logprobs = logprobs;
+    this.chain = chain;
     this.greedyAt = greedyAt;
     this.repetitionPenalty = repetitionPenalty;
     this.traits = Set.of(traits);
@@ -117,7 +158,7 @@ public enum Engine {
   public static Engine named(String name) {
     String word = name.strip().toLowerCase(Locale.ROOT).replaceAll("[._-]", "");
     for (Engine engine : values()) {
-      if (engine.word().equals(word)) {
+      if (engine.word().replace("-", "").equals(word)) {
         return engine;
       }
     }
@@ -131,7 +172,7 @@ public enum Engine {
   }
 
   public String word() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
   public boolean has(Trait trait) {
@@ -153,6 +194,10 @@ public enum Engine {
     return (has(Trait.NO_COMPLETIONS_LOGPROBS) && request.api() == ApiShape.COMPLETIONS)
         || (has(Trait.NO_RESPONSES_LOGPROBS) && request.api() == ApiShape.RESPONSES)
         || (has(Trait.NO_LOGPROBS_WITH_STREAMED_TOOLS) && request.streams() && request.hasTools());
+  }
+
+  SamplerChain chain() {
+    return chain;
   }
 
   boolean isGreedyAt(double temperature) {

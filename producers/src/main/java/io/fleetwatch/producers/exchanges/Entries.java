@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Parses the ways in which servers write tokens and their alternatives. */
@@ -45,6 +46,44 @@ final class Entries {
 
   List<TokenEntry> spellings(JsonParser parser) throws IOException, UnreadableException {
     return array(parser, entry -> entry.name(Json.text(parser)));
+  }
+
+  /** An array of ids, with -1 for whatever is none; null for any other value. */
+  static int @Nullable [] ids(JsonParser parser, Tab memory)
+      throws IOException, UnreadableException {
+    if (!Json.isArray(parser)) {
+      return null;
+    }
+    IntStream.Builder ids = IntStream.builder();
+    for (int count = 0; Json.element(parser); count++) {
+      if (count == Trees.MAX_VALUES) {
+        throw new UnreadableException("over the limit of " + Trees.MAX_VALUES + " token ids");
+      }
+      // The builder's chunks double, and are copied at the end.
+      memory.add(3L * Integer.BYTES);
+      ids.add(Json.natural(parser));
+    }
+    return ids.build().toArray();
+  }
+
+  /** An array of lists of plain values, one for each token. */
+  List<TokenEntry> valueLists(JsonParser parser) throws IOException, UnreadableException {
+    return array(
+        parser,
+        entry -> {
+          if (Json.isArray(parser)) {
+            while (Json.element(parser)) {
+              entry.list(Json.number(parser), -1, null);
+            }
+          }
+        });
+  }
+
+  /** Gives each token its id, if the two line up. */
+  static void identify(List<TokenEntry> tokens, int @Nullable [] ids) {
+    for (int i = 0; ids != null && ids.length == tokens.size() && i < ids.length; i++) {
+      tokens.get(i).id = ids[i] >= 0 ? ids[i] : tokens.get(i).id;
+    }
   }
 
   /** Gives each token its list. If the two don't line up, no list can be trusted. */

@@ -2,6 +2,7 @@ package io.fleetwatch.producers.exchanges;
 
 import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.memory.OverBudgetException;
+import io.fleetwatch.schemas.tokens.LogprobKind;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenCheck;
@@ -25,9 +26,11 @@ public final class Exchange {
       String id,
       String deployment,
       @Nullable Instant time,
+      @Nullable Instant endedAt,
       @Nullable String replica,
       @Nullable String runId,
       @Nullable Engine engine,
+      @Nullable LogprobKind logprobs,
       @Nullable Map<String, Object> defaults) {}
 
   private final Labels labels;
@@ -55,6 +58,10 @@ public final class Exchange {
     return Optional.ofNullable(labels.time());
   }
 
+  private Instant end(Instant now) {
+    return labels.endedAt() != null ? labels.endedAt() : time().orElse(now);
+  }
+
   /**
    * Makes the exchange's records, of which there is at least one.
    *
@@ -71,12 +78,14 @@ public final class Exchange {
     DeploymentProfile profile = profiles.apply(deployment());
     profile = labels.engine() == null ? profile : profile.withEngine(labels.engine());
     profile = labels.defaults() == null ? profile : profile.withDefaults(labels.defaults());
-    Instant time = time().orElse(now);
+    profile = labels.logprobs() == null ? profile : profile.withLogprobs(labels.logprobs());
+    Instant end = end(now);
+    Instant time = time().orElse(end);
     ExchangeContext context =
         new ExchangeContext(origin, id(), time, labels.replica(), labels.runId(), false, false);
     try (Lease reading = memory.part()) {
       ExchangeReader reader =
-          new ExchangeReader(profile, request, context, InstantSource.fixed(time), out, reading);
+          new ExchangeReader(profile, request, context, InstantSource.fixed(end), out, reading);
       try {
         response.feedTo(reader);
         reader.end();
@@ -102,7 +111,7 @@ public final class Exchange {
       Instant now,
       Consumer<TokenBatch> out)
       throws UnreadableException {
-    Optional<String> future = TokenCheck.future(time().orElse(now), now);
+    Optional<String> future = TokenCheck.future(end(now), now);
     if (future.isPresent()) {
       throw new UnreadableException(future.get() + "; check the sender's clock and time zone");
     }

@@ -1,12 +1,14 @@
 package io.fleetwatch.producers.exchanges;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.text.TimeParser;
+import io.fleetwatch.schemas.tokens.LogprobKind;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Reader;
@@ -34,7 +36,9 @@ final class ExchangeParser {
   private @Nullable Instant time;
   private @Nullable Engine engine;
   private @Nullable Map<String, Object> defaults;
-  private boolean failed;
+  private @Nullable Instant endedAt;
+  private @Nullable LogprobKind logprobs;
+  private int errorStatus;
   private boolean capturedOutput;
 
   /** {@code memory} is charged for what the exchange holds. */
@@ -57,6 +61,10 @@ final class ExchangeParser {
               ? "there is no endpointInput, so the settings are unknown; capture Input as well as Output"
               : "there is no \"request\" member holding the request body");
     }
+    if (time != null && endedAt != null && endedAt.isBefore(time)) {
+      throw new UnreadableException("ended_at is before time, which is when the request began");
+    }
+    int status = errorStatus;
     return new Exchange(
         new Exchange.Labels(
             id != null
@@ -64,12 +72,14 @@ final class ExchangeParser {
                 : json.object(text.get(), parser -> ContentHash.of(parser, memory.part())),
             Objects.requireNonNullElse(deployment, DeploymentProfile.DEFAULT_NAME),
             time,
+            endedAt,
             replica,
             runId,
             engine,
+            logprobs,
             defaults),
         request,
-        failed ? RecordedResponse.NONE : response,
+        status > 0 ? reader -> reader.status(status) : response,
         reading);
   }
 
@@ -106,7 +116,9 @@ final class ExchangeParser {
         case "replica" -> replica = label(parser, name);
         case "run_id" -> runId = label(parser, name);
         case "time" -> time = time(parser, name);
-        case "status" -> failed = isError(label(parser, name));
+        case "status" -> errorStatus = errorStatus(label(parser, name));
+        case "ended_at" -> endedAt = time(parser, name);
+        case "logprobs_mode" -> logprobs = logprobs(label(parser, name));
         case "engine" -> engine = engine(label(parser, name));
         case "defaults" -> defaults = defaults(parser);
         case "captureData", "eventMetadata" -> captureMembers(parser);
@@ -216,8 +228,22 @@ final class ExchangeParser {
   }
 
   /** Other tools write words such as "ok" here, which don't make a response an error. */
-  private static boolean isError(@Nullable String status) {
-    return status != null && status.matches("[345]\\d\\d(\\D.*)?");
+  private static int errorStatus(@Nullable String status) {
+    return status != null && status.matches("[345]\\d\\d(\\D.*)?")
+        ? Integer.parseInt(status, 0, 3, 10)
+        : 0;
+  }
+
+  private static @Nullable LogprobKind logprobs(@Nullable String mode) throws UnreadableException {
+    return switch (requireNonNullElse(mode, "")) {
+      case "" -> null;
+      case "raw_logprobs" -> LogprobKind.RAW;
+      case "processed_logprobs" -> LogprobKind.PROCESSED;
+      case "raw_logits", "processed_logits" -> LogprobKind.LOGITS;
+      default ->
+          throw new UnreadableException(
+              "logprobs_mode must be raw_logprobs, processed_logprobs, raw_logits or processed_logits");
+    };
   }
 
   private static @Nullable Engine engine(@Nullable String name) throws UnreadableException {

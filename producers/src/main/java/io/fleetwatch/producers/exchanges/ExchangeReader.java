@@ -95,6 +95,13 @@ public final class ExchangeReader {
     }
   }
 
+  /** Notes the response's HTTP status, since a replica that fails unlike its peers is news. */
+  public void status(int status) {
+    if (status / 100 == 5) {
+      recorder.fail();
+    }
+  }
+
   /** Reads more of the body, decompressed. The array is not kept. */
   public void feed(byte[] bytes, int offset, int length) {
     if (recorder.isLive()) {
@@ -137,6 +144,10 @@ public final class ExchangeReader {
     settleEcho();
     // Usage counts all choices together, so what it shows to be missing goes to the first.
     long missing = generated - choices.values().stream().mapToLong(Choice::position).sum();
+    if (missing > 0
+        && choices.values().stream().anyMatch(c -> c.replay != null && c.replay.trustsHistory())) {
+      recorder.excuse(Reason.PENALTY);
+    }
     for (Choice choice : choices.values()) {
       recorder.finish(choice, generated > 0 ? (int) Math.max(0, missing) : choice.unreported());
       missing = 0;
@@ -207,6 +218,7 @@ public final class ExchangeReader {
   }
 
   private void take(Choice choice, Part part) {
+    recorder.learn(choice, part);
     List<TokenEntry> tokens =
         choice.receive(part, part.streamed || (part.shown > 0 && request.streams()));
     if (part.streamed) {

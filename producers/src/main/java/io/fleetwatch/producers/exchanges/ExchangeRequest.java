@@ -141,6 +141,23 @@ public final class ExchangeRequest {
     return fields.path("echo").asBoolean();
   }
 
+  /** Whether the reply will end with a count of its tokens. */
+  boolean expectsUsage() {
+    return !streams() || fields.path("stream_options").path("include_usage").asBoolean();
+  }
+
+  /**
+   * Whether tokens may be missing from the stream, where a parser holds back the text that it can't
+   * yet place. Asking for ids makes vLLM send them all the same.
+   *
+   * @param parsed whether the reply has shown a parser at work
+   */
+  boolean mayLoseTokens(boolean parsed) {
+    return streams()
+        && (!fields.path("include_reasoning").asBoolean(true)
+            || ((parsed || hasTools()) && !fields.path("return_token_ids").asBoolean()));
+  }
+
   boolean hasSeveralPrompts() {
     return fields.path("prompt").asInt() > 1;
   }

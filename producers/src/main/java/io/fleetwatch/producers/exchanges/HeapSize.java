@@ -2,6 +2,7 @@ package io.fleetwatch.producers.exchanges;
 
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenText;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates of the heap that things take, which err on the high side. */
@@ -28,6 +29,8 @@ public final class HeapSize {
             + batch.getLogprobs().capacity()
             + batch.getLists().capacity()
             + batch.getAlternatives().capacity();
+    ByteBuffer shifts = batch.getShifts();
+    bytes += shifts == null ? 0 : shifts.capacity();
     for (TokenText text : batch.getTexts()) {
       bytes += of(text);
     }

@@ -82,7 +82,7 @@ final class LogitBias {
       token.blind = true;
       return;
     }
-    double unlisted = token.worst() + highestOutside(token);
+    double unlisted = token.unlistedAtMost() + highestOutside(token);
     token.logprob += biasOf(token.id);
     token.values = token.values.clone();
     for (int i = 0; i < token.listed; i++) {
@@ -105,12 +105,12 @@ final class LogitBias {
     return Arrays.hashCode(ids);
   }
 
-  private float biasOf(int id) {
+  float biasOf(int id) {
     int at = Arrays.binarySearch(ids, id);
     return at < 0 ? 0 : biases[at];
   }
 
-  private double highestOutside(TokenEntry token) {
+  double highestOutside(TokenEntry token) {
     for (int at : lifted) {
       if (!token.mentions(ids[at])) {
         return biases[at];

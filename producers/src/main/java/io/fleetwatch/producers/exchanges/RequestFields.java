@@ -17,6 +17,7 @@ final class RequestFields {
   static final Set<String> REPETITION_PENALTIES = words("repetition_penalty repeat_penalty");
   static final Set<String> PENALTIES =
       words("repetition_penalty repeat_penalty presence_penalty frequency_penalty dry_multiplier");
+  static final String ALLOWED_IDS = "allowed_token_ids";
   static final Set<String> MIN_TOKENS = words("min_tokens min_new_tokens");
 
   /**
@@ -39,6 +40,7 @@ final class RequestFields {
           """
           stream echo include logprobs top_logprobs n_probs top_logprobs_num return_logprob details
           top_n_tokens
+          stream_options include_reasoning return_token_ids logprob_token_ids watermarking
           """);
 
   /** Settings that the rules take into account, so that they excuse nothing by being there. */
@@ -58,7 +60,7 @@ final class RequestFields {
           max_tool_calls user metadata store service_tier modalities audio prediction verbosity
           reasoning_effort tool_choice function_call parallel_tool_calls previous_response_id
           conversation background truncation safety_identifier prompt_cache_key
-          prompt_cache_retention context_management web_search_options
+          prompt_cache_retention prompt_cache_options context_management web_search_options
 
           extra_headers extra_query timeout provider models route transforms usage plugins
           session_id trace include_reasoning user_id data_sources user_security_context
@@ -70,6 +72,8 @@ final class RequestFields {
           spaces_between_special_tokens truncate_prompt_tokens truncation_side length_penalty
           early_stopping guided_decoding_backend guided_whitespace_pattern detokenize
           enable_response_messages previous_input_messages repetition_detection
+          return_prompt_text watermarking ec_transfer_params routed_experts_prompt_start
+          logprob_token_ids return_weight_versions return_token_offsets mm_payload return_mm_kwargs
 
           input_ids input_embeds image_data audio_data video_data rid return_logprob
           logprob_start_len top_logprobs_num token_ids_logprob return_text_in_logprobs
@@ -195,7 +199,7 @@ final class RequestFields {
     if (value.isTextual()) {
       return value.asText().isEmpty();
     }
-    return value.isBoolean() ? !value.asBoolean() : value.isEmpty();
+    return value.isBoolean() ? !value.asBoolean() : !value.isPojo() && value.isEmpty();
   }
 
   static Set<String> words(String text) {

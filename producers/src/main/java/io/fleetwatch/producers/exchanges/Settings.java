@@ -4,11 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.POJONode;
 import io.fleetwatch.producers.exchanges.Engine.Trait;
+import io.fleetwatch.producers.exchanges.SamplerChain.Step;
 import io.fleetwatch.schemas.tokens.LogprobKind;
 import io.fleetwatch.schemas.tokens.Reason;
 import io.fleetwatch.schemas.tokens.Sampling;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Settings {
   private static final double LEAST_TEMPERATURE = 0.01;
+  private static final double MAX_PENALTY = 100;
   private static final int MAX_FIELD_NAME = 64;
   private static final Set<String> EXTRA_SETTINGS =
       RequestFields.words("top_k min_p repetition_penalty repeat_penalty");
@@ -45,6 +49,7 @@ final class Settings {
   private final LogprobKind logprobs;
   private final LogitBias bias;
   private final Sampling sampling;
+  private final @Nullable Adjustments adjustments;
 
   Settings(DeploymentProfile profile, ExchangeRequest request, Evidence evidence) {
     api = evidence.api();
@@ -68,6 +73,23 @@ final class Settings {
     sampling.setExcuse(excuse(profile.harmless()));
     sampling.setJudgedFrom(processed ? 0 : minTokens());
     sampling.setBiasRange(bias.range());
+    sampling.setOrder(engine.chain().order());
+    sampling.setChosenLists(!RequestFields.isOff(value("logprob_token_ids")));
+    sampling.setFreshDraws(
+        engine.has(Trait.DRAWS_AFRESH)
+            && !values.containsKey("seed")
+            && RequestFields.isOff(value("watermarking")));
+    adjustments = adjustments(profile.harmless(), request);
+  }
+
+  /** Null unless these are all that excuses the request's tokens, and they can be followed. */
+  @Nullable Adjustments adjustments() {
+    return adjustments;
+  }
+
+  /** An engine that skips the bias today may apply it tomorrow, so either must be lawful. */
+  boolean biasIsExact() {
+    return bias.complete() && !engine.chain().skips(Step.BIAS);
   }
 
   Engine engine() {
@@ -159,7 +181,9 @@ final class Settings {
     if (evidence.logprobs() != null) {
       return evidence.logprobs();
     }
-    return profile.logprobs() != null ? profile.logprobs() : engine.logprobs();
+    return profile.logprobs() != null && !engine.has(Trait.IGNORES_LOGPROBS_MODE)
+        ? profile.logprobs()
+        : engine.logprobs();
   }
 
   private void resolveSampler() {
@@ -187,7 +211,9 @@ final class Settings {
     sampling.setTemperature(temperature == null ? null : Math.max(0, temperature));
     sampling.setTopK(topK == null ? null : (int) Math.max(0, Math.ceil(topK)));
     sampling.setTopP(topP == null || topP <= 0 || keepsMore ? null : Math.min(topP, 1));
-    sampling.setMinP(minP == null || minP > 1 || keepsMore ? null : Math.max(minP, 0));
+    boolean minPInDoubt =
+        keepsMore || (minP != null && minP > 0 && engine.chain().skips(Step.MIN_P));
+    sampling.setMinP(minP == null || minP > 1 || minPInDoubt ? null : Math.max(minP, 0));
   }
 
   /** TGI samples as soon as a setting would reshape the distribution; LMI at any temperature. */
@@ -239,6 +265,44 @@ final class Settings {
             && !values.containsKey(engine.repetitionPenalty())
             && logprobs != LogprobKind.PROCESSED;
     return assumesPenalty ? Reason.PENALTY.word() : unknown;
+  }
+
+  private @Nullable Adjustments adjustments(Set<String> harmless, ExchangeRequest request) {
+    // A Responses reply may join several generations, each with counts of its own.
+    if (sampling.getExcuse() == null
+        || logprobs != LogprobKind.RAW
+        || api == ApiShape.RESPONSES
+        || !engine.chain().has(Step.OUTPUT_PENALTIES)) {
+      return null;
+    }
+    Set<String> others = new HashSet<>(harmless);
+    others.addAll(Adjustments.FIELDS);
+    Double presence = penalty("presence_penalty", 0, harmless);
+    Double frequency = penalty("frequency_penalty", 0, harmless);
+    Double repetition = penalty("repetition_penalty", 1, harmless);
+    JsonNode mask = value(RequestFields.ALLOWED_IDS);
+    IdSet allowed =
+        mask instanceof POJONode node && node.getPojo() instanceof IdSet ids ? ids : null;
+    if (excuse(others) != null
+        || presence == null
+        || frequency == null
+        || repetition == null
+        || (allowed == null && !RequestFields.isOff(mask))) {
+      return null;
+    }
+    boolean stated =
+        (presence == 0 || request.fields().has("presence_penalty"))
+            && (frequency == 0 || request.fields().has("frequency_penalty"));
+    return new Adjustments(presence, frequency, stated, repetition, allowed, bias, biasIsExact());
+  }
+
+  /** Null for a value that no server would take. */
+  private @Nullable Double penalty(String name, double neutral, Set<String> harmless) {
+    if (!values.containsKey(name) || harmless.contains(name)) {
+      return neutral;
+    }
+    Double penalty = number(name);
+    return penalty != null && Math.abs(penalty) <= MAX_PENALTY ? penalty : null;
   }
 
   private boolean isInLogprobs(String name, Reason reason) {

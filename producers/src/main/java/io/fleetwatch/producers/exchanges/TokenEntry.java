@@ -1,6 +1,10 @@
 package io.fleetwatch.producers.exchanges;
 
+import io.fleetwatch.schemas.tokens.TokenColumns;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One emitted token and its list of alternatives, in the order the server gave them. */
@@ -25,6 +29,9 @@ final class TokenEntry {
   /** Whether its list is empty because it was another token's, not because none came. */
   boolean listDropped;
 
+  /** Whether its ids are a collector's aliases, which mean nothing outside the exchange. */
+  boolean opaque;
+
   boolean blind;
   int listed;
 
@@ -42,6 +49,7 @@ final class TokenEntry {
     copy.id = id;
     copy.text = text;
     copy.linear = linear;
+    copy.opaque = opaque;
     copy.listFrom(this);
     return copy;
   }
@@ -84,6 +92,49 @@ final class TokenEntry {
     texts = other.texts;
   }
 
+  /** Keeps the best few alternatives, best first, in arrays of its own. */
+  void keepBest(int limit) {
+    TokenEntry given = copy();
+    int[] order =
+        IntStream.range(0, listed)
+            .boxed()
+            .sorted(Comparator.comparingDouble(i -> -given.values[i]))
+            .limit(limit)
+            .mapToInt(i -> i)
+            .toArray();
+    listed = order.length;
+    values = new float[listed];
+    ids = new int[listed];
+    texts = new String[listed];
+    for (int i = 0; i < listed; i++) {
+      values[i] = given.values[order[i]];
+      ids[i] = given.ids[order[i]];
+      texts[i] = given.texts[order[i]];
+    }
+  }
+
+  /** The index of the emitted token in its own list; -1 if it isn't there. */
+  int own() {
+    for (int i = 0; i < listed; i++) {
+      boolean same = (id >= 0 && ids[i] >= 0) ? ids[i] == id : Objects.equals(texts[i], text);
+      if (same && values[i] == logprob) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  /** Whether it has rivals, and none of them has a value above the floor. */
+  boolean isPadded() {
+    int padding = 0;
+    int rivals = 0;
+    for (int i = 0; i < listed; i++) {
+      padding += values[i] <= TokenColumns.FLOOR ? 1 : 0;
+      rivals += values[i] != logprob ? 1 : 0;
+    }
+    return padding > 0 && padding == rivals;
+  }
+
   /** The index of the best alternative; -1 if none is listed. */
   int best() {
     int best = listed == 0 ? -1 : 0;
@@ -93,10 +144,12 @@ final class TokenEntry {
     return best;
   }
 
-  float worst() {
+  /** The worst listed value, but for the emitted token's, which some servers list at any rank. */
+  float unlistedAtMost() {
+    int own = listed > 1 ? own() : -1;
     float worst = Float.POSITIVE_INFINITY;
     for (int i = 0; i < listed; i++) {
-      worst = Math.min(worst, values[i]);
+      worst = i == own ? worst : Math.min(worst, values[i]);
     }
     return worst;
   }

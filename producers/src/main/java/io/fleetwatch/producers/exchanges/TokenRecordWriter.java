@@ -7,6 +7,7 @@ import static io.fleetwatch.schemas.tokens.TokenColumns.TIE;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.producers.exchanges.Engine.Trait;
 import io.fleetwatch.producers.exchanges.Settings.Evidence;
+import io.fleetwatch.schemas.tokens.Ending;
 import io.fleetwatch.schemas.tokens.LogprobKind;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.Reason;
@@ -37,11 +38,14 @@ final class TokenRecordWriter {
   private Settings settings;
   private @Nullable String model;
   private @Nullable LogitBias replayed;
+  private @Nullable Adjustments followed;
+  private @Nullable IdSet prompt;
   private @Nullable Reason excuse;
   private long echoHeapSize;
   private long heldHeapSize;
   private boolean shapeSeen;
   private boolean hasTokens;
+  private boolean failed;
 
   TokenRecordWriter(
       DeploymentProfile profile,
@@ -82,11 +86,34 @@ final class TokenRecordWriter {
       echoHeapSize = chunk.echoHeapSize;
     }
     revise(new Evidence(api, fingerprint, echo, evidence.logprobs()));
+    if (chunk.prompt != null && needsPrompt()) {
+      prompt = chunk.prompt;
+    }
+  }
+
+  /** Notes what a part shows of its choice's history, before its tokens are recorded. */
+  void learn(Choice choice, Chunk.Part part) {
+    if (settings.adjustments() == null) {
+      return;
+    }
+    if (part.prompt != null && choice.prompt == null && needsPrompt()) {
+      choice.prompt = part.prompt;
+    }
+    choice.mayHaveGaps |= part.shown > part.tokens.size() || request.mayLoseTokens(part.parsed);
+  }
+
+  private boolean needsPrompt() {
+    Adjustments adjustments = settings.adjustments();
+    return adjustments != null && adjustments.repetition() != 1;
+  }
+
+  void fail() {
+    failed = true;
   }
 
   /** What it keeps of the response: the server's settings, and the records that wait for them. */
   long heapSize() {
-    return echoHeapSize + heldHeapSize;
+    return echoHeapSize + heldHeapSize + (prompt == null ? 0 : prompt.heapSize());
   }
 
   void excuse(Reason reason) {
@@ -106,31 +133,59 @@ final class TokenRecordWriter {
   }
 
   void record(Choice choice, TokenEntry token, boolean keyedBySpelling) {
+    // Waiting for one more token lets a full record be the last, where nobody is in a hurry.
+    if (choice.unpacked() == MAX_TOKENS) {
+      flush(choice);
+    }
+    if (Float.isNaN(token.logprob) && token.listed == 0 && token.offered > 1) {
+      choice.noteNanList();
+    }
     noteKind(token);
     if (isPlaceholder(token)) {
       token.logprob = Float.NaN;
     }
-    token.blind = !(token.gap() > TIE) && mayHideBetter(token, keyedBySpelling);
+    ShiftReplay replay = replay(choice, token);
+    // A list that shows a better token has revealed one, unless a shift may explain that.
+    token.blind = (replay != null || !(token.gap() > TIE)) && mayHideBetter(token, keyedBySpelling);
+    ShiftReplay.Standing standing = replay != null ? replay.add(token) : replayBias(token);
+    boolean suspect = standing.disputed() && isJudgedAsGreedy(choice.position());
+    // Where an echoed prompt can't be told from the reply, any token's text may be the prompt's.
+    TextPolicy policy = excuse == Reason.ECHO ? TextPolicy.NONE : profile.tokenText();
+    choice.add(
+        token,
+        policy == TextPolicy.ALL || (suspect && policy == TextPolicy.DISPUTED),
+        standing.disputed() && standing.rival() >= 0 ? standing.rival() : token.best());
+    if (isLive() && (choice.unpacked() == MAX_TOKENS || (suspect && !choice.suspected))) {
+      flush(choice);
+    }
+    choice.suspected |= suspect;
+  }
+
+  private @Nullable ShiftReplay replay(Choice choice, TokenEntry token) {
+    Adjustments adjustments = settings.adjustments();
+    if (choice.position() == 0 && adjustments != null) {
+      followed = adjustments;
+      choice.replay =
+          ShiftReplay.start(adjustments, choice.prompt != null ? choice.prompt : prompt, token);
+    }
+    if (choice.replay != null && choice.mayHaveGaps) {
+      choice.replay.history.mayHaveGaps();
+    }
+    return choice.replay;
+  }
+
+  /** A bias that stands alone is added to the values themselves. */
+  private ShiftReplay.Standing replayBias(TokenEntry token) {
     LogitBias bias = settings.bias();
-    if (!hasTokens && bias.range() > 0 && bias.complete() && token.hasIds()) {
+    if (!hasTokens && bias.range() > 0 && settings.biasIsExact() && token.hasIds()) {
       replayed = bias;
     }
     hasTokens = true;
     if (replayed != null) {
       replayed.replay(token);
     }
-    // Waiting for one more token lets a full record be the last, where nobody is in a hurry.
-    if (choice.unpacked() == MAX_TOKENS) {
-      flush(choice);
-    }
-    boolean suspect = isSuspect(token, choice.position());
-    // Where an echoed prompt can't be told from the reply, any token's text may be the prompt's.
-    TextPolicy policy = excuse == Reason.ECHO ? TextPolicy.NONE : profile.tokenText();
-    choice.add(token, policy == TextPolicy.ALL || (suspect && policy == TextPolicy.DISPUTED));
-    if (isLive() && (choice.unpacked() == MAX_TOKENS || (suspect && !choice.suspected))) {
-      flush(choice);
-    }
-    choice.suspected |= suspect;
+    boolean beaten = token.gap() > TIE + (replayed == null ? bias.range() : 0);
+    return new ShiftReplay.Standing(-1, beaten && settings.sampling().getExcuse() == null);
   }
 
   /** Publishes the settings of a request that could disturb its neighbours. */
@@ -143,7 +198,8 @@ final class TokenRecordWriter {
 
   /**
    * llama.cpp's native stream echoes its settings only in its last chunk, and a penalty there would
-   * excuse what came before, so records wait for it.
+   * excuse what came before, so records wait for it. Likewise only the final usage can show that a
+   * penalty was replayed on too few tokens.
    */
   void flush(Choice choice) {
     TokenBatch batch = stamped(choice.pack());
@@ -151,7 +207,11 @@ final class TokenRecordWriter {
     heldHeapSize += HeapSize.of(batch);
     boolean awaitsEcho =
         evidence.api() == ApiShape.LLAMACPP_NATIVE && evidence.echo().isMissingNode();
-    if (!awaitsEcho || held.size() == MAX_HELD) {
+    boolean awaitsUsage =
+        choice.replay != null
+            && choice.replay.trustsHistory()
+            && (request.expectsUsage() || !isLive());
+    if (!(awaitsEcho || awaitsUsage) || held.size() == MAX_HELD) {
       release();
     }
   }
@@ -160,6 +220,7 @@ final class TokenRecordWriter {
     TokenBatch batch = stamped(choice.pack());
     batch.setLast(true);
     batch.setUnreported(unreported);
+    batch.setEnding(failed ? Ending.ERROR : choice.ending());
     held.add(batch);
     release();
   }
@@ -201,6 +262,11 @@ final class TokenRecordWriter {
   }
 
   private boolean mayHideBetter(TokenEntry token, boolean keyedBySpelling) {
+    Sampling sampling = settings.sampling();
+    if (sampling.getChosenLists()
+        || (token.isPadded() && sampling.getLogprobs() != LogprobKind.LOGITS)) {
+      return true;
+    }
     boolean onlyItself = token.listed == 1 && token.values[0] == token.logprob;
     if (keyedBySpelling) {
       // A short map has lost an entry to another token with the same spelling.
@@ -211,13 +277,9 @@ final class TokenRecordWriter {
     return onlyItself && (cutShort || settings.engine().has(Trait.CHAT_LISTS_EMITTED_FIRST));
   }
 
-  private boolean isSuspect(TokenEntry token, int position) {
+  private boolean isJudgedAsGreedy(int position) {
     Sampling sampling = settings.sampling();
-    return sampling.getGreedy()
-        && token.gap() > TIE + (replayed == null ? sampling.getBiasRange() : 0)
-        && sampling.getExcuse() == null
-        && excuse == null
-        && position >= sampling.getJudgedFrom();
+    return sampling.getGreedy() && excuse == null && position >= sampling.getJudgedFrom();
   }
 
   private TokenBatch stamped(TokenBatch batch) {
@@ -237,20 +299,27 @@ final class TokenRecordWriter {
     batch.setQuiet(context.quiet());
     batch.setModel(model);
     batch.setFingerprint(evidence.fingerprint());
-    batch.setSampling(sampling());
+    if (batch.getShifts() != null && (excuse != null || settings.adjustments() == null)) {
+      // What came to light since excuses every token, so none of them is disputed any more.
+      batch.setShifts(null);
+      batch.setTexts(profile.tokenText() == TextPolicy.ALL ? batch.getTexts() : List.of());
+    }
+    batch.setSampling(
+        sampling(batch.getShifts() != null && followed != null && followed.allowed() != null));
     out.accept(batch);
   }
 
-  private Sampling sampling() {
-    if (replayed == null && excuse == null) {
+  private Sampling sampling(boolean masked) {
+    if (replayed == null && excuse == null && !masked) {
       return settings.sampling();
     }
     // Records that are already out share the resolved settings, so those must not change.
     Sampling sampling = Sampling.newBuilder(settings.sampling()).build();
     sampling.setBiasReplayed(replayed != null);
+    sampling.setMasked(masked);
     if (excuse != null) {
       sampling.setExcuse(excuse.word());
-    } else if (!settings.bias().equals(replayed)) {
+    } else if (replayed != null && !settings.bias().equals(replayed)) {
       sampling.setExcuse(Reason.LOGIT_BIAS.word());
     }
     return sampling;

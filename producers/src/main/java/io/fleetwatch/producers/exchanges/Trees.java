@@ -55,6 +55,10 @@ final class Trees {
     if (name.equals("logit_bias")) {
       return NODES.pojoNode(LogitBiasParser.read(parser, memory));
     }
+    if (name.equals(RequestFields.ALLOWED_IDS) && parser.isExpectedStartArrayToken()) {
+      IdSet ids = IdSet.read(parser, memory);
+      return ids == null || ids.isEmpty() ? NODES.booleanNode(ids == null) : NODES.pojoNode(ids);
+    }
     if (RequestFields.NESTS.contains(name)) {
       // A batch's settings are compared whole, to see whether they agree.
       return parser.isExpectedStartObjectToken()

@@ -86,6 +86,7 @@ final class Observation {
           if (replicaHeader != null) {
             current.replica(ReplicaNames.of(headers.get(replicaHeader)));
           }
+          current.status(status);
           if (status / 100 == 2) {
             String coding = Headers.coding(headers);
 

@@ -92,7 +92,7 @@ final class SampledRules {
             && temperature > 0
             && sampling.getLogprobs() != LogprobKind.PROCESSED
             && !streaks.truncated;
-    checksRatio = checksGap && (plain || shifted);
+    checksRatio = checksGap && (plain || shifted) && !sampling.getChosenLists();
     checksTopK = ordered && topK > 0;
     checksTopP = checksGap && raw && plain && topP < 1 && temperature <= 1;
     checksMinP = checksGap && raw && minP > MARGIN;
@@ -132,7 +132,9 @@ final class SampledRules {
         !Float.isNaN(token.logprob())
             && !token.blind()
             && draw.bestRivalAtLeast() > Double.NEGATIVE_INFINITY;
-    ViolationKind broken = comparable ? compare() : null;
+    // Blind draws go into the sums too: they are mostly best ones, so the rest would look hot.
+    boolean hot = checksRatio && token.listed() > 0 && runsHot();
+    ViolationKind broken = comparable ? compare(hot) : null;
     // Only a token above one half is known to continue a run of best tokens.
     if (!comparable && !(Math.exp(token.logprob()) > 0.5)) {
       streaks.chanceOfBestRun = 1;
@@ -143,9 +145,7 @@ final class SampledRules {
     return broken;
   }
 
-  private @Nullable ViolationKind compare() {
-    // Every draw goes into the sums, since leaving some out would bias them.
-    boolean hot = checksRatio && runsHot();
+  private @Nullable ViolationKind compare(boolean hot) {
     int better = draw.surelyBetter();
     if (better == 0) {
       return hot ? ViolationKind.HOT : collapses() ? ViolationKind.COLLAPSED : null;
