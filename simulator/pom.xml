@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.fleetwatch</groupId>
+      <artifactId>fleetwatch-schemas</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-core</artifactId>
     </dependency>

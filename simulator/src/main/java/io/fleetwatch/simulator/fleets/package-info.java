@@ -1,4 +1,4 @@
-/** Fleets whose scaling follows a script, or the rules that AWS documents. */
+/** Fleets whose load and scaling follow a script, or are drawn from a seed for the scorecard. */
 @NullMarked
 package io.fleetwatch.simulator.fleets;
 
