@@ -53,8 +53,8 @@ public record FleetFindings(
   /** A price that is given replaces the input's own. */
   public static FleetFindings of(FleetPast past, LagSettings settings, @Nullable Double price) {
     List<Incident> incidents = LagPlayback.incidentsOf(past.reports(), settings);
-    List<Episode> episodes = Recomputation.of(past.reports()).episodes();
     Timeline timeline = Timeline.of(past.fleet(), past.reports());
+    List<Episode> episodes = Recomputation.episodesOf(timeline);
     List<CapacityStep> steps = CapacitySteps.of(timeline, past.from(), past.to());
     return new FleetFindings(
         past.fleet(),

@@ -202,7 +202,8 @@ final class Assembly {
   /** Drops repeats. Rows that contradict each other all go, as their order says nothing. */
   private <T> List<T> distinct(
       List<Placed<T>> entries, Function<T, ?> identity, Comparator<T> order) {
-    Map<Object, Placed<T>> first = new HashMap<>();
+    // In the files' order, which leaves little to sort.
+    Map<Object, Placed<T>> first = new LinkedHashMap<>();
     List<Object> contested = new ArrayList<>();
     for (Placed<T> entry : entries) {
       Object key = identity.apply(entry.fact());

@@ -174,26 +174,26 @@ final class Facts {
     if (POLICY.stream().allMatch(column -> row.prose(column) == null)) {
       return null;
     }
-    return FleetPolicy.newBuilder()
-        .setName(row.name(POLICY_NAME))
-        .setLoadMetric(row.prose(POLICY_METRIC))
-        .setLoadThreshold(row.number(POLICY_THRESHOLD, -MAX_VALUE, MAX_VALUE))
-        .setThresholdInclusive(row.flag(POLICY_INCLUSIVE))
-        .setSloSeconds(seconds(row, POLICY_SLO))
-        .setAlarmEvaluationSeconds(row.integer(POLICY_EVALUATION, 1, 7 * DAY_SECONDS))
-        .setMaxDecisionLagSeconds(seconds(row, POLICY_MAX_LAG))
-        .setMinCapacity(row.integer(POLICY_MIN, 0, Integer.MAX_VALUE))
-        .setMaxCapacity(row.integer(POLICY_MAX, 0, Integer.MAX_VALUE))
-        .setPlatform(row.symbol(POLICY_PLATFORM, Platform.values()))
-        .setAlarmPeriodSeconds(row.integer(POLICY_PERIOD, 1, 7 * DAY_SECONDS))
-        .setAlarmDatapoints(row.integer(POLICY_DATAPOINTS, 1, MAX_COUNT))
-        .setStabilizationSeconds(row.integer(POLICY_STABILIZATION, 0, DAY_SECONDS))
-        .setCooldownSeconds(row.integer(POLICY_COOLDOWN, 0, Integer.MAX_VALUE))
-        .setLoadCountsDesired(row.flag(POLICY_COUNTS_DESIRED))
-        .setWakeThreshold(row.number(POLICY_WAKE, -MAX_VALUE, MAX_VALUE))
-        .setMaxAvailabilityLagSeconds(row.number(POLICY_MAX_AVAILABILITY, 0, 1e9))
-        .setFurtherRules(FurtherRules.read(row))
-        .build();
+    FleetPolicy policy = new FleetPolicy();
+    policy.setName(row.name(POLICY_NAME));
+    policy.setLoadMetric(row.prose(POLICY_METRIC));
+    policy.setLoadThreshold(row.number(POLICY_THRESHOLD, -MAX_VALUE, MAX_VALUE));
+    policy.setThresholdInclusive(row.flag(POLICY_INCLUSIVE));
+    policy.setSloSeconds(seconds(row, POLICY_SLO));
+    policy.setAlarmEvaluationSeconds(row.integer(POLICY_EVALUATION, 1, 7 * DAY_SECONDS));
+    policy.setMaxDecisionLagSeconds(seconds(row, POLICY_MAX_LAG));
+    policy.setMinCapacity(row.integer(POLICY_MIN, 0, Integer.MAX_VALUE));
+    policy.setMaxCapacity(row.integer(POLICY_MAX, 0, Integer.MAX_VALUE));
+    policy.setPlatform(row.symbol(POLICY_PLATFORM, Platform.values()));
+    policy.setAlarmPeriodSeconds(row.integer(POLICY_PERIOD, 1, 7 * DAY_SECONDS));
+    policy.setAlarmDatapoints(row.integer(POLICY_DATAPOINTS, 1, MAX_COUNT));
+    policy.setStabilizationSeconds(row.integer(POLICY_STABILIZATION, 0, DAY_SECONDS));
+    policy.setCooldownSeconds(row.integer(POLICY_COOLDOWN, 0, Integer.MAX_VALUE));
+    policy.setLoadCountsDesired(row.flag(POLICY_COUNTS_DESIRED));
+    policy.setWakeThreshold(row.number(POLICY_WAKE, -MAX_VALUE, MAX_VALUE));
+    policy.setMaxAvailabilityLagSeconds(row.number(POLICY_MAX_AVAILABILITY, 0, 1e9));
+    policy.setFurtherRules(FurtherRules.read(row));
+    return policy;
   }
 
   private static @Nullable Double seconds(Row row, Column column) {

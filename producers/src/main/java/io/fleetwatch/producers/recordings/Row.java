@@ -171,7 +171,9 @@ final class Row {
   private <T> @Nullable T read(Column column, Function<String, T> parser) {
     String cell = table.cell(line, column);
     try {
-      return NO_VALUE.contains(cell.toLowerCase(Locale.ROOT)) ? null : parser.apply(cell);
+      return cell.isEmpty() || NO_VALUE.contains(cell.toLowerCase(Locale.ROOT))
+          ? null
+          : parser.apply(cell);
     } catch (BadInput e) {
       throw wrong(column, e.reason());
     }

@@ -6,6 +6,7 @@ import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.LagWindow;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
+import io.fleetwatch.schemas.state.TrackedEpisode;
 import io.fleetwatch.schemas.state.TrialMeasurement;
 import io.fleetwatch.streams.lag.rules.EpisodeSearch;
 import io.fleetwatch.streams.lag.rules.FactKind;
@@ -54,10 +55,7 @@ public record Recomputation(List<Episode> episodes, List<Study> studies) {
     List<Episode> episodes = new ArrayList<>();
     Map<String, List<TrialMeasurement>> studies = new TreeMap<>();
     for (Timeline timeline : timelines.values()) {
-      CapacityPoll last = timeline.before(FactKind.POLL, Instants.FOREVER);
-      Progress progress = Progress.finished(last == null ? Instants.BEGINNING : last.getTime());
-      EpisodeSearch findings =
-          new EpisodeSearch(timeline, progress, Instants.BEGINNING, Instants.FOREVER);
+      EpisodeSearch findings = search(timeline);
       findings.episodes().forEach(tracked -> episodes.add(tracked.getEpisode()));
       for (TrialMeasurement trial : findings.trials()) {
         studies.computeIfAbsent(Study.keyOf(trial), key -> new ArrayList<>()).add(trial);
@@ -66,6 +64,17 @@ public record Recomputation(List<Episode> episodes, List<Study> studies) {
     return new Recomputation(
         List.copyOf(episodes),
         studies.values().stream().map(trials -> Study.of(trials, overrides)).toList());
+  }
+
+  /** The episodes of one fleet, whose timeline is taken to be whole. */
+  public static List<Episode> episodesOf(Timeline timeline) {
+    return search(timeline).episodes().stream().map(TrackedEpisode::getEpisode).toList();
+  }
+
+  private static EpisodeSearch search(Timeline timeline) {
+    CapacityPoll last = timeline.before(FactKind.POLL, Instants.FOREVER);
+    Progress progress = Progress.finished(last == null ? Instants.BEGINNING : last.getTime());
+    return new EpisodeSearch(timeline, progress, Instants.BEGINNING, Instants.FOREVER);
   }
 
   public List<Trial> trials() {

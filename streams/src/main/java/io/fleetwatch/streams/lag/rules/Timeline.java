@@ -10,6 +10,7 @@ import io.fleetwatch.schemas.merge.Versions;
 import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.RunMarks;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,12 @@ public record Timeline(FleetId fleet, FactTable facts) {
   }
 
   public <T> List<T> between(FactKind<T> kind, Instant from, Instant to) {
-    return facts.between(kind, from, to).stream().map(kind::of).toList();
+    List<Fact> found = facts.between(kind, from, to);
+    List<T> bodies = new ArrayList<>(found.size());
+    for (Fact fact : found) {
+      bodies.add(kind.of(fact));
+    }
+    return bodies;
   }
 
   public <T> @Nullable T before(FactKind<T> kind, Instant time) {
