@@ -1,21 +1,20 @@
 package io.fleetwatch.bench.scorecard;
 
-import io.fleetwatch.schemas.alerts.Alert;
-import java.util.List;
-import java.util.Locale;
-import java.util.stream.Collectors;
-
 import static io.fleetwatch.bench.scorecard.Scorecard.word;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.simulator.fleets.FleetDay;
 import io.fleetwatch.simulator.fleets.FleetScore;
 import io.fleetwatch.simulator.fleets.FleetScore.Faulty;
 import io.fleetwatch.simulator.fleets.FleetScore.Healthy;
 import io.fleetwatch.streams.lag.LagPlayback;
 import io.fleetwatch.streams.lag.state.LagSettings;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Option;
 
 /** How the fleet alerts did, with their default settings. A figure with no sample is left out. */

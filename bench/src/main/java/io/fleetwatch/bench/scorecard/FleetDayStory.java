@@ -2,17 +2,16 @@ package io.fleetwatch.bench.scorecard;
 
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.lag.Episode;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-
 import io.fleetwatch.simulator.fleets.FleetDay;
 import io.fleetwatch.simulator.fleets.PlantedFault;
 import io.fleetwatch.streams.lag.LagPlayback;
 import io.fleetwatch.streams.lag.state.LagSettings;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -71,8 +70,13 @@ final class FleetDayStory implements Callable<Integer> {
   private static Event of(Episode episode) {
     return new Event(
         episode.getOnset(),
-        "episode %s, %s, until %s"
-            .formatted(episode.getOnsetKind(), episode.getOutcome(), episode.getEndedAt()));
+        "episode by %s, %s, lag %s, limit %.0f s%s"
+            .formatted(
+                episode.getOnsetSource(),
+                episode.getOutcome(),
+                episode.getDecisionLagSeconds(),
+                episode.getLimitSeconds(),
+                episode.getOverLimit() ? ", OVER" : ""));
   }
 
   private static Event of(Alert alert) {

@@ -1,5 +1,7 @@
 package io.fleetwatch.simulator.fleets;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fleetwatch.schemas.fleets.AlarmTransition;
 import io.fleetwatch.schemas.fleets.ScaleOutRule;
 import java.util.ArrayList;
@@ -32,7 +34,7 @@ final class AlarmModel {
     this.rule = rule;
     this.series = series;
     this.level = level;
-    this.periods = rule.getAlarmEvaluationSeconds() / rule.getAlarmPeriodSeconds();
+    this.periods = requireNonNull(rule.getAlarmEvaluationSeconds()) / period();
   }
 
   void evaluate(int second) {
@@ -56,6 +58,10 @@ final class AlarmModel {
     return values.size() < count
         ? OptionalDouble.empty()
         : OptionalDouble.of(Collections.max(values));
+  }
+
+  int period() {
+    return requireNonNull(rule.getAlarmPeriodSeconds());
   }
 
   ScaleOutRule rule() {

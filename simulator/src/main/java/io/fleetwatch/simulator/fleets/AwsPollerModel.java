@@ -118,7 +118,7 @@ final class AwsPollerModel implements PollerModel {
     List<MetricPoint> points = new ArrayList<>();
     int longestPeriod = latency == null ? 0 : latency.spacing();
     for (AlarmModel alarm : alarms) {
-      longestPeriod = Math.max(longestPeriod, alarm.rule().getAlarmPeriodSeconds());
+      longestPeriod = Math.max(longestPeriod, alarm.period());
       read(alarm, second, points);
     }
     if (latency != null) {
@@ -140,7 +140,7 @@ final class AwsPollerModel implements PollerModel {
   private void read(AlarmModel alarm, int second, List<MetricPoint> points) {
     ScaleOutRule rule = alarm.rule();
     boolean main = alarm.equals(alarms.get(0));
-    int period = rule.getAlarmPeriodSeconds();
+    int period = alarm.period();
     for (CloudWatchSeries.Datapoint point : alarm.series().since(metricsFrom, second)) {
       double value = point.valueAt(second);
       boolean filling = alarm.series().sums() && second < point.from() + period + LONGEST_FILLING;

@@ -71,6 +71,7 @@ final class CloudWatchSeries {
 
   @Override
   public String toString() {
-    return "%s every %d s, up to %d s late".formatted(sums ? "sums" : "means", spacing, longestDelay);
+    return "%s every %d s, up to %d s late"
+        .formatted(sums ? "sums" : "means", spacing, longestDelay);
   }
 }

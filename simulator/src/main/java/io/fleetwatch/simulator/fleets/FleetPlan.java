@@ -3,6 +3,7 @@ package io.fleetwatch.simulator.fleets;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.Platform;
+import java.util.List;
 
 /**
  * What a seed says of a fleet. Load is in replicas' worth: 1 is the policy's target for a replica.
@@ -34,7 +35,8 @@ record FleetPlan(
 
   static FleetPlan draw(long seed) {
     Dice dice = new Dice(seed, "plan");
-    FleetSetup setup = FleetSetup.values()[Math.floorMod(seed, FleetSetup.values().length)];
+    List<FleetSetup> setups = List.of(FleetSetup.values());
+    FleetSetup setup = setups.get(Math.floorMod(seed, setups.size()));
     Platform platform =
         setup.isHpa()
             ? Platform.KUBERNETES

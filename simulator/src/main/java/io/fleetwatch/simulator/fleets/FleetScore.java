@@ -32,7 +32,8 @@ public record FleetScore(List<Healthy> healthy, List<Faulty> faults) {
    * @param harmless days on which it caused no incident, which are not scored
    * @param missed the seeds of incidents with no page before the repair
    * @param repeated the seed of the incident of each page after its first
-   * @param timesToPage from when users were first short, shortest first; zero if the page came first
+   * @param timesToPage from when users were first short, shortest first; zero if the page came
+   *     first
    */
   public record Faulty(
       PlantedFault fault,

@@ -185,7 +185,9 @@ final class HpaModel implements ScalerModel {
       return Math.max(2 * pool.desired(), 4);
     }
     int atStart = pool.desired();
-    for (int i = changes.size() - 1; i >= 0 && changes.get(i).second() > second - spec.ratePeriod(); i--) {
+    for (int i = changes.size() - 1;
+        i >= 0 && changes.get(i).second() > second - spec.ratePeriod();
+        i--) {
       atStart = changes.get(i).before();
     }
     int limit = spec.ratePeriod() > 15 ? atStart + 2 : Math.max(atStart + 4, 2 * atStart);

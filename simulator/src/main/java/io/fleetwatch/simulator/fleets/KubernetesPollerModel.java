@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.avro.specific.SpecificRecord;
 
-/** The Kubernetes source: a poll at each write of the HPA or its target, and at least every 15 s. */
+/**
+ * The Kubernetes source: a poll at each write of the HPA or its target, and at least every 15 s.
+ */
 final class KubernetesPollerModel implements PollerModel {
   private static final int INTERVAL = 15;
 

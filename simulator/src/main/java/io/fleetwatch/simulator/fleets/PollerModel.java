@@ -11,7 +11,8 @@ interface PollerModel {
   /** Call it for each second in turn, but for those in which the source can't be reached. */
   void poll(int second, Consumer<SpecificRecord> send);
 
-  static MetricPoint point(Signal signal, @Nullable String rule, int from, int period, double value) {
+  static MetricPoint point(
+      Signal signal, @Nullable String rule, int from, int period, double value) {
     return new MetricPoint(signal, FleetDay.time(from), period, value, rule);
   }
 }

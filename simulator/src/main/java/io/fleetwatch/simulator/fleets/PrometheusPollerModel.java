@@ -1,5 +1,8 @@
 package io.fleetwatch.simulator.fleets;
 
+import static io.fleetwatch.simulator.fleets.PrometheusSignalsModel.SCRAPE_TIMEOUT;
+import static io.fleetwatch.simulator.fleets.PrometheusSignalsModel.STEP;
+
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
@@ -9,9 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.avro.specific.SpecificRecord;
-
-import static io.fleetwatch.simulator.fleets.PrometheusSignalsModel.SCRAPE_TIMEOUT;
-import static io.fleetwatch.simulator.fleets.PrometheusSignalsModel.STEP;
 
 /** The Prometheus source: counts as old as their scrape, and no word from the HPA itself. */
 final class PrometheusPollerModel implements PollerModel {

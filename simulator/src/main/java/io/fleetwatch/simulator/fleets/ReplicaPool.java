@@ -31,7 +31,8 @@ final class ReplicaPool {
     this.spell = spell;
     dice = plan.dice("replicas");
     // SageMaker swaps whole fleets, which its counts do not show.
-    deploys = new Spells(dice, plan.platform() == Platform.SAGEMAKER ? 0 : dice.between(0, 3), 1, 1);
+    deploys =
+        new Spells(dice, plan.platform() == Platform.SAGEMAKER ? 0 : dice.between(0, 3), 1, 1);
     desired = plan.max() / 2;
     for (int i = 0; i < desired; i++) {
       replicas.add(new Replica(version, -plan.warmUpSeconds()));
