@@ -1,6 +1,5 @@
 package io.fleetwatch.streams.lag.rules;
 
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
