@@ -66,6 +66,7 @@ final class TokenBatchReader {
     batch.setTexts(texts(in));
     batch.setShifts(in.readPresence() ? in.readBytes() : null);
     batch.setNanLists(in.readPresence() ? indexes(in) : null);
+    batch.setShortLists(in.readPresence() ? indexes(in) : null);
     batch.setEnding(in.readPresence() ? ENDINGS[in.readInt()] : null);
     return batch;
   }

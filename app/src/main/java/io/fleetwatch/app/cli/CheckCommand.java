@@ -2,6 +2,7 @@ package io.fleetwatch.app.cli;
 
 import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.check.CheckReport;
+import io.fleetwatch.app.check.ReplicaEndingTally;
 import io.fleetwatch.app.check.Verdicts;
 import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.config.ConfigFile;
@@ -85,6 +86,7 @@ final class CheckCommand implements Callable<Integer> {
   private final CheckReport report = new CheckReport();
   private final Lease memory = HeapShares.forCommand().lease();
   private final SequenceJudge judge = new SequenceJudge();
+  private final ReplicaEndingTally endings = new ReplicaEndingTally();
   private long complaints;
   private boolean badInput;
 
@@ -105,6 +107,7 @@ final class CheckCommand implements Callable<Integer> {
     if (complaints > MAX_COMPLAINTS) {
       spec.commandLine().getErr().println((complaints - MAX_COMPLAINTS) + " more are not shown.");
     }
+    endings.warnings().stream().map(Terminal::text).forEach(spec.commandLine().getErr()::println);
     if (!json && (report.hasExchanges() || !badInput)) {
       report.printSummary(spec.commandLine().getOut());
     }
@@ -156,7 +159,14 @@ final class CheckCommand implements Callable<Integer> {
         try (Lease findings = memory.part()) {
           Verdicts verdicts = new Verdicts(exchange.id(), judge, findings);
           exchange
-              .read(profiles, Origin.IMPORT, Instant.EPOCH, verdicts::add)
+              .read(
+                  profiles,
+                  Origin.IMPORT,
+                  Instant.EPOCH,
+                  batch -> {
+                    verdicts.add(batch);
+                    endings.add(batch);
+                  })
               .ifPresent(fault -> complain(place + ": the response was not all read: " + fault));
           if (verdicts.isCutShort()) {
             complain(

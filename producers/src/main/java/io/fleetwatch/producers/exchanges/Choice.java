@@ -40,6 +40,7 @@ final class Choice {
   private List<TokenText> texts = new ArrayList<>();
   private final LoopWatch loops = new LoopWatch();
   private @Nullable List<Integer> nanLists;
+  private @Nullable List<Integer> shortLists;
   private @Nullable Ending ending;
   private int firstPosition;
   private int received;
@@ -82,6 +83,12 @@ final class Choice {
   void noteNanList() {
     nanLists = nanLists == null ? new ArrayList<>() : nanLists;
     nanLists.add(packer.size());
+  }
+
+  /** Notes that the next token's list has lost an entry. */
+  void noteShortList() {
+    shortLists = shortLists == null ? new ArrayList<>() : shortLists;
+    shortLists.add(packer.size());
   }
 
   /** {@code best} is the index of the alternative whose text goes with the token's. */
@@ -150,6 +157,8 @@ final class Choice {
     }
     batch.setNanLists(nanLists);
     nanLists = null;
+    batch.setShortLists(shortLists);
+    shortLists = null;
     texts = new ArrayList<>();
     unpackedHeapSize = 0;
     return batch;

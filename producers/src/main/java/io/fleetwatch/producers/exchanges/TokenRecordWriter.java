@@ -140,6 +140,9 @@ final class TokenRecordWriter {
     if (Float.isNaN(token.logprob) && token.listed == 0 && token.offered > 1) {
       choice.noteNanList();
     }
+    if (keyedBySpelling && token.listed < asked && !settings.sampling().getGreedy()) {
+      choice.noteShortList();
+    }
     noteKind(token);
     if (isPlaceholder(token)) {
       token.logprob = Float.NaN;

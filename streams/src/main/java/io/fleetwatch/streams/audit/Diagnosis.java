@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the person on call what an incident's evidence says, and no more than it says. */
@@ -76,7 +77,7 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
         switch (rule.symptom()) {
           case GREEDY ->
               "%,d of %s verified (%s) %s not the best token, though the request was greedy.";
-          case SAMPLING -> "%,d of %s sampled (%s) %s ruled out by the request's own settings.";
+          case SAMPLING -> "%,d of %s checked (%s) %s ruled out by the request's own settings.";
           case DEGENERATE -> "%,d of %s (%s) %s chosen from logprobs that are NaN or all the same.";
         },
         violations(),
@@ -110,7 +111,13 @@ record Diagnosis(LeakRule rule, String deployment, @Nullable String model, LeakI
     evidence.put(
         "resolves_after",
         count(rule.tokensToResolve(incident), "clean token")
-            + (rule.symptom() == Symptom.DEGENERATE ? "" : " under concurrent load"));
+            + switch (rule.symptom()) {
+              case GREEDY -> " under concurrent load";
+              case SAMPLING ->
+                  " under concurrent load, checked for "
+                      + String.join(" or ", new TreeSet<>(found.getKinds().keySet()));
+              case DEGENERATE -> "";
+            });
     return evidence;
   }
 

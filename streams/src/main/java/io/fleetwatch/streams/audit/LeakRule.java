@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** When a model's violations are an incident, when it is critical, and when it is over. */
 record LeakRule(Symptom symptom, TokenAlertSettings settings) {
@@ -60,7 +61,7 @@ record LeakRule(Symptom symptom, TokenAlertSettings settings) {
     Suspect suspect = incident.getSuspects().get(replica);
     if (suspect != null) {
       suspect.setSeen(Math.max(suspect.getSeen(), time));
-      incident.setJudged(incident.getJudged() + judged(delta));
+      incident.setJudged(incident.getJudged() + judged(delta, incident));
     }
     if (found != null) {
       worsen(watch, incident, found, now);
@@ -171,11 +172,7 @@ record LeakRule(Symptom symptom, TokenAlertSettings settings) {
   private long vouching(ReplicaDelta delta, LeakIncident incident) {
     return switch (symptom) {
       case GREEDY -> delta.getCleanUnderLoad();
-      case SAMPLING ->
-          incident.getEvidence().getKinds().keySet().stream()
-              .mapToLong(kind -> delta.getPassedUnderLoad().getOrDefault(kind, 0L))
-              .max()
-              .orElse(0);
+      case SAMPLING -> passedBroken(delta.getPassedUnderLoad(), incident.getEvidence());
       case DEGENERATE -> {
         TokenCounts counts = delta.getCounts();
         yield counts.getClean() + counts.getSampledJudged();
@@ -183,14 +180,28 @@ record LeakRule(Symptom symptom, TokenAlertSettings settings) {
     };
   }
 
-  private long judged(ReplicaDelta delta) {
+  /** Tokens in which the fault could have shown, whether or not it did. */
+  private long judged(ReplicaDelta delta, LeakIncident incident) {
     TokenCounts counts = delta.getCounts();
     LeakEvidence found = symptom.in(delta);
     return switch (symptom) {
       case GREEDY -> VerdictSums.verified(counts);
-      case SAMPLING ->
-          counts.getSampledJudged() + (found == null ? 0 : VerdictSums.sum(found.getKinds()));
+      case SAMPLING -> {
+        long passed = passedBroken(delta.getPassed(), incident.getEvidence());
+        yield found == null
+            ? passed
+            : Math.max(passed, passedBroken(delta.getPassed(), found))
+                + VerdictSums.sum(found.getKinds());
+      }
       case DEGENERATE -> VerdictSums.reported(counts);
     };
+  }
+
+  /** One token can pass several rules, so this takes the rule that saw the most. */
+  private static long passedBroken(Map<String, Long> passed, LeakEvidence broken) {
+    return broken.getKinds().keySet().stream()
+        .mapToLong(kind -> passed.getOrDefault(kind, 0L))
+        .max()
+        .orElse(0);
   }
 }

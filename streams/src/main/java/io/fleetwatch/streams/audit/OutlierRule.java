@@ -2,45 +2,25 @@ package io.fleetwatch.streams.audit;
 
 import static java.util.stream.Collectors.joining;
 
-import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.schemas.state.DeploymentLedger;
 import io.fleetwatch.schemas.state.Feed;
 import io.fleetwatch.schemas.state.PeerWatch;
 import io.fleetwatch.schemas.state.ReplicaDelta;
 import io.fleetwatch.schemas.state.ReplicaEndings;
-import io.fleetwatch.schemas.tokens.Ending;
 import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.streams.alerts.Concern;
+import io.fleetwatch.streams.tokens.PeerComparison;
+import io.fleetwatch.streams.tokens.PeerComparison.Outlier;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
-/**
- * When a replica's choices end badly far more often than its peers' do. A loop, a length limit or
- * an error is lawful in one request, and replicas may get different traffic, so this only warns.
- */
+/** Keeps each replica's recent endings, and warns of those that a {@link PeerComparison} finds. */
 record OutlierRule(TokenAlertSettings settings) {
   private static final int MAX_REPLICAS = 256;
   private static final int MAX_NAMED = 8;
-
-  /** The least by which a share must exceed the peers'. Half of it keeps the alert firing. */
-  private static final double LEAST_EXCESS = 0.25;
-
-  /** The chance that replicas with the same traffic differ so much, by Hoeffding's inequality. */
-  private static final double CHANCE = 1e-9;
-
-  private static final Map<Ending, String> BAD_ENDINGS =
-      new EnumMap<>(
-          Map.of(
-              Ending.LENGTH, "stop at their length limit",
-              Ending.LOOP, "end in a loop",
-              Ending.ERROR, "fail with a 5xx"));
-
-  record Outlier(String replica, Ending ending, double share, double peerShare) {}
 
   void observe(DeploymentLedger deployment, ReplicaDelta delta, long now) {
     String name = delta.getReplica();
@@ -70,46 +50,14 @@ record OutlierRule(TokenAlertSettings settings) {
   /** The replicas that stand out now, in order of name. */
   List<Outlier> review(PeerWatch watch, long now) {
     age(watch, now);
-    Map<String, Long> ofAll = new HashMap<>();
-    Map<String, Map<String, Long>> byModel = new HashMap<>();
-    for (ReplicaEndings replica : watch.getReplicas().values()) {
-      Map<String, Long> recent = recent(replica);
-      VerdictSums.add(ofAll, recent);
-      if (replica.getModel() != null) {
-        VerdictSums.add(byModel.computeIfAbsent(replica.getModel(), m -> new HashMap<>()), recent);
-      }
-    }
-    List<Outlier> outliers = new ArrayList<>();
-    new TreeMap<>(watch.getReplicas())
+    List<PeerComparison.Replica> replicas = new ArrayList<>();
+    watch
+        .getReplicas()
         .forEach(
-            (name, replica) -> {
-              // An error names no model, so a replica that only fails is held against all others.
-              Map<String, Long> group = byModel.getOrDefault(replica.getModel(), ofAll);
-              compare(name, recent(replica), group, watch.getAlert() != null, outliers);
-            });
-    return outliers;
-  }
-
-  private static void compare(
-      String name,
-      Map<String, Long> own,
-      Map<String, Long> group,
-      boolean firing,
-      List<Outlier> to) {
-    double choices = (double) VerdictSums.sum(own);
-    double peerChoices = VerdictSums.sum(group) - choices;
-    if (peerChoices == 0) {
-      return;
-    }
-    double noise = Math.sqrt(-Math.log(CHANCE) * (1 / choices + 1 / peerChoices) / 2);
-    for (Ending ending : BAD_ENDINGS.keySet()) {
-      long count = own.getOrDefault(Records.word(ending), 0L);
-      double share = count / choices;
-      double peerShare = (group.getOrDefault(Records.word(ending), 0L) - count) / peerChoices;
-      if (share - peerShare >= Math.max(noise, LEAST_EXCESS) / (firing ? 2 : 1)) {
-        to.add(new Outlier(name, ending, share, peerShare));
-      }
-    }
+            (name, endings) ->
+                replicas.add(
+                    new PeerComparison.Replica(name, endings.getModel(), recent(endings))));
+    return PeerComparison.outliers(replicas, watch.getAlert() != null);
   }
 
   static Concern concern(List<Outlier> outliers, String deployment) {
@@ -119,19 +67,10 @@ record OutlierRule(TokenAlertSettings settings) {
         Severity.WARNING,
         "Replies of %s end badly more often on %s than on other replicas"
             .formatted(deployment, replicas),
-        named.stream().map(OutlierRule::describe).collect(joining(" ")),
+        named.stream().map(Outlier::describe).collect(joining(" ")),
         Map.of("replicas", replicas + (outliers.size() > MAX_NAMED ? ", and more" : "")),
         "Read a few of the replica's replies and its log. If it gets the same traffic as the"
             + " others, take it out of service and restart it.");
-  }
-
-  private static String describe(Outlier outlier) {
-    return "On %s, %s of replies %s, against %s on the others."
-        .formatted(
-            outlier.replica,
-            AlertText.percent(outlier.share),
-            BAD_ENDINGS.get(outlier.ending),
-            AlertText.percent(outlier.peerShare));
   }
 
   private void age(PeerWatch watch, long now) {

@@ -14,6 +14,7 @@ import io.fleetwatch.schemas.state.ReplicaDelta;
 import io.fleetwatch.schemas.state.SourceWatch;
 import io.fleetwatch.streams.alerts.AlertIdentity;
 import io.fleetwatch.streams.alerts.Concern;
+import io.fleetwatch.streams.tokens.PeerComparison.Outlier;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -98,7 +99,7 @@ final class TokenAlerts {
   }
 
   private boolean review(String deployment, PeerWatch watch, long now) {
-    List<OutlierRule.Outlier> found = outliers.review(watch, now);
+    List<Outlier> found = outliers.review(watch, now);
     Alert before = watch.getAlert();
     watch.setAlert(
         advance(

@@ -37,6 +37,7 @@ final class WindowAccumulator {
     delta.setReplica(key.replica);
     delta.setFeed(key.feed);
     delta.setCounts(VerdictSums.none());
+    delta.setPassed(new HashMap<>());
     delta.setPassedUnderLoad(new HashMap<>());
     delta.setLateNeighbours(new ArrayList<>());
     delta.setEndings(new HashMap<>());
@@ -67,6 +68,9 @@ final class WindowAccumulator {
 
   /** Notes what a live record says for an alert, for its resolution, or against its diagnosis. */
   void witness(TokenBatch batch, Judgement judgement, Testimony testimony, int sightingsKept) {
+    if (!judgement.passed().isEmpty()) {
+      VerdictSums.add(delta.getPassed(), judgement.passed());
+    }
     if (testimony.underLoad()) {
       delta.setCleanUnderLoad(delta.getCleanUnderLoad() + judgement.clean());
       if (!judgement.passed().isEmpty()) {

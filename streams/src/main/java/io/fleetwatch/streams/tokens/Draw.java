@@ -3,11 +3,14 @@ package io.fleetwatch.streams.tokens;
 import static io.fleetwatch.schemas.tokens.TokenColumns.FLOOR;
 import static io.fleetwatch.schemas.tokens.TokenShifts.RULED_OUT;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
 import io.fleetwatch.schemas.tokens.TokenShifts;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,10 +23,12 @@ final class Draw {
 
   final TokenColumns token;
   private final @Nullable TokenShifts shifts;
+  private final List<Integer> shortLists;
 
   Draw(TokenBatch batch) {
     token = TokenColumns.of(batch);
     shifts = TokenShifts.of(batch);
+    shortLists = requireNonNullElse(batch.getShortLists(), List.of());
   }
 
   boolean isShifted() {
@@ -53,12 +58,13 @@ final class Draw {
 
   /**
    * The most that the emitted token can have scored. A token at the floor has no value of its own:
-   * it is only known to be no better than the last one listed.
+   * it is only known to be no better than the last listed one that has.
    */
   double emittedAtMost() {
-    float emitted = token.logprob();
-    double value =
-        emitted <= FLOOR && token.listed() > 0 ? token.alternative(token.listed() - 1) : emitted;
+    double value = token.logprob();
+    for (int rank = token.listed() - 1; value <= FLOOR && rank >= 0; rank--) {
+      value = token.alternative(rank);
+    }
     return shifts == null ? value : value + shifts.most();
   }
 
@@ -129,13 +135,17 @@ final class Draw {
    * ratios, so it need not be known.
    *
    * <p>The candidates must not depend on the draw. So they are the tokens with an exact score whose
-   * value is above the last one listed, which may be there only for having been emitted.
+   * value is above the last one listed, which may be there only for having been emitted. Where two
+   * tokens share a place in the list, the draw decides which of them shows, so such a list has no
+   * candidates.
    *
    * @return false if the emitted token is not among them, and so says nothing
    */
   boolean heatRatios(double temperature, double[] ratios) {
     double edge = token.alternative(token.listed() - 1) + TokenColumns.TIE;
-    if (!(token.logprob() > edge) || (shifts != null && shifts.least() != shifts.most())) {
+    if (!(token.logprob() > edge)
+        || (shifts != null && shifts.least() != shifts.most())
+        || Collections.binarySearch(shortLists, token.index()) >= 0) {
       return false;
     }
     double emitted = emittedAtMost();

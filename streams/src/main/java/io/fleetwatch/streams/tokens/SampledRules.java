@@ -61,6 +61,7 @@ final class SampledRules {
   private int compared;
   private int reachedTopK;
   private int gauged;
+  private int withRival;
   private boolean replicaRunsHot;
 
   SampledRules(TokenBatch batch, Draw draw, Streaks streaks, @Nullable HeatEvidence replica) {
@@ -94,7 +95,7 @@ final class SampledRules {
             && !streaks.truncated;
     checksRatio = checksGap && (plain || shifted) && !sampling.getChosenLists();
     checksTopK = ordered && topK > 0;
-    checksTopP = checksGap && raw && plain && topP < 1 && temperature <= 1;
+    checksTopP = checksGap && raw && plain && topP + MARGIN < 1 && temperature <= 1;
     checksMinP = checksGap && raw && minP > MARGIN;
     widestLawfulGap = checksMinP ? -Math.log(minP - MARGIN) * truncatedAt + GAP_MARGIN : 0;
     boolean allKnown =
@@ -132,7 +133,6 @@ final class SampledRules {
         !Float.isNaN(token.logprob())
             && !token.blind()
             && draw.bestRivalAtLeast() > Double.NEGATIVE_INFINITY;
-    // Blind draws go into the sums too: they are mostly best ones, so the rest would look hot.
     boolean hot = checksRatio && token.listed() > 0 && runsHot();
     ViolationKind broken = comparable ? compare(hot) : null;
     // Only a token above one half is known to continue a run of best tokens.
@@ -209,7 +209,9 @@ final class SampledRules {
     compared += comparable ? 1 : 0;
     reachedTopK += reachesTopK ? 1 : 0;
     gauged += gauges ? 1 : 0;
-    boolean others = comparable && (checksTopP || checksMinP || collapse != null);
+    boolean seesRival = comparable && collapse != null && token.listed() > 1;
+    withRival += seesRival ? 1 : 0;
+    boolean others = seesRival || (comparable && (checksTopP || checksMinP));
     judged += masked || reachesTopK || gauges || others ? 1 : 0;
   }
 
@@ -225,7 +227,7 @@ final class SampledRules {
     put(passed, Records.word(ViolationKind.TOP_K), reachedTopK);
     put(passed, Records.word(ViolationKind.TOP_P), checksTopP ? compared : 0);
     put(passed, Records.word(ViolationKind.MIN_P), checksMinP ? compared : 0);
-    put(passed, Records.word(ViolationKind.COLLAPSED), collapse != null ? compared : 0);
+    put(passed, Records.word(ViolationKind.COLLAPSED), withRival);
     put(passed, Records.word(ViolationKind.HOT), gauged);
     put(passed, Judgement.HOT_REPLICA, replica != null && checksRatio ? gauged : 0);
     return passed;

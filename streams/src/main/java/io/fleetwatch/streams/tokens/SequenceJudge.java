@@ -4,6 +4,7 @@ import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SequenceJudge {
   private static final int MAX_CHOICES = 20_000;
+  private static final int MAX_SUMMED = 20_000;
   private static final int MAX_REPLICAS = 5000;
 
   private record ChoiceKey(String deployment, String exchange, int index) {}
@@ -24,6 +26,9 @@ public final class SequenceJudge {
 
   private final Map<ChoiceKey, Streaks> sampled = new LinkedHashMap<>();
   private final Map<ReplicaKey, HeatEvidence> replicas = new LinkedHashMap<>(16, 0.75f, true);
+
+  /** Hashes of the records in the replicas' sums. Two that collide only cost some evidence. */
+  private final Map<Integer, Boolean> summed = new LinkedHashMap<>();
 
   /** Judges a record whose columns have no {@link TokenColumns#fault}. */
   public Judgement judge(TokenBatch batch) {
@@ -43,11 +48,24 @@ public final class SequenceJudge {
     return judgement;
   }
 
-  /** Requests with one seed repeat each other's luck, which a sum would take for a bias. */
+  /**
+   * Requests with one seed repeat each other's luck, and so does an exchange that is read twice. A
+   * sum would take that for a bias.
+   */
   private @Nullable HeatEvidence replica(TokenBatch batch) {
-    if (!batch.getSampling().getFreshDraws()) {
+    if (!batch.getSampling().getFreshDraws()
+        || TokenColumns.size(batch) == 0
+        || summed.put(
+                Objects.hash(
+                    batch.getFirstPosition(),
+                    batch.getChoice(),
+                    batch.getDeployment(),
+                    batch.getExchangeId()),
+                true)
+            != null) {
       return null;
     }
+    trim(summed, MAX_SUMMED);
     ReplicaKey key = new ReplicaKey(batch.getDeployment(), batch.getModel(), batch.getReplica());
     HeatEvidence heat = replicas.computeIfAbsent(key, unused -> new HeatEvidence());
     trim(replicas, MAX_REPLICAS);

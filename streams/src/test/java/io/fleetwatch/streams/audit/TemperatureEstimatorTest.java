@@ -9,6 +9,7 @@ import io.fleetwatch.streams.audit.TemperatureEstimator.Estimate;
 import io.fleetwatch.streams.audit.TemperatureEstimator.Penalty;
 import io.fleetwatch.streams.audit.TemperatureEstimator.Temperature;
 import io.fleetwatch.streams.audit.TemperatureEstimator.Unknown;
+import java.util.concurrent.atomic.AtomicInteger;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -54,6 +55,22 @@ class TemperatureEstimatorTest {
     } else {
       assertThat(estimator.estimate()).isEqualTo(new Unknown());
     }
+  }
+
+  @Property(tries = 20, seed = "7")
+  void isNotDraggedDownByHealthyStretchesInsideARequest(@ForAll long seed) {
+    Leaks leaks = new Leaks(seed, true);
+    TemperatureEstimator estimator = new TemperatureEstimator();
+    Leaks.Sampler hot = leaks.temperature(1);
+    AtomicInteger position = new AtomicInteger();
+
+    feed(
+        estimator,
+        leaks,
+        60,
+        logprobs -> position.getAndIncrement() / 20 % 2 == 0 ? hot.choose(logprobs) : 0);
+
+    assertNear(estimator.estimate(), 1);
   }
 
   @Property(tries = 15, seed = "3")

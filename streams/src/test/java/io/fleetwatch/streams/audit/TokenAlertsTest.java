@@ -1,7 +1,9 @@
 package io.fleetwatch.streams.audit;
 
 import static io.fleetwatch.schemas.alerts.AlertKind.AUDIT_COVERAGE_LOW;
+import static io.fleetwatch.schemas.alerts.AlertKind.DEGENERATE_OUTPUT;
 import static io.fleetwatch.schemas.alerts.AlertKind.GREEDY_VIOLATIONS;
+import static io.fleetwatch.schemas.alerts.AlertKind.REPLICA_OUTLIER;
 import static io.fleetwatch.schemas.alerts.AlertKind.SAMPLING_VIOLATIONS;
 import static io.fleetwatch.schemas.alerts.AlertKind.SOURCE_QUIET;
 import static io.fleetwatch.schemas.alerts.AlertState.FIRING;
@@ -14,11 +16,16 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
+import io.fleetwatch.schemas.tokens.Ending;
 import io.fleetwatch.schemas.tokens.Origin;
+import io.fleetwatch.schemas.tokens.SamplerOrder;
 import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.schemas.tokens.TokenColumns;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
@@ -150,6 +157,87 @@ class TokenAlertsTest {
     repeat(50, () -> audit.sampled("a", 250, 0));
 
     assertThat(audit.alert(SAMPLING_VIOLATIONS).getState()).isEqualTo(RESOLVED);
+  }
+
+  @Test
+  void tokensThatTheBrokenRuleDidNotApplyToNeitherDiluteNorResolveASamplingAlert() {
+    Supplier<TokenBatch> withoutTopK =
+        () ->
+            with(
+                audit.sampled("a", 250, 0),
+                b -> {
+                  b.getSampling().setTopK(null);
+                  b.getSampling().setMinP(0.1);
+                });
+    repeat(2, () -> audit.sampled("a", 9, 1));
+    repeat(5, withoutTopK);
+    audit.pass(ofMinutes(2));
+
+    repeat(50, withoutTopK);
+
+    assertThat(audit.alert(SAMPLING_VIOLATIONS).getState()).isEqualTo(FIRING);
+    assertThat(audit.alert(SAMPLING_VIOLATIONS).getEvidence())
+        .containsEntry("violation_rate", "10%")
+        .containsEntry(
+            "resolves_after", "10,000 clean tokens under concurrent load, checked for top_k");
+  }
+
+  @Test
+  void aReplicaThatRunsHotPagesThoughNoTokenIsAViolation() {
+    Leaks leaks = new Leaks(1, true);
+    repeat(
+        120,
+        () ->
+            with(
+                leaks.fill(audit.sampled("a", 0, 0), 60, leaks.temperature(1)),
+                b -> {
+                  b.getSampling().setTopK(null);
+                  b.getSampling().setTemperature(0.7);
+                  b.getSampling().setOrder(SamplerOrder.TEMPERATURE_FIRST);
+                  b.getSampling().setFreshDraws(true);
+                }));
+
+    assertThat(audit.all(Topics.VIOLATIONS)).isEmpty();
+    assertThat(audit.alert(SAMPLING_VIOLATIONS).getSeverity()).isEqualTo(CRITICAL);
+    assertThat(audit.alert(SAMPLING_VIOLATIONS).getEvidence().get("kinds"))
+        .startsWith("hot_replica");
+  }
+
+  @Test
+  void degenerateOutputAcrossRecordsPagesAtOnceWithoutDeclaredDefaults() {
+    for (int position = 0; position < 4; position++) {
+      assertThat(audit.alerts(DEGENERATE_OUTPUT)).isEmpty();
+      TokenBatch batch = audit.greedy("a", 0, 0);
+      TokenColumns.Packer token = new TokenColumns.Packer();
+      token.add(Float.NaN);
+      token.packInto(batch);
+      batch.setNanLists(List.of(0));
+      batch.setExchangeId("nan");
+      batch.setFirstPosition(position);
+      batch.setLast(false);
+      batch.setDefaultsDeclared(false);
+      audit.send(batch);
+    }
+    assertThat(audit.alert(DEGENERATE_OUTPUT).getSeverity()).isEqualTo(CRITICAL);
+    assertThat(audit.alerts(GREEDY_VIOLATIONS)).isEmpty();
+
+    audit.pass(ofMinutes(2));
+    repeat(50, () -> audit.greedy("a", 250, 0));
+
+    assertThat(audit.alert(DEGENERATE_OUTPUT).getState()).isEqualTo(RESOLVED);
+  }
+
+  @Test
+  void aReplicaThatLoopsUnlikeItsPeerWarnsUntilItIsGone() {
+    repeat(30, () -> with(audit.greedy("a", 1, 0), b -> b.setEnding(Ending.LOOP)));
+    assertThat(audit.alerts(REPLICA_OUTLIER)).as("with no peer").isEmpty();
+
+    repeat(30, () -> with(audit.greedy("b", 1, 0), b -> b.setEnding(Ending.STOP)));
+    assertThat(audit.alert(REPLICA_OUTLIER).getSeverity()).isEqualTo(WARNING);
+    assertThat(audit.alert(REPLICA_OUTLIER).getEvidence()).containsEntry("replicas", "a");
+
+    audit.pass(ofMinutes(11));
+    assertThat(audit.alert(REPLICA_OUTLIER).getState()).isEqualTo(RESOLVED);
   }
 
   @Test
