@@ -9,6 +9,7 @@ import io.fleetwatch.producers.KafkaSink;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.ExchangeFile;
 import io.fleetwatch.producers.exchanges.UnreadableException;
+import io.fleetwatch.producers.recordings.Doubts;
 import io.fleetwatch.producers.recordings.FleetNames;
 import io.fleetwatch.producers.recordings.Place;
 import io.fleetwatch.producers.recordings.Problem.Severity;
@@ -71,7 +72,8 @@ final class ImportCommand implements Callable<Integer> {
     if (reading.has(Severity.FATAL)) {
       throw new UserError("Nothing was imported.");
     }
-    List<Recording> recordings = limits.applyTo(reading.recordings());
+    List<Recording> recordings =
+        Doubts.of(reading.problems()).addTo(limits.applyTo(reading.recordings()));
     check(recordings, reading.exchangeFiles());
     Config config = installation.config();
     try (KafkaSink sink = installation.cluster(config).sink()) {

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The limits that a study holds every configuration to. Each is null unless it was given. */
+/** The terms on which a study judges every configuration. Each is null unless it was given. */
 final class LimitOptions {
   @Option(
       names = "--max-lag",
@@ -19,7 +19,8 @@ final class LimitOptions {
   @Option(
       names = "--max-breach",
       paramLabel = "PERCENT",
-      description = "A trial with more of its requests slow or failed is infeasible.")
+      description =
+          "A trial with more of its requests slow or failed, or with an unknown share, is infeasible.")
   private @Nullable String maxBreach;
 
   @Option(
@@ -28,6 +29,17 @@ final class LimitOptions {
       description =
           "From 0 to 1: order by (1-W) * breach + W * cost, not by breach first. 0.33 is usual.")
   private @Nullable Double costWeight;
+
+  @Option(
+      names = "--external-scaler",
+      description =
+          "Credit calls to the platform's API to the policy, as Cluster Autoscaler needs.")
+  private boolean externalScaler;
+
+  /** Null leaves it to the fleet's policy. */
+  @Nullable Boolean externalScaler() {
+    return externalScaler ? true : null;
+  }
 
   @Nullable Double maxLagSeconds() {
     if (maxLag != null && (maxLag.isZero() || maxLag.compareTo(Duration.ofDays(1)) > 0)) {
@@ -72,6 +84,9 @@ final class LimitOptions {
     }
     if (costWeight != null) {
       limited.setCostWeight(costWeight());
+    }
+    if (externalScaler) {
+      limited.setExternalScaler(true);
     }
     return limited;
   }

@@ -82,6 +82,7 @@ final class NewRun {
         .put("max_lag_seconds", limits.maxLagSeconds())
         .put("max_breach_percent", limits.maxBreachPercent())
         .put("cost_weight", limits.costWeight())
+        .put("external_scaler", limits.externalScaler())
         .put("start", at == null ? Instant.now().toString() : at);
     client.postRow("runs", row);
     return names;

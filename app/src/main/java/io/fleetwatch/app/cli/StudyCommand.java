@@ -6,15 +6,12 @@ import io.fleetwatch.app.study.StudyResult;
 import io.fleetwatch.app.study.StudyTable;
 import io.fleetwatch.app.text.HtmlPage;
 import io.fleetwatch.app.text.Terminal;
-import io.fleetwatch.producers.recordings.Problem;
+import io.fleetwatch.producers.recordings.Doubts;
 import io.fleetwatch.producers.recordings.Problem.Severity;
 import io.fleetwatch.producers.recordings.Reading;
 import io.fleetwatch.producers.recordings.Recording;
-import io.fleetwatch.schemas.lag.Ranking;
-import io.fleetwatch.schemas.lag.StudyWarning;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -65,8 +62,10 @@ final class StudyCommand implements Callable<Integer> {
       return Exit.BAD_INPUT;
     }
     List<Recording> recordings =
-        limits.applyTo(reading.recordings()).stream().map(r -> r.as("files", r.runs())).toList();
-    StudyResult result = withDoubts(choose(StudyResult.of(recordings)), reading.problems());
+        Doubts.of(reading.problems()).addTo(limits.applyTo(reading.recordings())).stream()
+            .map(r -> r.as("files", r.runs()))
+            .toList();
+    StudyResult result = choose(StudyResult.of(recordings));
     if (recordings.stream()
         .allMatch(recording -> recording.runs().isEmpty() || recording.polls().isEmpty())) {
       throw new UserError(
@@ -98,27 +97,5 @@ final class StudyCommand implements Callable<Integer> {
           "Choose one of the files' studies with --study: " + String.join(", ", names) + ".");
     }
     return all.get(study == null ? 0 : names.indexOf(study));
-  }
-
-  /** The result outlives the terminal's messages, so it carries what was wrong with its input. */
-  private static StudyResult withDoubts(StudyResult result, List<Problem> problems) {
-    List<StudyWarning> warnings = new ArrayList<>(result.ranking().getWarnings());
-    for (Severity severity : List.of(Severity.ERROR, Severity.WARNING)) {
-      List<Problem> found =
-          problems.stream().filter(problem -> problem.severity() == severity).toList();
-      if (!found.isEmpty()) {
-        warnings.add(
-            StudyWarning.newBuilder()
-                .setCode(severity == Severity.ERROR ? "bad-input" : "input-assumed")
-                .setMessage(
-                    found.get(0)
-                        + (found.size() > 1 ? " (and " + (found.size() - 1) + " more)" : ""))
-                .build());
-      }
-    }
-    return new StudyResult(
-        Ranking.newBuilder(result.ranking()).setWarnings(warnings).build(),
-        result.trials(),
-        result.episodes());
   }
 }

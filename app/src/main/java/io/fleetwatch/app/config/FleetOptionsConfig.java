@@ -24,7 +24,8 @@ final class FleetOptionsConfig {
         entry.number("load_threshold", 0, Double.MAX_VALUE).orElse(null),
         entry.string("policy").orElse(null),
         entry.duration("max_availability_lag").orElse(null),
-        entry.number("wake_threshold", 0, Double.MAX_VALUE).orElse(null));
+        entry.number("wake_threshold", 0, Double.MAX_VALUE).orElse(null),
+        entry.flag("external_scaler", false));
   }
 
   private static Optional<Duration> wholeSeconds(Section entry, String key, Duration most) {

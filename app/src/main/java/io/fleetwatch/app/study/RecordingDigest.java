@@ -9,6 +9,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
@@ -34,6 +35,9 @@ final class RecordingDigest {
           "MetricPoint", 4,
           "Activity", 11,
           "AlarmTransition", 3);
+
+  /** Their words name files, and the same files may be imported from another folder. */
+  private static final Set<String> ONLY_PRESENCE_COUNTS = Set.of("bad_input", "input_assumed");
 
   private RecordingDigest() {}
 
@@ -71,7 +75,11 @@ final class RecordingDigest {
     for (Schema.Field field : record.getSchema().getFields()) {
       String member = text(record.get(field.pos()));
       if (field.pos() < always || !member.equals(text(SpecificData.get().getDefaultValue(field)))) {
-        members.add('"' + field.name() + "\": " + member);
+        members.add(
+            '"'
+                + field.name()
+                + "\": "
+                + (ONLY_PRESENCE_COUNTS.contains(field.name()) ? "" : member));
       }
     }
     return members.toString();

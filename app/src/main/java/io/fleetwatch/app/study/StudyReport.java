@@ -104,7 +104,7 @@ public final class StudyReport {
           trial.getFeasible() ? "feasible" : "not feasible",
           trial.getReason());
       timelines.get(i).draw(page, tallest);
-      if (result.hasBucketOnset(trial)) {
+      if (StudyText.hasBucketOnset(trial)) {
         page.add("<p class=\"quiet\">{}</p>\n", StudyText.BUCKET_ONSET);
       }
       page.add(

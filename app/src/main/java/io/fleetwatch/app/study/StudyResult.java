@@ -5,11 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.app.text.RecordJson;
 import io.fleetwatch.producers.recordings.Recording;
 import io.fleetwatch.producers.recordings.Reports;
-import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.streams.lag.Recomputation;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -19,12 +17,9 @@ import java.util.Map;
  * A study's ranking and trials, whether computed from files or read back from the topics.
  *
  * @param trials in any order; they are kept in that of the ranking
- * @param episodes those of the trials, if at hand, since a trial does not say how exact its onset
- *     is
  */
-public record StudyResult(Ranking ranking, List<Trial> trials, List<Episode> episodes) {
+public record StudyResult(Ranking ranking, List<Trial> trials) {
   public StudyResult {
-    episodes = episodes.stream().sorted(Comparator.comparing(Episode::getOnset)).toList();
     Map<String, Integer> order = new HashMap<>();
     ranking.getConfigs().forEach(standing -> order.putIfAbsent(standing.getConfig(), order.size()));
     trials =
@@ -37,27 +32,13 @@ public record StudyResult(Ranking ranking, List<Trial> trials, List<Episode> epi
             .toList();
   }
 
-  public StudyResult(Ranking ranking, List<Trial> trials) {
-    this(ranking, trials, List.of());
-  }
-
   /** Every study in the recordings, by the rules that the topology applies to their import. */
   public static List<StudyResult> of(List<Recording> recordings) {
     Recomputation found =
         Recomputation.of(recordings.stream().flatMap(r -> Reports.of(r).stream()).toList());
     return found.studies().stream()
-        .map(study -> new StudyResult(study.ranking(), study.trials(), found.episodes()))
+        .map(study -> new StudyResult(study.ranking(), study.trials()))
         .toList();
-  }
-
-  /** Whether a trial's onset is the start of a metric bucket, for want of a spike. */
-  boolean hasBucketOnset(Trial trial) {
-    Instant onset = trial.getOnset();
-    if (onset == null) {
-      return false;
-    }
-    return Slices.between(episodes, Episode::getOnset, onset, onset.plusMillis(1)).stream()
-        .anyMatch(e -> e.getFleet().equals(trial.getFleet()) && e.getOnsetBucketSeconds() != null);
   }
 
   /** The ranking's fields, and {@code trials}. */

@@ -32,7 +32,7 @@ final class StudyText {
     Ranking ranking = result.ranking();
     Double breach = ranking.getMaxBreachPercent();
     Double weight = ranking.getCostWeight();
-    return "%s, %s. Limit%s: %s of decision lag%s. Order: feasible first, then %s."
+    return "%s, %s. Limit%s: %s of decision lag%s. Order: feasible first, then %s.%s"
         .formatted(
             counted(ranking.getConfigs().size(), "configuration"),
             counted(result.trials().size(), "trial"),
@@ -41,7 +41,10 @@ final class StudyText {
             breach == null ? "" : ", " + number(breach, 2) + "% breach",
             weight == null
                 ? "worst breach, then cost"
-                : "worst breach and cost, with cost weighing " + number(weight, 2));
+                : "worst breach and cost, with cost weighing " + number(weight, 2),
+            hasUnknownBreach(ranking)
+                ? " Where breach is unknown, the worst decision lag decides."
+                : "");
   }
 
   static String verdict(StudyResult result) {
@@ -49,39 +52,50 @@ final class StudyText {
     String verdict =
         ranking.getConfigs().stream()
             .filter(config -> config.getConfig().equals(ranking.getWinner()))
-            .map(
-                c ->
-                    "Winner: %s (worst breach %s, cost %s)"
-                        .formatted(
-                            c.getConfig(),
-                            c.getBreachPercent() == null
-                                ? "unknown"
-                                : percent(c.getBreachPercent())
-                                    + (isFromBuckets(result, c.getConfig())
-                                        ? " of latency buckets"
-                                        : ""),
-                            c.getCost() == null ? "unknown" : cost(c.getCost())))
+            .map(c -> "Winner: %s (%s)".formatted(c.getConfig(), grounds(c)))
             .findFirst()
             .orElse("No winner: no configuration is feasible");
     return verdict
         + (ranking.getSettled() ? "." : ". Provisional: late events may still change this.");
   }
 
+  private static String grounds(ConfigStanding winner) {
+    if (winner.getBreachPercent() == null) {
+      return "breach unknown, worst decision lag " + seconds(winner.getWorstDecisionLagSeconds());
+    }
+    return "worst breach %s%s, cost %s"
+        .formatted(
+            percent(winner.getBreachPercent()),
+            isFromBuckets(winner.getBreachSource()) ? " of latency buckets" : "",
+            winner.getCost() == null ? "unknown" : cost(winner.getCost()));
+  }
+
+  private static boolean hasUnknownBreach(Ranking ranking) {
+    return ranking.getConfigs().stream().anyMatch(config -> config.getBreachPercent() == null);
+  }
+
   /** An infeasible configuration gets no rank, so that nobody reads it as the runner-up. */
   static Grid configs(StudyResult result) {
+    List<String> headings =
+        new ArrayList<>(
+            List.of(">rank", "<configuration", "<feasible", ">worst breach", "<on mix", ">cost"));
+    if (hasUnknownBreach(result.ranking())) {
+      headings.add(">worst decision");
+    }
     List<List<String>> rows = new ArrayList<>();
     for (ConfigStanding c : result.ranking().getConfigs()) {
-      rows.add(
+      List<String> cells =
           List.of(
               rank(c.getFeasible(), rows),
               c.getConfig(),
               yesNo(c.getFeasible()),
-              breach(c.getBreachPercent(), isFromBuckets(result, c.getConfig())),
+              breach(c.getBreachPercent(), isFromBuckets(c.getBreachSource())),
               orNone(c.getWorstMix()),
-              cost(c.getCost())));
+              cost(c.getCost()),
+              seconds(c.getWorstDecisionLagSeconds()));
+      rows.add(cells.subList(0, headings.size()));
     }
-    return new Grid(
-        List.of(">rank", "<configuration", "<feasible", ">worst breach", "<on mix", ">cost"), rows);
+    return new Grid(headings, rows);
   }
 
   static boolean hasFamilies(Ranking ranking) {
@@ -97,7 +111,7 @@ final class StudyText {
               f.getFamily(),
               yesNo(f.getFeasible()),
               f.getBestConfig(),
-              breach(f.getBreachPercent(), isFromBuckets(result, f.getBestConfig())),
+              breach(f.getBreachPercent(), isFromBuckets(f.getBreachSource())),
               orNone(f.getWorstMix()),
               cost(f.getCost())));
     }
@@ -135,10 +149,10 @@ final class StudyText {
                         yesNo(t.getFeasible()),
                         t.getMix(),
                         Records.word(t.getOutcome()),
-                        lag(decisionLag(t), result.hasBucketOnset(t)),
-                        lag(seconds(t.getAvailabilityLagSeconds()), result.hasBucketOnset(t)),
-                        lag(seconds(t.getPeakLagSeconds()), result.hasBucketOnset(t)),
-                        breach(t.getBreachPercent(), isFromBuckets(t)),
+                        lag(decisionLag(t), hasBucketOnset(t)),
+                        lag(seconds(t.getAvailabilityLagSeconds()), hasBucketOnset(t)),
+                        lag(seconds(t.getPeakLagSeconds()), hasBucketOnset(t)),
+                        breach(t.getBreachPercent(), isFromBuckets(t.getBreachSource())),
                         cost(t.getCost())))
             .toList());
   }
@@ -151,10 +165,10 @@ final class StudyText {
     if (trials.stream().anyMatch(StudyText::isUncertain)) {
       key.add("A range means that only polls show the decision; its upper end is what counts.");
     }
-    if (trials.stream().anyMatch(result::hasBucketOnset)) {
+    if (trials.stream().anyMatch(StudyText::hasBucketOnset)) {
       key.add("~ " + BUCKET_ONSET);
     }
-    if (trials.stream().anyMatch(StudyText::isFromBuckets)) {
+    if (trials.stream().anyMatch(t -> isFromBuckets(t.getBreachSource()))) {
       key.add(BUCKET_BREACH);
     }
     return key;
@@ -216,26 +230,17 @@ final class StudyText {
     return Objects.requireNonNullElse(trial.getUncertaintySeconds(), 0.0);
   }
 
-  private static boolean isFromBuckets(Trial trial) {
-    return "latency-buckets".equals(trial.getBreachSource());
+  /** Whether a trial's onset is the start of a metric bucket, for want of a spike. */
+  static boolean hasBucketOnset(Trial trial) {
+    return trial.getOnsetBucketSeconds() != null;
   }
 
-  /** Whether a configuration's breach, which is its worst trial's, is a share of buckets. */
-  private static boolean isFromBuckets(StudyResult result, String config) {
-    return result.ranking().getConfigs().stream()
-        .filter(c -> c.getConfig().equals(config))
-        .anyMatch(c -> result.trials().stream().anyMatch(t -> isWorstOf(c, t) && isFromBuckets(t)));
+  private static boolean isFromBuckets(@Nullable String breachSource) {
+    return "latency-buckets".equals(breachSource);
   }
 
   static boolean ranksByBuckets(StudyResult result) {
-    return result.ranking().getConfigs().stream()
-        .anyMatch(c -> isFromBuckets(result, c.getConfig()));
-  }
-
-  private static boolean isWorstOf(ConfigStanding config, Trial trial) {
-    return trial.getConfig().equals(config.getConfig())
-        && trial.getMix().equals(config.getWorstMix())
-        && Objects.equals(trial.getBreachPercent(), config.getBreachPercent());
+    return result.ranking().getConfigs().stream().anyMatch(c -> isFromBuckets(c.getBreachSource()));
   }
 
   private static String rank(boolean feasible, List<?> above) {

@@ -9,9 +9,10 @@ import io.fleetwatch.schemas.fleets.ActivityStatus;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.RequestTally;
+import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.Signal;
-import io.fleetwatch.schemas.fleets.Trigger;
 import io.fleetwatch.schemas.lag.Trial;
+import io.fleetwatch.streams.lag.rules.Policy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -33,6 +34,7 @@ final class TrialChart {
 
   private final Trial trial;
   private final Recording recording;
+  private final Policy policy;
   private final Instant origin;
   private final List<CapacityPoll> polls;
   private final Markup svg = new Markup();
@@ -41,6 +43,12 @@ final class TrialChart {
   TrialChart(Trial trial, Recording recording) {
     this.trial = trial;
     this.recording = recording;
+    Run run =
+        recording.runs().stream()
+            .filter(each -> each.getRunId().equals(trial.getRunId()))
+            .findFirst()
+            .orElseThrow();
+    this.policy = new Policy(recording.policyAt(trial.getStart()), run);
     this.origin = Objects.requireNonNullElse(trial.getOnset(), trial.getStart());
     this.polls = during(recording.polls(), Poll::time).stream().map(Poll::counts).toList();
   }
@@ -131,7 +139,7 @@ final class TrialChart {
                 .contains(activity.getStatus());
         svg.add(
             "<circle class=\"{}\" cx=\"{}\" cy=\"{}\" r=\"4\"><title>{}: asked for {}, {}. {}</title></circle>\n",
-            activity.getTrigger() != Trigger.POLICY ? "other" : failed ? "failed" : "policy",
+            !policy.isBehind(activity) ? "other" : failed ? "failed" : "policy",
             x(activity.getTime()),
             y - COUNT_LANE * desired / tallest,
             activity.getTime(),

@@ -43,9 +43,10 @@ class AwkwardFleetsTest {
 
   @Test
   void aRankingTooLargeForARecordIsCutToItsBestConfigurations() {
+    // Each configuration lists the mixes that it missed, so a few runs make a large ranking.
     String name = "構".repeat(241) + "%03d";
     String rows =
-        IntStream.range(0, 500)
+        IntStream.range(0, 64)
             .mapToObj(
                 i ->
                     String.join(
@@ -53,8 +54,8 @@ class AwkwardFleetsTest {
                         name.formatted(i),
                         "wide",
                         "wide",
-                        name.formatted(i % 100),
-                        name.formatted(i / 25),
+                        name.formatted(i),
+                        name.formatted(i),
                         start.plusSeconds(60L * i).toString(),
                         start.plusSeconds(60L * i + 60).toString()))
             .collect(joining("\n", "run_id,resource,study,config,mix,start,end\n", "\n"));
@@ -62,15 +63,14 @@ class AwkwardFleetsTest {
     serve.assertSurvives(
         () -> {
           post("runs", rows);
-          post("capacity", "time,resource,desired,current\n%s,wide,1,1\n".formatted(minute(500)));
+          post("capacity", "time,resource,desired,current\n%s,wide,1,1\n".formatted(minute(64)));
 
           JsonNode ranking =
               awaitItem(
                   "rankings?study=wide",
-                  item ->
-                      Instant.parse(item.path("time").asText()).equals(start.plusSeconds(30_000)));
+                  item -> Instant.parse(item.path("time").asText()).equals(minute(64)));
           assertThat(ranking.path("warnings").findValuesAsText("code")).contains("truncated");
-          assertThat(ranking.path("configs").size()).isBetween(10, 99);
+          assertThat(ranking.path("configs").size()).isBetween(10, 63);
         });
   }
 

@@ -77,6 +77,34 @@ class RoundTripTest {
   }
 
   @Test
+  void aDamagedImportKeepsItsWarningsAndMarksInTheApiAndInItsExport() throws IOException {
+    Path files = Path.of("../testdata/field/studies/breach-unknown");
+    Path damaged = Scratch.folder().resolve("requests.csv");
+    Files.writeString(damaged, "time,resource,total,breached\n1798219400,llm/study-a,many,1\n");
+    Path exported = Scratch.folder();
+
+    Cli imported = Cli.run("import", "--config", pipeline.configFile(), files, damaged);
+    String namespace = imported.out().strip();
+    run("export", "--namespace", namespace, exported);
+
+    JsonNode expected = withoutNamespaces(Cli.run("study", "--json", files, damaged).out());
+    assertThat(imported.code()).isEqualTo(2);
+    assertThat(expected.findValuesAsText("code")).contains("bad-input", "breach-unknown");
+    assertThat(expected.findValuesAsText("onset_bucket_seconds")).containsOnly("15");
+    eventually(() -> assertThat(fromTopics(namespace)).isEqualTo(expected));
+    eventually(
+        () ->
+            assertThat(
+                    pipeline
+                        .get("/api/v1/rankings?namespace=" + namespace)
+                        .json()
+                        .at("/items/0/warnings"))
+                .isEqualTo(expected.get("warnings")));
+    assertThat(study(exported)).isEqualTo(expected);
+    assertThat(run("import", files).out().strip()).isNotEqualTo(namespace);
+  }
+
+  @Test
   void aPostedStudyIsRankedLiveAsItsExportIs() {
     long start = Instant.now().truncatedTo(ChronoUnit.SECONDS).minusSeconds(1500).getEpochSecond();
     StringBuilder polls = new StringBuilder("time,resource,desired,current,policy_max_capacity\n");

@@ -77,6 +77,40 @@ class StudyCommandTest {
     assertThat(Http.parse(study.out()).get("winner").asText()).isEqualTo(winner);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "mixed-bucket-widths, , /trials/0/outcome, decided",
+    "breach-unknown, , /winner, stab0",
+    "breach-unknown, --max-breach=10, /winner, null",
+    "hpa-desired-zero, , /trials/0/decision_lag_seconds, 240",
+    "overridden-scale-in, , /trials/0/decision_lag_seconds, 182",
+    "overridden-scale-in, , /trials/0/availability_lag_seconds, 270",
+    "asg-launches-fail, , /trials/0/outcome, blocked",
+    "external-autoscaler, --external-scaler, /trials/0/decision_lag_seconds, 43",
+    "external-autoscaler, , /warnings/1/code, outside-rise",
+    "running-totals, , /warnings/2/code, running-totals"
+  })
+  void judgesStudiesFromTheField(String name, String flag, String pointer, String expected) {
+    Path files = Path.of("../testdata/field/studies", name);
+
+    Cli study =
+        flag == null ? Cli.run("study", "--json", files) : Cli.run("study", "--json", flag, files);
+
+    assertThat(Http.parse(study.out()).at(pointer).asText().replaceFirst("\\.0$", ""))
+        .as(study.out())
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void theTableSaysThatLagDecidedWhereBreachIsUnknown() {
+    assertThat(Cli.run("study", Path.of("../testdata/field/studies/breach-unknown")).out())
+        .contains(
+            "Winner: stab0 (breach unknown, worst decision lag",
+            "worst decision\n",
+            "breach-unknown: ",
+            " ~");
+  }
+
   @Test
   void theTableShowsBothLagsAndGivesAnInfeasibleConfigurationNoRank() {
     String table = Cli.run("study", STUDIES.resolve("wrong-winner")).out();
@@ -191,7 +225,7 @@ class StudyCommandTest {
         folder.resolve("runs.csv"),
         """
         run_id,resource,family,config,mix,start,end,slo_seconds
-        r,chat,f,c,m,2026-03-10T09:00:00Z,2026-03-10T09:04:00Z,2
+        r,chat,f,c,m,2026-03-10T09:00:00Z,2026-03-10T09:03:30Z,2
         """);
     Files.writeString(
         folder.resolve("capacity.csv"),

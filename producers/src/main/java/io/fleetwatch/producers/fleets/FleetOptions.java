@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param policy the scaling policy to follow where it has several; on Prometheus, only a label
  * @param maxAvailabilityLag how long capacity may fail to arrive; null for the rules' default
  * @param wakeThreshold demand above this must wake a fleet from zero; null for any demand
+ * @param externalScaler whether the policy scales through the platform's API, as a person would
  */
 public record FleetOptions(
     Duration pollInterval,
@@ -26,13 +27,14 @@ public record FleetOptions(
     @Nullable Double loadThreshold,
     @Nullable String policy,
     @Nullable Duration maxAvailabilityLag,
-    @Nullable Double wakeThreshold) {
+    @Nullable Double wakeThreshold,
+    boolean externalScaler) {
 
   /** The given pace, with everything else left to the fleet's policy. */
   public static FleetOptions every(
       Duration pollInterval, Duration metricInterval, Duration metricLateness) {
     return new FleetOptions(
-        pollInterval, metricInterval, metricLateness, null, null, null, null, null, null);
+        pollInterval, metricInterval, metricLateness, null, null, null, null, null, null, false);
   }
 
   public FleetOptions withLimits(@Nullable Duration newMaxDecisionLag, @Nullable Duration newSlo) {
@@ -45,7 +47,8 @@ public record FleetOptions(
         loadThreshold,
         policy,
         maxAvailabilityLag,
-        wakeThreshold);
+        wakeThreshold,
+        externalScaler);
   }
 
   /** The part of a fleet's policy that comes from configuration. */
@@ -54,6 +57,7 @@ public record FleetOptions(
         .setName(policy)
         .setLoadThreshold(loadThreshold)
         .setWakeThreshold(wakeThreshold)
+        .setExternalScaler(externalScaler)
         .setMaxAvailabilityLagSeconds(seconds(maxAvailabilityLag))
         .setSloSeconds(seconds(slo))
         .setMaxDecisionLagSeconds(seconds(maxDecisionLag));

@@ -27,6 +27,9 @@ final class Columns {
   static final Column MAX_LAG = number("max_lag_seconds");
   static final Column MAX_BREACH = number("max_breach_percent");
   static final Column COST_WEIGHT = number("cost_weight");
+  static final Column EXTERNAL_SCALER = text("external_scaler");
+  static final Column BAD_INPUT = text("bad_input");
+  static final Column INPUT_ASSUMED = text("input_assumed");
 
   static final Column DESIRED = number("desired");
   static final Column CURRENT = number("current");
@@ -65,6 +68,7 @@ final class Columns {
   static final Column POLICY_WAKE = number("policy_wake_threshold");
   static final Column POLICY_MAX_AVAILABILITY = number("policy_max_availability_lag_seconds");
   static final Column POLICY_FURTHER_RULES = text("policy_further_rules");
+  static final Column POLICY_EXTERNAL_SCALER = text("policy_external_scaler");
   static final List<Column> POLICY =
       List.of(
           POLICY_NAME,
@@ -84,7 +88,8 @@ final class Columns {
           POLICY_COUNTS_DESIRED,
           POLICY_WAKE,
           POLICY_MAX_AVAILABILITY,
-          POLICY_FURTHER_RULES);
+          POLICY_FURTHER_RULES,
+          POLICY_EXTERNAL_SCALER);
 
   static final Column ACTIVITY_ID = text("ActivityId");
   static final Column START_TIME = time("StartTime");

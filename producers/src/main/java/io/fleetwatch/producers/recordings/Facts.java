@@ -2,14 +2,17 @@ package io.fleetwatch.producers.recordings;
 
 import static io.fleetwatch.producers.recordings.Columns.ACCOUNT;
 import static io.fleetwatch.producers.recordings.Columns.ALARM;
+import static io.fleetwatch.producers.recordings.Columns.BAD_INPUT;
 import static io.fleetwatch.producers.recordings.Columns.BREACHED;
 import static io.fleetwatch.producers.recordings.Columns.CONFIG;
 import static io.fleetwatch.producers.recordings.Columns.COST_WEIGHT;
 import static io.fleetwatch.producers.recordings.Columns.CURRENT;
 import static io.fleetwatch.producers.recordings.Columns.DESIRED;
 import static io.fleetwatch.producers.recordings.Columns.END;
+import static io.fleetwatch.producers.recordings.Columns.EXTERNAL_SCALER;
 import static io.fleetwatch.producers.recordings.Columns.FAMILY;
 import static io.fleetwatch.producers.recordings.Columns.FIRING;
+import static io.fleetwatch.producers.recordings.Columns.INPUT_ASSUMED;
 import static io.fleetwatch.producers.recordings.Columns.LOAD_THRESHOLD;
 import static io.fleetwatch.producers.recordings.Columns.MAX_BREACH;
 import static io.fleetwatch.producers.recordings.Columns.MAX_LAG;
@@ -20,6 +23,7 @@ import static io.fleetwatch.producers.recordings.Columns.POLICY_COOLDOWN;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_COUNTS_DESIRED;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_DATAPOINTS;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_EVALUATION;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_EXTERNAL_SCALER;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_INCLUSIVE;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX_AVAILABILITY;
@@ -113,6 +117,9 @@ final class Facts {
         .setMaxLagSeconds(seconds(row, MAX_LAG))
         .setMaxBreachPercent(row.number(MAX_BREACH, 0, 100))
         .setCostWeight(row.number(COST_WEIGHT, 0, 1))
+        .setExternalScaler(row.prose(EXTERNAL_SCALER) == null ? null : row.flag(EXTERNAL_SCALER))
+        .setBadInput(row.name(BAD_INPUT))
+        .setInputAssumed(row.name(INPUT_ASSUMED))
         .setPolicy(policy(row))
         .build();
   }
@@ -193,6 +200,7 @@ final class Facts {
     policy.setWakeThreshold(row.number(POLICY_WAKE, -MAX_VALUE, MAX_VALUE));
     policy.setMaxAvailabilityLagSeconds(row.number(POLICY_MAX_AVAILABILITY, 0, 1e9));
     policy.setFurtherRules(FurtherRules.read(row));
+    policy.setExternalScaler(row.flag(POLICY_EXTERNAL_SCALER));
     return policy;
   }
 

@@ -3,6 +3,7 @@ package io.fleetwatch.producers.recordings;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.AlarmTransition;
 import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.RequestTally;
 import io.fleetwatch.schemas.fleets.Run;
@@ -10,6 +11,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** All that was recorded of one fleet, each list in order of time. */
 public record Recording(
@@ -36,6 +38,18 @@ public record Recording(
         .flatMap(times -> times)
         .min(Comparator.naturalOrder())
         .orElseGet(this::end);
+  }
+
+  /** The last policy that a poll stated by then, or else the first that any did. */
+  public @Nullable FleetPolicy policyAt(Instant time) {
+    FleetPolicy inForce = null;
+    for (Poll poll : polls) {
+      if (inForce != null && poll.time().isAfter(time)) {
+        break;
+      }
+      inForce = poll.policy() == null ? inForce : poll.policy();
+    }
+    return inForce;
   }
 
   /** The time of the latest fact. */

@@ -2,14 +2,17 @@ package io.fleetwatch.producers.recordings;
 
 import static io.fleetwatch.producers.recordings.Columns.ACCOUNT;
 import static io.fleetwatch.producers.recordings.Columns.ALARM;
+import static io.fleetwatch.producers.recordings.Columns.BAD_INPUT;
 import static io.fleetwatch.producers.recordings.Columns.BREACHED;
 import static io.fleetwatch.producers.recordings.Columns.CONFIG;
 import static io.fleetwatch.producers.recordings.Columns.COST_WEIGHT;
 import static io.fleetwatch.producers.recordings.Columns.CURRENT;
 import static io.fleetwatch.producers.recordings.Columns.DESIRED;
 import static io.fleetwatch.producers.recordings.Columns.END;
+import static io.fleetwatch.producers.recordings.Columns.EXTERNAL_SCALER;
 import static io.fleetwatch.producers.recordings.Columns.FAMILY;
 import static io.fleetwatch.producers.recordings.Columns.FIRING;
+import static io.fleetwatch.producers.recordings.Columns.INPUT_ASSUMED;
 import static io.fleetwatch.producers.recordings.Columns.LOAD_THRESHOLD;
 import static io.fleetwatch.producers.recordings.Columns.MAX_BREACH;
 import static io.fleetwatch.producers.recordings.Columns.MAX_LAG;
@@ -19,6 +22,7 @@ import static io.fleetwatch.producers.recordings.Columns.POLICY_COOLDOWN;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_COUNTS_DESIRED;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_DATAPOINTS;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_EVALUATION;
+import static io.fleetwatch.producers.recordings.Columns.POLICY_EXTERNAL_SCALER;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_FURTHER_RULES;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_INCLUSIVE;
 import static io.fleetwatch.producers.recordings.Columns.POLICY_MAX;
@@ -229,6 +233,9 @@ public final class RecordingWriter {
       put(MAX_LAG, run.getMaxLagSeconds());
       put(MAX_BREACH, run.getMaxBreachPercent());
       put(COST_WEIGHT, run.getCostWeight());
+      put(EXTERNAL_SCALER, run.getExternalScaler());
+      put(BAD_INPUT, run.getBadInput());
+      put(INPUT_ASSUMED, run.getInputAssumed());
       policy(run.getPolicy());
     }
 
@@ -284,6 +291,7 @@ public final class RecordingWriter {
         put(POLICY_WAKE, policy.getWakeThreshold());
         put(POLICY_MAX_AVAILABILITY, policy.getMaxAvailabilityLagSeconds());
         put(POLICY_FURTHER_RULES, FurtherRules.write(policy.getFurtherRules()));
+        put(POLICY_EXTERNAL_SCALER, policy.getExternalScaler() ? true : null);
       }
     }
   }

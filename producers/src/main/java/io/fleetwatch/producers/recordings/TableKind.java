@@ -3,6 +3,7 @@ package io.fleetwatch.producers.recordings;
 import static io.fleetwatch.producers.recordings.Columns.ACCOUNT;
 import static io.fleetwatch.producers.recordings.Columns.ACTIVITY_ID;
 import static io.fleetwatch.producers.recordings.Columns.ALARM;
+import static io.fleetwatch.producers.recordings.Columns.BAD_INPUT;
 import static io.fleetwatch.producers.recordings.Columns.BREACHED;
 import static io.fleetwatch.producers.recordings.Columns.CAUSE;
 import static io.fleetwatch.producers.recordings.Columns.CONFIG;
@@ -11,10 +12,12 @@ import static io.fleetwatch.producers.recordings.Columns.CURRENT;
 import static io.fleetwatch.producers.recordings.Columns.DESCRIPTION;
 import static io.fleetwatch.producers.recordings.Columns.DESIRED;
 import static io.fleetwatch.producers.recordings.Columns.END;
+import static io.fleetwatch.producers.recordings.Columns.EXTERNAL_SCALER;
 import static io.fleetwatch.producers.recordings.Columns.FAMILY;
 import static io.fleetwatch.producers.recordings.Columns.FIRING;
 import static io.fleetwatch.producers.recordings.Columns.GROUP_ARN;
 import static io.fleetwatch.producers.recordings.Columns.GROUP_NAME;
+import static io.fleetwatch.producers.recordings.Columns.INPUT_ASSUMED;
 import static io.fleetwatch.producers.recordings.Columns.LOAD_THRESHOLD;
 import static io.fleetwatch.producers.recordings.Columns.MAX_BREACH;
 import static io.fleetwatch.producers.recordings.Columns.MAX_LAG;
@@ -115,7 +118,10 @@ enum TableKind {
                   SLO,
                   MAX_LAG,
                   MAX_BREACH,
-                  COST_WEIGHT);
+                  COST_WEIGHT,
+                  EXTERNAL_SCALER,
+                  BAD_INPUT,
+                  INPUT_ASSUMED);
           case ACTIVITIES ->
               List.of(RESOURCE, STATUS_MESSAGE, NOT_SCALED, GROUP_NAME, GROUP_ARN, READING);
           case CAPACITY -> POLL_DETAILS;

@@ -144,6 +144,8 @@ public final class ReportCheck {
     text("family", run.getFamily(), LONGEST_NAME);
     text("config", run.getConfig(), LONGEST_NAME);
     text("mix", run.getMix(), LONGEST_NAME);
+    text("bad_input", run.getBadInput(), LONGEST_IDENTIFIER);
+    text("input_assumed", run.getInputAssumed(), LONGEST_IDENTIFIER);
     time("start", run.getStart(), PLANNING);
     time("spike", run.getSpike(), PLANNING);
     time("end", run.getEnd(), PLANNING);

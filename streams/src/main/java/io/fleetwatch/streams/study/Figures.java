@@ -3,6 +3,7 @@ package io.fleetwatch.streams.study;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Collection;
+import java.util.function.Function;
 
 /** How figures and lists read in reasons, warnings and alerts, whatever the locale. */
 public final class Figures {
@@ -26,7 +27,12 @@ public final class Figures {
   }
 
   static String list(Collection<String> names) {
-    String shown = String.join(", ", names.stream().limit(LISTED).toList());
-    return names.size() > LISTED ? shown + " and " + (names.size() - LISTED) + " more" : shown;
+    return list(names, name -> name);
+  }
+
+  /** Only the first few are named, so the time does not depend on how many there are. */
+  static <T> String list(Collection<T> items, Function<T, String> name) {
+    String shown = String.join(", ", items.stream().limit(LISTED).map(name).toList());
+    return items.size() > LISTED ? shown + " and " + (items.size() - LISTED) + " more" : shown;
   }
 }

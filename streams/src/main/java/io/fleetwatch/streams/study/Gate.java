@@ -21,6 +21,9 @@ final class Gate {
     Trial trial = measurement.getTrial();
     double limit = limits.lagLimit();
     Trial.Builder judged = Trial.newBuilder(trial).setLimitSeconds(limit).setFeasible(false);
+    if (measurement.getOnsetBucketSeconds() > 0) {
+      judged.setOnsetBucketSeconds(measurement.getOnsetBucketSeconds());
+    }
     String fault = fault(measurement, limits);
     if (fault != null) {
       return judged.setReason(fault).build();
@@ -80,6 +83,10 @@ final class Gate {
     }
     Double breach = trial.getBreachPercent();
     Double maxBreach = limits.maxBreachPercent();
+    if (breach == null && maxBreach != null) {
+      return "its breach is unknown, so it can't be shown to be within %s; add the load test's results"
+          .formatted(percent(maxBreach));
+    }
     if (breach != null && maxBreach != null && breach > maxBreach) {
       return "breached %s, over the limit of %s".formatted(percent(breach), percent(maxBreach));
     }

@@ -1,10 +1,7 @@
 package io.fleetwatch.streams.study;
 
 import static java.util.Comparator.comparing;
-import static java.util.Comparator.naturalOrder;
-import static java.util.Comparator.nullsLast;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
+import static java.util.Objects.requireNonNull;
 
 import io.fleetwatch.schemas.lag.ConfigStanding;
 import io.fleetwatch.schemas.lag.FamilyStanding;
@@ -12,145 +9,138 @@ import io.fleetwatch.schemas.lag.Trial;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Orders a study's configurations and families, best first. */
 final class Standings {
-  private static final int REASONS_LISTED = 5;
-
-  /** Sums that differ beyond this many decimals differ only by the order of their terms. */
+  /** Figures that differ beyond this many decimals differ only by the rounding of their terms. */
   private static final int EXACT_DECIMALS = 9;
 
-  private final Set<String> mixes = new TreeSet<>();
-  private final Map<String, Set<String>> missingMixes = new TreeMap<>();
-  private final List<ConfigStanding> configs = new ArrayList<>();
+  private static final double EXACT_SCALE = Math.pow(10, EXACT_DECIMALS);
+  private static final double UNKNOWN = Double.POSITIVE_INFINITY;
 
-  Standings(List<Trial> trials, @Nullable Double costWeight) {
-    trials.forEach(trial -> mixes.add(trial.getMix()));
-    grouped(trials, Trial::getConfig).values().forEach(own -> configs.add(standing(own)));
+  /**
+   * The study as it stands.
+   *
+   * @param missingMixes the mixes that each configuration did not run, for those that missed any
+   */
+  record Order(
+      List<ConfigStanding> configs,
+      List<FamilyStanding> families,
+      SortedMap<String, List<String>> missingMixes) {}
+
+  /**
+   * A standing, with the figures that place it. Lower is better, and unknown is last.
+   *
+   * @param tieBreak the cost; or the worst decision lag where breach is unknown, since the cheaper
+   *     configuration may then be the one that did less
+   */
+  private record Entry(
+      ConfigStanding config, FamilyStanding asFamily, double breach, double tieBreak) {
+    static Entry of(ConfigStanding config) {
+      Double breach = config.getBreachPercent();
+      Double tieBreak = breach == null ? config.getWorstDecisionLagSeconds() : config.getCost();
+      return new Entry(
+          config, familyOf(config), rounded(breach, 1), rounded(tieBreak, EXACT_DECIMALS));
+    }
+
+    boolean isWeighed() {
+      return config.getFeasible() && breach != UNKNOWN && tieBreak != UNKNOWN;
+    }
+
+    double score(@Nullable Double weight, double dearest) {
+      if (weight == null || !isWeighed()) {
+        return UNKNOWN;
+      }
+      double relativeCost = dearest > 0 ? tieBreak / dearest : 0;
+      double score =
+          (1 - weight) * requireNonNull(config.getBreachPercent()) / 100 + weight * relativeCost;
+      return Math.rint(score * EXACT_SCALE);
+    }
+  }
+
+  private final Map<String, ConfigTrials> configs = new HashMap<>();
+  private final Map<String, Integer> trialsByMix = new TreeMap<>();
+  private final SortedMap<String, List<String>> missingMixes = new TreeMap<>();
+
+  /** Kept in the last order, which takes one pass to sort again. */
+  private final List<Entry> entries = new ArrayList<>();
+
+  private final Set<String> changed = new HashSet<>();
+
+  /** The mixes that the entries were held to. */
+  private Set<String> mixes = Set.of();
+
+  void count(JudgedTrial judged, int change) {
+    Trial trial = judged.trial();
+    configs.computeIfAbsent(trial.getConfig(), name -> new ConfigTrials()).count(judged, change);
+    trialsByMix.merge(trial.getMix(), change, (a, b) -> a + b == 0 ? null : a + b);
+    changed.add(trial.getConfig());
+  }
+
+  Order order(@Nullable Double costWeight) {
+    renewEntries();
+    // Cost is scaled by the weighed configurations alone, so no other can reorder them.
     double dearest =
-        configs.stream()
-            .filter(config -> config.getFeasible() && config.getCost() != null)
-            .mapToDouble(ConfigStanding::getCost)
-            .max()
-            .orElse(0);
-    configs.sort(
-        comparing((ConfigStanding config) -> !config.getFeasible())
-            .thenComparing(ascending(config -> score(config, costWeight, dearest), EXACT_DECIMALS))
-            .thenComparing(ascending(ConfigStanding::getBreachPercent, 1))
-            .thenComparing(ascending(ConfigStanding::getCost, EXACT_DECIMALS))
-            .thenComparing(ConfigStanding::getConfig));
+        entries.stream().filter(Entry::isWeighed).mapToDouble(Entry::tieBreak).max().orElse(0);
+    entries.sort(
+        comparing((Entry entry) -> !entry.config().getFeasible())
+            .thenComparingDouble(entry -> entry.score(costWeight, dearest))
+            .thenComparingDouble(Entry::breach)
+            .thenComparingDouble(Entry::tieBreak)
+            .thenComparing(entry -> entry.config().getConfig()));
+    Set<String> placed = new HashSet<>();
+    return new Order(
+        entries.stream().map(Entry::config).toList(),
+        entries.stream().map(Entry::asFamily).filter(f -> placed.add(f.getFamily())).toList(),
+        missingMixes);
   }
 
-  List<ConfigStanding> configs() {
-    return List.copyOf(configs);
-  }
-
-  List<FamilyStanding> families() {
-    Map<String, FamilyStanding> families = new LinkedHashMap<>();
-    for (ConfigStanding config : configs) {
-      families.putIfAbsent(
-          config.getFamily(),
-          FamilyStanding.newBuilder()
-              .setFamily(config.getFamily())
-              .setBestConfig(config.getConfig())
-              .setFeasible(config.getFeasible())
-              .setWorstMix(config.getWorstMix())
-              .setBreachPercent(config.getBreachPercent())
-              .setCost(config.getCost())
-              .build());
+  private void renewEntries() {
+    if (!mixes.equals(trialsByMix.keySet())) {
+      mixes = new TreeSet<>(trialsByMix.keySet());
+      changed.addAll(configs.keySet());
     }
-    return List.copyOf(families.values());
-  }
-
-  /** The mixes that each configuration did not run, for those that missed any. */
-  Map<String, Set<String>> missingMixes() {
-    return missingMixes;
-  }
-
-  static Map<String, List<Trial>> grouped(List<Trial> trials, Function<Trial, String> by) {
-    return trials.stream().collect(groupingBy(by, TreeMap::new, toList()));
-  }
-
-  private ConfigStanding standing(List<Trial> own) {
-    String name = own.get(0).getConfig();
-    Map<String, List<Trial>> byMix = grouped(own, Trial::getMix);
-    List<String> reasons = new ArrayList<>();
-    List<Trial> failed = own.stream().filter(trial -> !trial.getFeasible()).toList();
-    failed.stream()
-        .limit(REASONS_LISTED)
-        .forEach(trial -> reasons.add(trial.getRunId() + ": " + trial.getReason()));
-    if (failed.size() > REASONS_LISTED) {
-      reasons.add(failed.size() - REASONS_LISTED + " more of its trials are infeasible");
+    entries.removeIf(entry -> changed.contains(entry.config().getConfig()));
+    for (String name : changed) {
+      ConfigTrials own = requireNonNull(configs.get(name));
+      missingMixes.remove(name);
+      if (own.isEmpty()) {
+        configs.remove(name);
+        continue;
+      }
+      List<String> missing = own.missing(mixes);
+      if (!missing.isEmpty()) {
+        missingMixes.put(name, missing);
+      }
+      entries.add(Entry.of(own.standing(missing)));
     }
-    Set<String> missing = new TreeSet<>(mixes);
-    missing.removeAll(byMix.keySet());
-    if (!missing.isEmpty()) {
-      missingMixes.put(name, missing);
-      reasons.add("has no trial on mix " + Figures.list(missing));
-    }
-    Trial worst = worst(own);
-    return ConfigStanding.newBuilder()
-        .setConfig(name)
-        .setFamily(own.get(0).getFamily())
-        .setFeasible(reasons.isEmpty())
-        .setWorstMix(worst == null ? null : worst.getMix())
-        .setBreachPercent(worst == null ? null : worst.getBreachPercent())
-        .setCost(cost(byMix))
-        .setReasons(reasons)
+    changed.clear();
+  }
+
+  private static FamilyStanding familyOf(ConfigStanding best) {
+    return FamilyStanding.newBuilder()
+        .setFamily(best.getFamily())
+        .setBestConfig(best.getConfig())
+        .setFeasible(best.getFeasible())
+        .setWorstMix(best.getWorstMix())
+        .setBreachPercent(best.getBreachPercent())
+        .setBreachSource(best.getBreachSource())
+        .setCost(best.getCost())
         .build();
   }
 
-  /** Null if any breach is unknown, since that trial might be the worst. */
-  private static @Nullable Trial worst(List<Trial> own) {
-    return own.stream().anyMatch(trial -> trial.getBreachPercent() == null)
-        ? null
-        : own.stream().max(comparing(Trial::getBreachPercent)).orElseThrow();
-  }
-
-  private static @Nullable Double cost(Map<String, List<Trial>> byMix) {
-    double sum = 0;
-    for (List<Trial> repeats : byMix.values()) {
-      if (repeats.stream().anyMatch(trial -> trial.getCost() == null)) {
-        return null;
-      }
-      sum += repeats.stream().mapToDouble(Trial::getCost).average().orElseThrow();
-    }
-    return sum;
-  }
-
-  /** Cost is scaled by feasible configurations alone, so an infeasible one reorders nothing. */
-  private static @Nullable Double score(
-      ConfigStanding config, @Nullable Double weight, double dearest) {
-    if (weight == null
-        || !config.getFeasible()
-        || config.getBreachPercent() == null
-        || config.getCost() == null) {
-      return null;
-    }
-    double relativeCost = dearest > 0 ? config.getCost() / dearest : 0;
-    return (1 - weight) * config.getBreachPercent() / 100 + weight * relativeCost;
-  }
-
-  /** Lower first, to so many decimals, and unknown last. */
-  private static Comparator<ConfigStanding> ascending(
-      Function<ConfigStanding, @Nullable Double> figure, int decimals) {
-    Comparator<BigDecimal> order = nullsLast(naturalOrder());
-    return (a, b) ->
-        order.compare(rounded(figure.apply(a), decimals), rounded(figure.apply(b), decimals));
-  }
-
-  private static @Nullable BigDecimal rounded(@Nullable Double value, int decimals) {
+  private static double rounded(@Nullable Double value, int decimals) {
     return value == null
-        ? null
-        : BigDecimal.valueOf(value).setScale(decimals, RoundingMode.HALF_UP);
+        ? UNKNOWN
+        : BigDecimal.valueOf(value).setScale(decimals, RoundingMode.HALF_UP).doubleValue();
   }
 }

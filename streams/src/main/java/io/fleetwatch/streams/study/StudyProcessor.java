@@ -1,11 +1,10 @@
 package io.fleetwatch.streams.study;
 
-import static java.util.Objects.requireNonNull;
-
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
+import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.schemas.state.StudyEntry;
 import io.fleetwatch.schemas.state.TrialChange;
@@ -17,15 +16,16 @@ import io.fleetwatch.streams.plumbing.Outlet;
 import io.fleetwatch.streams.plumbing.RuleFailure;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -45,6 +45,7 @@ public final class StudyProcessor implements Processor<String, TrialChange, Stri
   private ProcessorContext<String, Outlet.Item> context;
   private KeyValueStore<String, StudyEntry> store;
   private Outlet outlet;
+  private StudyCache cache;
 
   @SuppressWarnings("NullAway.Init")
   public StudyProcessor(Duration retention) {
@@ -56,68 +57,97 @@ public final class StudyProcessor implements Processor<String, TrialChange, Stri
     this.context = context;
     store = context.getStateStore(STORE);
     outlet = new Outlet(context);
+    // A task that is revived after an abort has lost the writes that its old cache remembers.
+    cache = new StudyCache();
     Duration sweep = Collections.min(List.of(retention.dividedBy(4).plusMillis(1), LONGEST_SWEEP));
     context.schedule(sweep, PunctuationType.WALL_CLOCK_TIME, this::expire);
   }
 
   @Override
   public void process(Record<String, TrialChange> record) {
-    String prefix = record.key() + "|";
-    Map<String, StudyEntry> entries = new TreeMap<>();
-    try (KeyValueIterator<String, StudyEntry> all =
-        store.prefixScan(prefix, new StringSerializer())) {
-      all.forEachRemaining(entry -> entries.put(entry.key, entry.value));
+    String key = record.key() + "|" + record.value().getKey();
+    StudyEntry old = store.get(key);
+    StudyEntry fresh = apply(key, old, record.value());
+    if (old == null && fresh == null) {
+      return;
     }
-    List<StudyEntry> before = List.copyOf(entries.values());
+    StudyCache.Ranked known = cache.take(record.key());
+    IncrementalStudy study =
+        known == null ? new IncrementalStudy(StudyLimits.UNSET) : known.study();
+    Map<String, StudyEntry> news =
+        known == null ? entriesOf(record.key()) : fresh == null ? Map.of() : Map.of(key, fresh);
+    // A study that is set aside is never in the cache, so all its entries are at hand.
     Alert setAside =
-        before.stream()
+        Stream.concat(Stream.ofNullable(old), news.values().stream())
             .map(StudyEntry::getSetAside)
             .filter(Objects::nonNull)
             .findAny()
             .orElse(null);
-    apply(prefix + record.value().getKey(), record.value(), entries);
-    if (entries.isEmpty()) {
-      if (!before.isEmpty()) {
-        outlet.retract(Topics.RANKINGS, record.key());
-      }
-      resolve(setAside);
-      return;
-    }
-
-    Map<String, StudyEntry> changed = new HashMap<>();
+    Map<String, Trial> judged = new LinkedHashMap<>();
+    List<Ranking> ranked = new ArrayList<>();
     Optional<RuleFailure> failure =
-        outlet.staged(
-            stage -> {
-              Study study = study(entries.values());
-              changed.putAll(publishTrials(study, entries, stage));
-              if (setAside != null
-                  || before.isEmpty()
-                  || !study.ranking().equals(study(before).ranking())) {
-                stage.put(Topics.RANKINGS, RankingAbridger.abridged(study.ranking()));
+        RuleFailure.of(
+            () -> {
+              study.remove(key);
+              news.forEach((id, entry) -> study.put(id, entry.getMeasurement()));
+              study.judge().forEach(each -> judged.put(each.place().id(), each.trial()));
+              if (study.size() > 0) {
+                ranked.add(RankingAbridger.abridged(study.ranking()));
               }
             });
     if (failure.isPresent()) {
-      setAside(record.key(), entries, setAside, failure.get());
-    } else {
-      changed.forEach(store::put);
-      resolve(setAside);
+      setAside(record.key(), entriesOf(record.key()), setAside, failure.get());
+      return;
     }
+    judged.forEach(
+        (id, trial) -> publish(id, news.containsKey(id) ? news.get(id) : store.get(id), trial));
+    if (ranked.isEmpty()) {
+      outlet.retract(Topics.RANKINGS, record.key());
+    } else {
+      Ranking ranking = ranked.get(0);
+      if (known == null || !ranking.equals(known.published())) {
+        outlet.put(Topics.RANKINGS, ranking);
+      }
+      cache.put(record.key(), new StudyCache.Ranked(study, ranking));
+    }
+    resolve(setAside);
   }
 
-  private void apply(String key, TrialChange change, Map<String, StudyEntry> entries) {
-    StudyEntry old = entries.remove(key);
+  /** Stores the change, and returns the trial's entry if it is still in the study. */
+  private @Nullable StudyEntry apply(String key, @Nullable StudyEntry old, TrialChange change) {
     TrialMeasurement measurement = change.getMeasurement();
     if (measurement != null) {
       // An unjudged trial differs from every judged one, so a new trial is always published.
       Trial published = old == null ? measurement.getTrial() : old.getPublished();
       StudyEntry entry = new StudyEntry(measurement, published, now(), null);
-      entries.put(key, entry);
       store.put(key, entry);
-    } else if (old != null) {
+      return entry;
+    }
+    if (old != null) {
       store.delete(key);
       if (change.getRetracted()) {
         outlet.retract(Topics.TRIALS, Keys.of(old.getPublished()));
       }
+    }
+    return null;
+  }
+
+  private Map<String, StudyEntry> entriesOf(String study) {
+    Map<String, StudyEntry> entries = new TreeMap<>();
+    try (KeyValueIterator<String, StudyEntry> all =
+        store.prefixScan(study + "|", new StringSerializer())) {
+      all.forEachRemaining(entry -> entries.put(entry.key, entry.value));
+    }
+    return entries;
+  }
+
+  private void publish(String key, StudyEntry entry, Trial trial) {
+    boolean isNews = !trial.equals(entry.getPublished());
+    if (isNews) {
+      outlet.put(Topics.TRIALS, trial);
+    }
+    if (isNews || entry.getSetAside() != null) {
+      store.put(key, new StudyEntry(entry.getMeasurement(), trial, entry.getChangedAt(), null));
     }
   }
 
@@ -152,27 +182,6 @@ public final class StudyProcessor implements Processor<String, TrialChange, Stri
     }
   }
 
-  /** A change of the study's limits changes every trial in it. Returns the entries to store. */
-  private static Map<String, StudyEntry> publishTrials(
-      Study study, Map<String, StudyEntry> entries, Outlet outlet) {
-    Map<List<?>, Trial> judged = new HashMap<>();
-    study.trials().forEach(trial -> judged.put(identity(trial), trial));
-    Map<String, StudyEntry> changed = new HashMap<>();
-    entries.forEach(
-        (key, entry) -> {
-          Trial trial = requireNonNull(judged.get(identity(entry.getMeasurement().getTrial())));
-          boolean isNews = !trial.equals(entry.getPublished());
-          if (isNews) {
-            outlet.put(Topics.TRIALS, trial);
-          }
-          if (isNews || entry.getSetAside() != null) {
-            changed.put(
-                key, new StudyEntry(entry.getMeasurement(), trial, entry.getChangedAt(), null));
-          }
-        });
-    return changed;
-  }
-
   /** A finished study keeps the ranking that all its trials gave it. */
   private void expire(long nowMillis) {
     Instant oldest = Instant.ofEpochMilli(nowMillis).minus(retention);
@@ -181,18 +190,11 @@ public final class StudyProcessor implements Processor<String, TrialChange, Stri
           entry -> {
             if (entry.value.getChangedAt().isBefore(oldest)) {
               store.delete(entry.key);
+              cache.take(Study.keyOf(entry.value.getMeasurement()));
               resolve(entry.value.getSetAside());
             }
           });
     }
-  }
-
-  private static List<?> identity(Trial trial) {
-    return List.of(Keys.of(trial), trial.getStart());
-  }
-
-  private static Study study(Collection<StudyEntry> entries) {
-    return Study.of(entries.stream().map(StudyEntry::getMeasurement).toList(), StudyLimits.UNSET);
   }
 
   private Instant now() {

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 
 import io.fleetwatch.schemas.fleets.ActivityStatus;
+import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.fleets.Trigger;
+import io.fleetwatch.schemas.lag.ConfigStanding;
 import io.fleetwatch.schemas.lag.Outcome;
 import io.fleetwatch.schemas.lag.StudyWarning;
 import io.fleetwatch.schemas.lag.Trial;
@@ -15,6 +17,10 @@ import io.fleetwatch.streams.study.StudyLimits;
 import java.util.List;
 import org.apache.avro.specific.SpecificRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.NullSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StudyRulesTest {
   private static Story idle() {
@@ -137,8 +143,117 @@ class StudyRulesTest {
     story.mark(3600, run("picky", "mid", 3600)).polls(3600, 4800, 2, 2).tally(3900, 1000, 0);
 
     assertThat(story.ranking().getWinner()).isEqualTo("all");
-    assertThat(story.ranking().getWarnings())
-        .extracting(StudyWarning::getCode)
-        .containsExactly("gate-admits-all", "missing-mix", "unequal-start");
+    assertThat(warnings(story)).containsExactly("gate-admits-all", "missing-mix", "unequal-start");
+  }
+
+  private static Story untallied(Story story, Run.Builder run, int start, int lag, int count) {
+    int decision = start + 300 + lag;
+    return story
+        .mark(start, run)
+        .polls(start, decision, 1, 1)
+        .asks(decision, count)
+        .polls(decision, start + 1200, count, count);
+  }
+
+  @ParameterizedTest
+  @NullSource
+  @ValueSource(doubles = 1)
+  void whereBreachIsUnknownTheWorstDecisionLagDecidesAndCostDoesNot(Double costWeight) {
+    Story story =
+        new Story().trial(run("measured", "m", 0).setCostWeight(costWeight), 110, 60, 9, 400);
+    untallied(story, run("cheap", "m", 1800), 1800, 10, 2);
+    untallied(story, run("cheap", "m", 3600), 3600, 90, 2);
+    untallied(story, run("quick", "m", 5400), 5400, 30, 8);
+
+    assertThat(story.ranking().getConfigs())
+        .extracting(ConfigStanding::getConfig, ConfigStanding::getWorstDecisionLagSeconds)
+        .containsExactly(tuple("measured", 110.0), tuple("quick", 30.0), tuple("cheap", 90.0));
+    assertThat(warnings(story)).contains("breach-unknown");
+  }
+
+  @Test
+  void theCostOfAnUnknownBreachDoesNotScaleTheOthers() {
+    Story story =
+        new Story()
+            .trial(run("dear", "m", 0).setCostWeight(0.33), 5, 60, 8, 20)
+            .trial(run("thrifty", "m", 1800), 5, 60, 2, 50);
+
+    assertThat(untallied(story, run("vast", "m", 3600), 3600, 10, 900).ranking().getWinner())
+        .isEqualTo("thrifty");
+  }
+
+  @Test
+  void anUnknownBreachIsNotWithinAMaximum() {
+    Story story = untallied(new Story(), run("a", "m", 0).setMaxBreachPercent(100.0), 0, 10, 2);
+
+    assertThat(story.trials().get(0).getReason()).startsWith("its breach is unknown");
+    assertThat(story.ranking().getWinner()).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "LLLLLLLLLLLLLLH, true",
+    "LLLLLL-LLLLLLLH, true",
+    "LLL------------, false",
+    "-----LLLLLLLLLL, false",
+    "LLLL-----LLLLLL, false",
+    "L-L-L-L-L-L-L-L, false"
+  })
+  void latencyGivesABreachOnlyIfItCoversTheRun(String buckets, boolean known) {
+    Story story = idle().mark(1, run("idle", "light", 0).setSloSeconds(10.0));
+
+    ConfigStanding standing =
+        story.pattern(Signal.LATENCY, 300, 60, buckets).ranking().getConfigs().get(0);
+
+    assertThat(standing.getBreachPercent() != null).isEqualTo(known);
+    assertThat(standing.getBreachSource()).isEqualTo(known ? "latency-buckets" : null);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0 100 200 300 400 400, true",
+    "900 1000 1100 1200 1300, true",
+    "100 100 100 100 100 100, false",
+    "100 101 500 503, false",
+    "100 200 300 400 500 20, false"
+  })
+  void warnsOfTalliesThatOnlyGrow(String totals, boolean warned) {
+    Story story = idle();
+    int time = 300;
+    for (String total : totals.split(" ", -1)) {
+      story.tally(time += 60, Long.parseLong(total), 0);
+    }
+
+    assertThat(warnings(story).contains("running-totals")).isEqualTo(warned);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "OTHER, , false, false",
+    "OTHER, true, false, true",
+    "OTHER, , true, true",
+    "OTHER, false, true, false",
+    "SCHEDULE, true, true, false"
+  })
+  void anApiCallIsThePolicysIfTheRunOrElseTheFleetSaysSo(
+      Trigger trigger, Boolean ofRun, boolean ofFleet, boolean credited) {
+    Story story = new Story().policy(policy -> policy.setExternalScaler(ofFleet));
+    story.mark(0, run("a", "m", 0).setExternalScaler(ofRun)).polls(0, 350, 1, 1);
+    story.activity(343, 3, trigger, ActivityStatus.SUCCESSFUL).polls(350, 1200, 3, 3);
+
+    assertThat(story.trials().get(0).getDecisionLagSeconds()).isEqualTo(credited ? 43.0 : null);
+    assertThat(warnings(story).contains("outside-rise")).isEqualTo(!credited);
+  }
+
+  @Test
+  void aTrialSaysHowWideTheBucketOfItsOnsetIs() {
+    Story story = idle().mark(1800, run("unmarked", "light", 1800).setSpike(null));
+    story.polls(1800, 3000, 1, 1).load(2100, 3000, Story.HIGH);
+
+    assertThat(story.trials()).extracting(Trial::getOnsetBucketSeconds).containsExactly(null, 60);
+  }
+
+  private static List<String> warnings(Story story) {
+    return story.ranking().getWarnings().stream().map(StudyWarning::getCode).toList();
   }
 }

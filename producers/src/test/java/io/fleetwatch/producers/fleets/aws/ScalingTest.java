@@ -134,7 +134,8 @@ class ScalingTest {
       String followed, Double threshold, CloudWatchMetric load, Policy... policies) {
     Duration minute = Duration.ofMinutes(1);
     FleetOptions options =
-        new FleetOptions(minute, minute, minute, null, null, threshold, followed, null, null);
+        new FleetOptions(
+            minute, minute, minute, null, null, threshold, followed, null, null, false);
     return Scaling.of(
         new AwsFleetSettings(
             AwsResource.group("g"), AwsAccess.in("us-east-1"), options, load, null, null),

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.ActivityStatus;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.Trigger;
 import java.time.Duration;
 import java.time.Instant;
@@ -83,6 +84,7 @@ public final class DesiredCounts {
     }
   }
 
+  private final Timeline timeline;
   private final List<CapacityPoll> polls;
   private final List<Activity> activities;
   private final List<Activity> notScaled = new ArrayList<>();
@@ -96,6 +98,7 @@ public final class DesiredCounts {
 
   /** The account of {@code [from, to)}, which begins a little earlier. */
   DesiredCounts(Timeline timeline, Instant from, Instant to) {
+    this.timeline = timeline;
     Instant begin = readsFrom(timeline, from);
     polls = timeline.between(FactKind.POLL, begin, to);
     activities = new ArrayList<>();
@@ -171,7 +174,7 @@ public final class DesiredCounts {
     while (nextActivity < activities.size()
         && activities.get(nextActivity).getTime().isBefore(time)) {
       Activity activity = activities.get(nextActivity++);
-      Cause cause = activity.getTrigger() == Trigger.POLICY ? Cause.POLICY : Cause.OUTSIDE;
+      Cause cause = isPolicys(activity) ? Cause.POLICY : Cause.OUTSIDE;
       Instant at = activity.getTime();
       int desired = requireNonNull(activity.getDesired());
       Step step = step(at, at, cause, desired, countBefore(activity), activity);
@@ -180,6 +183,17 @@ public final class DesiredCounts {
         recentChanges.add(step);
       }
     }
+  }
+
+  /** Only a call to the API needs the policy in force to be looked up. */
+  private boolean isPolicys(Activity activity) {
+    if (activity.getTrigger() != Trigger.OTHER) {
+      return activity.getTrigger() == Trigger.POLICY;
+    }
+    Instant at = activity.getTime();
+    List<RunWindow> covering = RunWindow.between(timeline, at, at.plusMillis(1));
+    Run run = covering.isEmpty() ? null : covering.get(0).run();
+    return new Policy(timeline.policyAt(at), run).isBehind(activity);
   }
 
   private @Nullable Integer countBefore(Activity activity) {

@@ -3,11 +3,13 @@ package io.fleetwatch.streams.lag.rules;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.Platform;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.fleets.ScaleOutRule;
+import io.fleetwatch.schemas.fleets.Trigger;
 import io.fleetwatch.streams.study.StudyLimits;
 import java.time.Duration;
 import java.util.List;
@@ -52,6 +54,17 @@ public record Policy(@Nullable FleetPolicy fleet, @Nullable Run run) {
   public boolean isHigh(MetricPoint point) {
     Condition condition = conditionOf(point);
     return condition != null && condition.isExceededBy(point.getValue());
+  }
+
+  /** Whether the policy asked for this. An external scaler's calls are logged as a user's. */
+  public boolean isBehind(Activity activity) {
+    return activity.getTrigger() == Trigger.POLICY
+        || (activity.getTrigger() == Trigger.OTHER && hasExternalScaler());
+  }
+
+  private boolean hasExternalScaler() {
+    Boolean ofRun = run == null ? null : run.getExternalScaler();
+    return requireNonNullElse(ofRun, stating(p -> p.getExternalScaler() ? p : null) != null);
   }
 
   int cooldownSeconds() {

@@ -23,6 +23,12 @@ final class TrialRule {
   private static final String UNNAMED = "default";
   private static final int TALLIES_FOR_A_PACE = 3;
 
+  /** Fewer rises than this happen by chance, or in a load that goes up in steps. */
+  private static final int RISES_OF_A_RUNNING_TOTAL = 4;
+
+  /** An overloaded server is the likeliest to stop reporting, so little may be missing. */
+  private static final double LEAST_BUCKET_COVERAGE = 0.9;
+
   private final Timeline timeline;
   private final RunWindow window;
   private final DesiredCounts counts;
@@ -133,9 +139,23 @@ final class TrialRule {
       measurement.setRequests((long) total);
       trial.setBreachPercent(100 * breached / total);
       trial.setBreachSource("requests");
+      measurement.setRunningTotals(onlyGrow(tallies));
     } else {
       breachFromLatency(onset);
     }
+  }
+
+  private static boolean onlyGrow(List<RequestTally> tallies) {
+    int rises = 0;
+    for (int i = 1; i < tallies.size(); i++) {
+      RequestTally before = tallies.get(i - 1);
+      RequestTally after = tallies.get(i);
+      if (after.getTotal() < before.getTotal() || after.getBreached() < before.getBreached()) {
+        return false;
+      }
+      rises += after.getTotal() > before.getTotal() ? 1 : 0;
+    }
+    return rises >= RISES_OF_A_RUNNING_TOTAL && 2 * rises >= tallies.size();
   }
 
   /**
@@ -160,10 +180,32 @@ final class TrialRule {
         timeline.between(FactKind.LATENCY, window.start(), window.end()).stream()
             .filter(bucket -> Instants.endOf(bucket).isAfter(onset))
             .toList();
-    if (policy.sloSeconds() != null && !buckets.isEmpty()) {
-      long slow = buckets.stream().filter(policy::isHigh).count();
-      trial.setBreachPercent(100.0 * slow / buckets.size());
+    if (policy.sloSeconds() != null && !buckets.isEmpty() && cover(buckets, onset)) {
+      trial.setBreachPercent(
+          100 * width(buckets.stream().filter(policy::isHigh).toList()) / width(buckets));
       trial.setBreachSource("latency-buckets");
     }
+  }
+
+  /**
+   * A run seldom starts or ends with a bucket, so less than a bucket may be missing at each end.
+   */
+  private boolean cover(List<MetricPoint> buckets, Instant onset) {
+    double missing = 0;
+    Instant covered = onset;
+    int period = 0;
+    for (MetricPoint bucket : buckets) {
+      period = bucket.getPeriodSeconds();
+      double gap = Instants.seconds(covered, bucket.getTime());
+      missing += covered.equals(onset) && gap < period ? 0 : Math.max(0, gap);
+      covered = Instants.max(covered, Instants.endOf(bucket));
+    }
+    double tail = Instants.seconds(covered, window.end());
+    missing += tail >= period ? tail : 0;
+    return 1 - missing / Instants.seconds(onset, window.end()) >= LEAST_BUCKET_COVERAGE;
+  }
+
+  private static double width(List<MetricPoint> buckets) {
+    return buckets.stream().mapToDouble(MetricPoint::getPeriodSeconds).sum();
   }
 }
