@@ -1,5 +1,6 @@
 package io.fleetwatch.bench.scorecard;
 
+import static io.fleetwatch.bench.scorecard.Scorecard.line;
 import static io.fleetwatch.bench.scorecard.Scorecard.word;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -155,9 +156,5 @@ record FleetCard(FleetScore score) implements Card {
             .limit(MOST_SEEDS_SHOWN)
             .map(String::valueOf)
             .collect(Collectors.joining(",", label, " "));
-  }
-
-  private static String line(String format, Object... values) {
-    return String.format(Locale.ROOT, format, values).stripTrailing() + "\n";
   }
 }

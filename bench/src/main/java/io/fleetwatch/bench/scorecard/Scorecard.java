@@ -2,6 +2,7 @@ package io.fleetwatch.bench.scorecard;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
@@ -20,7 +21,8 @@ import picocli.CommandLine.Option;
     description = "Scores the alert rules on seeded simulations. Exits 1 if a target is missed.")
 public final class Scorecard implements Callable<Integer> {
   enum Part {
-    FLEETS
+    FLEETS,
+    TOKENS
   }
 
   @Option(
@@ -37,6 +39,7 @@ public final class Scorecard implements Callable<Integer> {
   boolean json;
 
   @Mixin FleetCard.Size fleets = new FleetCard.Size();
+  @Mixin TokenCard.Size tokens = new TokenCard.Size();
 
   public static void main(String[] args) {
     System.exit(
@@ -44,13 +47,14 @@ public final class Scorecard implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() {
+  public Integer call() throws IOException {
     ObjectNode all = JsonNodeFactory.instance.objectNode().put("seed", seed);
     boolean met = true;
     for (Part part : EnumSet.copyOf(parts)) {
       Card card =
           switch (part) {
             case FLEETS -> FleetCard.play(seed, fleets);
+            case TOKENS -> TokenCard.play(seed, tokens);
           };
       met &= card.meetsTargets();
       all.set(word(part), card.json());
@@ -62,6 +66,10 @@ public final class Scorecard implements Callable<Integer> {
       System.out.println(all.toPrettyString());
     }
     return met ? 0 : 1;
+  }
+
+  static String line(String format, Object... values) {
+    return String.format(Locale.ROOT, format, values).stripTrailing() + "\n";
   }
 
   static String word(Enum<?> constant) {

@@ -121,7 +121,9 @@ public final class ReferenceSampler {
       case WINDOW_PENALTIES -> penalise(settings, inWindow, inWindow);
       case TEMPERATURE -> {
         if (settings.temperature() > 0 && settings.temperature() != 1) {
-          rescore(rank -> scores[rank] / settings.temperature());
+          for (int rank = 0; rank < kept; rank++) {
+            scores[rank] = (float) (scores[rank] / settings.temperature());
+          }
         }
       }
       case MIN_P -> {

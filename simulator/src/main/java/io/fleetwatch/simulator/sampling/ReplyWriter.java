@@ -170,7 +170,9 @@ final class ReplyWriter {
   }
 
   private void value(Candidate token) {
-    if (token.logprob() < -1e9) {
+    if (Double.isNaN(token.logprob())) {
+      put("NaN");
+    } else if (token.logprob() < -1e9) {
       put("-3.4e38");
     } else {
       put("-").number(Math.round(Math.max(0, -token.logprob()) * 1e6)).put("e-6");

@@ -2,7 +2,6 @@ package io.fleetwatch.simulator.sampling;
 
 import java.util.Arrays;
 import java.util.SplittableRandom;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -15,17 +14,17 @@ public final class SyntheticLogits implements LogitSource {
 
   private static final int SHAPES = 2048;
 
+  /** Some ids share a spelling, and some spellings could mislead a reader that is cut in them. */
+  private static final Vocabulary SPELLINGS =
+      new Vocabulary(
+          IntStream.range(0, VOCABULARY)
+              .mapToObj(id -> id % 8 == 5 ? "\u4e16\"}\\" + id : " w" + (id % 8 == 7 ? id - 1 : id))
+              .toList());
+
   private final SplittableRandom random;
-  private final Vocabulary vocabulary;
   private final double[][] shapes = new double[SHAPES][VOCABULARY];
 
-  /** Some ids share a spelling, and some spellings could mislead a reader that is cut in them. */
   public SyntheticLogits(long seed) {
-    this(seed, id -> id % 8 == 5 ? "\u4e16\"}\\" + id : " w" + (id % 8 == 7 ? id - 1 : id));
-  }
-
-  public SyntheticLogits(long seed, IntFunction<String> spelling) {
-    vocabulary = new Vocabulary(IntStream.range(0, VOCABULARY).mapToObj(spelling).toList());
     random = new SplittableRandom(seed);
     for (double[] shape : shapes) {
       double sharpness = 0.3 + 5 * random.nextDouble();
@@ -39,7 +38,7 @@ public final class SyntheticLogits implements LogitSource {
 
   @Override
   public Vocabulary vocabulary() {
-    return vocabulary;
+    return SPELLINGS;
   }
 
   @Override
