@@ -68,6 +68,7 @@ final class TokenBatchReader {
     batch.setNanLists(in.readPresence() ? indexes(in) : null);
     batch.setShortLists(in.readPresence() ? indexes(in) : null);
     batch.setEnding(in.readPresence() ? ENDINGS[in.readInt()] : null);
+    batch.setRequestId(in.readOptionalString());
     return batch;
   }
 

@@ -9,6 +9,7 @@ import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.app.config.ProfileConfig;
 import io.fleetwatch.app.text.Failures;
 import io.fleetwatch.app.text.Terminal;
+import io.fleetwatch.producers.exchanges.BatchPairs;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.producers.exchanges.Exchange;
@@ -56,8 +57,8 @@ final class CheckCommand implements Callable<Integer> {
       paramLabel = "FILE",
       arity = "1..*",
       description =
-          "JSON Lines, a JSON array, one object or SageMaker Data Capture; plain or gzip."
-              + " - is standard input.")
+          "JSON Lines, a JSON array, one object, SageMaker Data Capture, or a batch job's input"
+              + " and output; plain or gzip. - is standard input.")
   private List<Path> files = List.of();
 
   @Option(
@@ -93,16 +94,21 @@ final class CheckCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Function<String, DeploymentProfile> profiles = profiles();
+    BatchPairs batches = new BatchPairs(memory);
     for (Path file : files) {
       boolean standardInput = file.toString().equals("-");
       String name = standardInput ? "standard input" : file.toString();
       try (InputStream in = standardInput ? System.in : Files.newInputStream(file);
           ExchangeFile exchanges = ExchangeFile.open(in, Long.MAX_VALUE, memory)) {
-        check(name, exchanges, profiles);
+        check(name, exchanges.pairingIn(batches, name), profiles);
       } catch (IOException e) {
         badInput = true;
         complain(name + ": " + describe(file, e));
       }
+    }
+    for (BatchPairs.Unpaired half : batches.unpaired()) {
+      badInput |= half.losesTokens() || !report.hasExchanges();
+      complain(half.file() + ", line " + half.line() + ": " + half.reason());
     }
     if (complaints > MAX_COMPLAINTS) {
       spec.commandLine().getErr().println((complaints - MAX_COMPLAINTS) + " more are not shown.");
@@ -157,7 +163,7 @@ final class CheckCommand implements Callable<Integer> {
       } else if (item instanceof ExchangeFile.Good good) {
         Exchange exchange = good.exchange();
         try (Lease findings = memory.part()) {
-          Verdicts verdicts = new Verdicts(exchange.id(), judge, findings);
+          Verdicts verdicts = new Verdicts(exchange.name(), judge, findings);
           exchange
               .read(
                   profiles,

@@ -6,9 +6,12 @@ import io.fleetwatch.app.config.ProfileConfig;
 import io.fleetwatch.app.study.StudyImport;
 import io.fleetwatch.app.text.Terminal;
 import io.fleetwatch.producers.KafkaSink;
+import io.fleetwatch.producers.exchanges.BatchPairs;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.ExchangeFile;
 import io.fleetwatch.producers.exchanges.UnreadableException;
+import io.fleetwatch.producers.memory.HeapShares;
+import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.recordings.Doubts;
 import io.fleetwatch.producers.recordings.FleetNames;
 import io.fleetwatch.producers.recordings.Place;
@@ -60,6 +63,8 @@ final class ImportCommand implements Callable<Integer> {
   @Mixin private InstallationOptions installation = new InstallationOptions();
 
   private final Instant now = Instant.now();
+  private final Lease memory = HeapShares.forCommand().lease();
+  private final BatchPairs batches = new BatchPairs(memory);
   private long badLines;
 
   @Override
@@ -89,6 +94,7 @@ final class ImportCommand implements Callable<Integer> {
         publishExchanges(file, ProfileConfig.byName(config), new Shipment(sink));
       }
     }
+    reportUnpaired();
     return badLines > 0 || reading.has(Severity.ERROR) ? Exit.BAD_INPUT : Exit.FINE;
   }
 
@@ -120,7 +126,9 @@ final class ImportCommand implements Callable<Integer> {
       Path file, Function<String, DeploymentProfile> profiles, Shipment shipment)
       throws IOException {
     long count = 0;
-    try (ExchangeFile exchanges = ExchangeFile.open(Files.newInputStream(file))) {
+    try (ExchangeFile exchanges =
+        ExchangeFile.open(Files.newInputStream(file), Long.MAX_VALUE, memory)
+            .pairingIn(batches, file.toString())) {
       for (ExchangeFile.Item item; (item = exchanges.next()) != null; ) {
         Place place = new Place(file.toString(), Math.toIntExact(item.line()));
         if (item instanceof ExchangeFile.Bad bad) {
@@ -149,6 +157,18 @@ final class ImportCommand implements Callable<Integer> {
     }
     shipment.await();
     say("Exchanges imported from " + file + ": " + count);
+  }
+
+  private void reportUnpaired() {
+    long warnings = 0;
+    for (BatchPairs.Unpaired half : batches.unpaired()) {
+      Place place = new Place(half.file(), Math.toIntExact(half.line()));
+      if (half.losesTokens()) {
+        reject(place, half.reason());
+      } else if (++warnings <= MAX_COMPLAINTS) {
+        say("warning: " + place + ": " + half.reason());
+      }
+    }
   }
 
   private boolean isFuture(Instant time) {

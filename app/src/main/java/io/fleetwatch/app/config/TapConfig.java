@@ -31,7 +31,8 @@ public record TapConfig(
   private static final int DEFAULT_MAX_CONCURRENT = 8;
 
   /** Without an off switch of its own, it has one in the data folder. */
-  public record Injection(double fraction, int maxConcurrent, Optional<Path> offSwitch) {}
+  public record Injection(
+      double fraction, int maxConcurrent, Optional<Path> offSwitch, boolean sampled) {}
 
   public TapSettings settings(Path data) {
     Path commonSwitch = data.resolve("inject-logprobs.off");
@@ -45,7 +46,10 @@ public record TapConfig(
             .map(
                 i ->
                     new InjectLogprobs(
-                        i.fraction(), i.maxConcurrent(), i.offSwitch().orElse(commonSwitch)))
+                        i.fraction(),
+                        i.maxConcurrent(),
+                        i.offSwitch().orElse(commonSwitch),
+                        i.sampled()))
             .orElse(null));
   }
 
@@ -138,7 +142,8 @@ public record TapConfig(
   private static Optional<Injection> injection(Section tap) {
     if (tap.json(INJECT).filter(JsonNode::isObject).isEmpty()) {
       return tap.number(INJECT, 0, 1)
-          .map(fraction -> new Injection(fraction, DEFAULT_MAX_CONCURRENT, Optional.empty()));
+          .map(
+              fraction -> new Injection(fraction, DEFAULT_MAX_CONCURRENT, Optional.empty(), false));
     }
     Section inject = tap.section(INJECT);
     if (!inject.has("fraction")) {
@@ -146,9 +151,10 @@ public record TapConfig(
     }
     int maxConcurrent = inject.integer("max_concurrent", 1, 10_000).orElse(DEFAULT_MAX_CONCURRENT);
     Optional<Path> offSwitch = inject.string("off_switch").map(Path::of);
+    boolean sampled = inject.flag("sampled", false);
     return inject
         .number("fraction", 0, 1)
-        .map(share -> new Injection(share, maxConcurrent, offSwitch));
+        .map(share -> new Injection(share, maxConcurrent, offSwitch, sampled));
   }
 
   private static boolean isSameSocket(ListenAddress listen, Upstream upstream) {

@@ -7,6 +7,7 @@ import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.config.ProfileConfig;
 import io.fleetwatch.app.text.Failures;
 import io.fleetwatch.producers.EventSink;
+import io.fleetwatch.producers.exchanges.BatchPairs;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.Exchange;
 import io.fleetwatch.producers.exchanges.ExchangeFile;
@@ -73,7 +74,9 @@ public final class ExchangeRoutes {
 
     Reply take(byte[] body, Lease memory) {
       long limit = (long) MAX_EXPANSION * config.http().maxBodyBytes();
-      try (ExchangeFile file = ExchangeFile.open(new ByteArrayInputStream(body), limit, memory)) {
+      BatchPairs batches = new BatchPairs(memory);
+      try (ExchangeFile file =
+          ExchangeFile.open(new ByteArrayInputStream(body), limit, memory).pairingIn(batches, "")) {
         for (ExchangeFile.Item item; (item = file.next()) != null; ) {
           if (item instanceof ExchangeFile.Good good) {
             publish(good.line(), good.exchange());
@@ -83,6 +86,13 @@ public final class ExchangeRoutes {
         }
       } catch (IOException e) {
         throw new UncheckedIOException(e);
+      }
+      for (BatchPairs.Unpaired half : batches.unpaired()) {
+        if (half.losesTokens()) {
+          reject(half.line(), half.reason());
+        } else {
+          note(warnings, half.line(), half.reason());
+        }
       }
       inFlight.forEach(ExchangeRoutes::await);
       acceptedTotal.increment((double) accepted);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.testing.Cli;
+import io.fleetwatch.producers.recordings.Reading;
 import io.fleetwatch.testing.Http;
 import io.fleetwatch.testing.Scratch;
 import java.io.IOException;
@@ -39,6 +40,22 @@ class CheckCommandTest {
     assertThat(check.code()).isEqualTo(1);
     assertThat(check.err()).isEmpty();
     assertThat(check.jsonLines()).zipSatisfy(recorded, CheckCommandTest::assertExpected);
+  }
+
+  @Test
+  void aBatchJobsFilesArePairedAndNeitherPassesAlone() {
+    Path batch = Path.of("../testdata/field/tokens/batch");
+    Path input = batch.resolve("batch_input.jsonl");
+    Path output = batch.resolve("batch_output.jsonl");
+
+    for (Cli both :
+        List.of(Cli.run("check", input, output), Cli.run("check", batch.resolve("joined.jsonl")))) {
+      assertThat(both.err()).isEmpty();
+      assertThat(both.out()).contains(": r2: 1 violation in 2 tokens", "2 exchanges, 4 tokens");
+    }
+    assertThat(Cli.run("check", input).code()).isEqualTo(2);
+    assertThat(Cli.run("check", output).err()).contains("line 2: no input line has its custom_id");
+    assertThat(Reading.of(List.of(batch)).exchangeFiles()).contains(input, output);
   }
 
   @Test

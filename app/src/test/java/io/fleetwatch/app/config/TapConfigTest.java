@@ -16,9 +16,9 @@ class TapConfigTest {
   @Test
   void injectionIsAFractionOrABlock() {
     assertThat(injection("0.25"))
-        .isEqualTo(new InjectLogprobs(0.25, 8, Path.of("data/inject-logprobs.off")));
-    assertThat(injection("{fraction: 1, max_concurrent: 2, off_switch: /off}"))
-        .isEqualTo(new InjectLogprobs(1, 2, Path.of("/off")));
+        .isEqualTo(new InjectLogprobs(0.25, 8, Path.of("data/inject-logprobs.off"), false));
+    assertThat(injection("{fraction: 1, max_concurrent: 2, off_switch: /off, sampled: true}"))
+        .isEqualTo(new InjectLogprobs(1, 2, Path.of("/off"), true));
   }
 
   @ParameterizedTest

@@ -56,7 +56,7 @@ final class Choice {
   }
 
   /** The part's tokens that have not been seen before. */
-  List<TokenEntry> receive(Part part, boolean streamed) {
+  List<TokenEntry> receive(Part part, boolean countsShown) {
     List<TokenEntry> tokens = part.tokens;
     int repeated =
         switch (part.repeats) {
@@ -75,7 +75,7 @@ final class Choice {
     }
     generated = Math.max(generated, part.generated);
     ending = part.ending != null ? part.ending : ending;
-    silent += streamed && tokens.isEmpty() ? part.shown : 0;
+    silent += countsShown && tokens.isEmpty() ? part.shown : 0;
     return fresh;
   }
 

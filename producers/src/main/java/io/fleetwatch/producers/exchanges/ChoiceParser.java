@@ -3,6 +3,7 @@ package io.fleetwatch.producers.exchanges;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import io.fleetwatch.producers.exchanges.Chunk.Part;
 import io.fleetwatch.schemas.tokens.Ending;
 import java.io.IOException;
@@ -40,7 +41,7 @@ final class ChoiceParser {
   }
 
   /** Notes whether a message or a delta carries anything that the model generated. */
-  static void content(JsonParser parser, Part part) throws IOException {
+  private static void content(JsonParser parser, Part part) throws IOException {
     if (Json.isObject(parser)) {
       for (String name; (name = Json.member(parser)) != null; ) {
         switch (name) {
@@ -82,7 +83,13 @@ final class ChoiceParser {
         case "index" -> part.index = Json.natural(parser);
         case "logprobs" -> logprobs(part);
         case "collected" -> new CollectedParser(parser, entries, memory).read(part);
-        case "token_ids" -> ids = Entries.ids(parser, memory);
+        case "token_ids" -> {
+          // vLLM has this member, if only as a null, just where it has generated something. That
+          // may have no text, as the end token and half a character have none.
+          part.shown = Math.max(part.shown, parser.hasToken(JsonToken.VALUE_NULL) ? 1 : 0);
+          ids = Entries.ids(parser, memory);
+        }
+        case "message" -> content(parser, part);
         case "prompt_token_ids" -> part.prompt = prompt(parser, memory);
         case "finish_reason" -> part.ending = ending(Json.text(parser));
         case "delta" -> {

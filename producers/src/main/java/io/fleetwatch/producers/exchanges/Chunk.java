@@ -53,6 +53,15 @@ final class Chunk {
   /** Null for an error or anything else that is no known shape. */
   @Nullable ApiShape api;
 
+  /** Whether it has {@code choices}, if only none, as the chunk that ends a stream may. */
+  boolean hasChoices;
+
+  /** Whether it reports an error. */
+  boolean failed;
+
+  /** The server's id for the request. */
+  @Nullable String id;
+
   final List<Part> parts = new ArrayList<>(1);
   @Nullable String model;
   @Nullable String fingerprint;

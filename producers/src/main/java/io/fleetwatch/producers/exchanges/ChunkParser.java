@@ -16,7 +16,13 @@ import org.jspecify.annotations.Nullable;
  * any order, so the shape is settled only at the end.
  */
 final class ChunkParser {
+  /** Reads the value of a member that no response shape has. */
+  interface OtherMembers {
+    void read(String name, JsonParser parser) throws IOException, UnreadableException;
+  }
+
   private final JsonParser parser;
+  private final OtherMembers others;
   private final Tab memory;
   private final Entries entries;
   private final Chunk chunk = new Chunk();
@@ -29,7 +35,8 @@ final class ChunkParser {
   private @Nullable String event;
   private @Nullable ObjectNode echo;
 
-  private ChunkParser(JsonParser parser, Tab memory) {
+  private ChunkParser(JsonParser parser, Tab memory, OtherMembers others) {
+    this.others = others;
     this.memory = memory;
     this.entries = new Entries(memory);
     this.parser = parser;
@@ -37,7 +44,12 @@ final class ChunkParser {
 
   /** Reads the object that starts at the parser's current token. */
   static Chunk read(JsonParser parser, Tab memory) throws IOException, UnreadableException {
-    ChunkParser reader = new ChunkParser(parser, memory);
+    return read(parser, memory, (name, value) -> value.skipChildren());
+  }
+
+  static Chunk read(JsonParser parser, Tab memory, OtherMembers others)
+      throws IOException, UnreadableException {
+    ChunkParser reader = new ChunkParser(parser, memory, others);
     reader.members();
     return reader.settle();
   }
@@ -45,18 +57,27 @@ final class ChunkParser {
   private void members() throws IOException, UnreadableException {
     for (String name; (name = Json.member(parser)) != null; ) {
       switch (name) {
+        case "id" -> chunk.id = Json.text(parser);
         case "model" -> chunk.model = Json.text(parser);
         case "system_fingerprint" -> chunk.fingerprint = Json.text(parser);
         case "usage" -> usage();
-        case "choices" -> new ChoiceParser(parser, entries, memory).readAll(chunk);
+        case "choices" -> {
+          chunk.hasChoices = parser.isExpectedStartArrayToken();
+          new ChoiceParser(parser, entries, memory).readAll(chunk);
+        }
         case "prompt_token_ids" -> chunk.prompt = ChoiceParser.prompt(parser, memory);
         case "index" -> only.index = Json.natural(parser);
         case "logprobs" -> only.tokens = entries.tokens(parser);
         case "content", "delta", "thinking" -> only.shown |= Json.isFilled(parser) ? 1 : 0;
-        case "message" -> ChoiceParser.content(parser, only);
+        case "message" -> message();
         case "response" -> response();
         case "type" -> event = Json.text(parser);
         case "output" -> output();
+        case "error", "detail" -> {
+          chunk.failed |= parser.isExpectedStartObjectToken() || Json.isFilled(parser);
+          parser.skipChildren();
+        }
+        case "object" -> chunk.failed |= "error".equals(Json.text(parser));
         case "temperature", "top_p", "presence_penalty", "frequency_penalty" -> echoed(name);
         default -> nativeMember(name);
       }
@@ -87,18 +108,20 @@ final class ChunkParser {
       case "meta_info" -> metaInfo();
       case "generated_text" -> {
         chunk.api = ApiShape.TGI_NATIVE;
-        parser.skipChildren();
+        only.shown |= Json.isFilled(parser) ? 1 : 0;
       }
       case "details" -> details();
       case "token" -> streamedToken = Json.isObject(parser) ? entries.token(parser) : null;
       case "top_tokens" -> Entries.list(parser, streamedList);
-      default -> parser.skipChildren();
+      default -> others.read(name, parser);
     }
   }
 
   private Chunk settle() {
     if (event != null && event.startsWith("response.")) {
       settleEvent(event);
+    } else if (event != null && !chunk.hasChoices) {
+      settleMessage(event);
     } else if (streamedToken != null) {
       // TGI's index counts tokens, not choices.
       chunk.api = ApiShape.TGI_NATIVE;
@@ -115,6 +138,7 @@ final class ChunkParser {
     }
     memory.add(
         2L * HeapSize.OBJECT * (1 + chunk.parts.size())
+            + HeapSize.of(chunk.id)
             + HeapSize.of(chunk.model)
             + HeapSize.of(chunk.fingerprint)
             + HeapSize.of(only.key)
@@ -124,12 +148,43 @@ final class ChunkParser {
 
   private void settleEvent(String type) {
     chunk.api = ApiShape.RESPONSES;
+    chunk.failed |= type.equals("response.failed");
     if (type.endsWith(".delta")) {
       only.streamed = true;
     } else if (only.repeats == Repeats.NOTHING && type.endsWith("_text.done")) {
       only.repeats = Repeats.THIS_TEXT;
     } else {
       only.repeats = Repeats.ALL;
+    }
+  }
+
+  /** Anthropic's Messages API takes chat's settings, and has one choice and no logprobs. */
+  private void settleMessage(String type) {
+    switch (type) {
+      case "error" -> chunk.failed = true;
+      case "message", "message_start", "message_delta", "content_block_delta" -> {
+        chunk.api = ApiShape.CHAT;
+        // Its index counts blocks of content, not choices.
+        only.index = 0;
+        only.streamed = !type.equals("message");
+        only.shown |= type.equals("content_block_delta") ? 1 : 0;
+        chunk.parts.add(only);
+      }
+      default -> {}
+    }
+  }
+
+  /** Ollama's message, or the one that opens a Messages stream, whose usage is only a start. */
+  private void message() throws IOException {
+    if (Json.isObject(parser)) {
+      for (String name; (name = Json.member(parser)) != null; ) {
+        switch (name) {
+          case "id" -> chunk.id = Json.text(parser);
+          case "model" -> chunk.model = Json.text(parser);
+          case "content", "thinking", "tool_calls" -> only.shown |= Json.isFilled(parser) ? 1 : 0;
+          default -> parser.skipChildren();
+        }
+      }
     }
   }
 
@@ -205,6 +260,7 @@ final class ChunkParser {
         default -> parser.skipChildren();
       }
     }
+    chunk.id = only.key;
     Entries.zip(only.tokens, lists);
   }
 

@@ -32,6 +32,7 @@ public enum Engine {
       Trait.CHAT_LISTS_EMITTED_FIRST,
       Trait.GRAMMAR_IS_IN_LOGPROBS,
       Trait.IGNORE_EOS_BANS_NOTHING,
+      Trait.RETURNS_TOKEN_IDS,
       Trait.DRAWS_AFRESH),
   SGLANG(
       PROCESSED,
@@ -85,6 +86,7 @@ public enum Engine {
       Trait.CHAT_LISTS_EMITTED_FIRST,
       Trait.GRAMMAR_IS_IN_LOGPROBS,
       Trait.IGNORE_EOS_BANS_NOTHING,
+      Trait.RETURNS_TOKEN_IDS,
       Trait.DRAWS_AFRESH,
       Trait.IGNORES_LOGPROBS_MODE);
 
@@ -121,7 +123,9 @@ public enum Engine {
     /** No setting of the server makes requests without a seed share their random numbers. */
     DRAWS_AFRESH,
     /** Its logprobs are raw, whatever the server was started with. */
-    IGNORES_LOGPROBS_MODE
+    IGNORES_LOGPROBS_MODE,
+    /** It takes {@code return_token_ids} and {@code return_tokens_as_token_ids}. */
+    RETURNS_TOKEN_IDS
   }
 
   private final LogprobKind logprobs;

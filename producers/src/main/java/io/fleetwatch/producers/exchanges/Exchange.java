@@ -24,6 +24,7 @@ public final class Exchange {
   /** What the recording says about the exchange. Only the id and deployment always have a value. */
   record Labels(
       String id,
+      @Nullable String customId,
       String deployment,
       @Nullable Instant time,
       @Nullable Instant endedAt,
@@ -48,6 +49,11 @@ public final class Exchange {
   /** The recorded id, or else a hash of the content. */
   public String id() {
     return labels.id();
+  }
+
+  /** What its sender calls it: a batch line's {@code custom_id}, which other jobs may use too. */
+  public String name() {
+    return labels.customId() == null ? id() : Json.shortened(labels.customId(), MAX_NAME);
   }
 
   public String deployment() {

@@ -10,6 +10,7 @@ import io.fleetwatch.producers.text.TextInput;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +34,17 @@ public final class ExchangeFile implements Closeable {
   /** The reason never quotes a prompt. */
   public record Bad(long line, String reason) implements Item {}
 
+  /** A batch job's line, held until its other half comes. See {@link #pairingIn}. */
+  public record Held(long line) implements Item {}
+
   private InputStream in;
   private final long maxLength;
   private final Lease memory;
   private final Lease reading;
   private final JsonParsers json;
   private @Nullable Lookahead opened;
+  private @Nullable BatchPairs batches;
+  private String name = "";
   private Lease latest;
   private long line = 1;
   private boolean inArray;
@@ -67,6 +73,13 @@ public final class ExchangeFile implements Closeable {
    */
   public static ExchangeFile open(InputStream in, long maxLength, Lease memory) {
     return new ExchangeFile(in, maxLength, memory);
+  }
+
+  /** Reads batch jobs' lines too. One that completes a pair is that pair's exchange. */
+  public ExchangeFile pairingIn(BatchPairs batches, String name) {
+    this.batches = batches;
+    this.name = name;
+    return this;
   }
 
   /**
@@ -149,7 +162,15 @@ public final class ExchangeFile implements Closeable {
 
   private Item exchange(ExchangeParser exchange, Lookahead text) throws IOException {
     try {
-      return new Good(line, exchange.parse(text::reader, memory));
+      ParsedLine parsed = exchange.parse(text::reader, memory);
+      if (parsed instanceof ParsedLine.Whole whole) {
+        return new Good(line, whole.exchange());
+      }
+      if (batches == null) {
+        return new Bad(line, ExchangeParser.NO_REQUEST);
+      }
+      Optional<Exchange> paired = batches.pair(name, line, (ParsedLine.Half) parsed, latest);
+      return paired.isPresent() ? new Good(line, paired.get()) : new Held(line);
     } catch (UnreadableException e) {
       return new Bad(line, String.valueOf(e.getMessage()));
     }

@@ -17,18 +17,23 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Parses one object of an exchange file or of SageMaker Data Capture. */
+/** Parses one object of an exchange file, of SageMaker Data Capture, or of a batch job. */
 final class ExchangeParser {
+  static final String NO_REQUEST = "there is no \"request\" member holding the request body";
+
   private static final TimeParser TIMES = new TimeParser();
 
   private final JsonParsers json;
   private final Lease memory;
   private long length;
   private @Nullable ExchangeRequest request;
-  private RecordedResponse response = RecordedResponse.NONE;
+  private @Nullable ExchangeRequest batchBody;
+  private @Nullable RecordedResponse response;
+  private @Nullable String customId;
   private @Nullable String id;
   private @Nullable String deployment;
   private @Nullable String replica;
@@ -40,6 +45,8 @@ final class ExchangeParser {
   private @Nullable LogprobKind logprobs;
   private int errorStatus;
   private boolean capturedOutput;
+  private boolean hasError;
+  private boolean hasUnknownMembers;
 
   /** {@code memory} is charged for what the exchange holds. */
   ExchangeParser(JsonParsers json, Lease memory) {
@@ -53,23 +60,36 @@ final class ExchangeParser {
    * @param reading what the exchange will charge when it is read
    * @throws UnreadableException if the object is sound JSON, and no exchange
    */
-  Exchange parse(Supplier<Reader> text, Lease reading) throws IOException, UnreadableException {
+  ParsedLine parse(Supplier<Reader> text, Lease reading) throws IOException, UnreadableException {
     json.object(text.get(), this::whole);
-    if (request == null) {
-      throw new UnreadableException(
-          capturedOutput
-              ? "there is no endpointInput, so the settings are unknown; capture Input as well as Output"
-              : "there is no \"request\" member holding the request body");
+    ExchangeRequest asked = request == null && customId != null ? batchBody : request;
+    boolean answered = response != null || hasError;
+    if (request == null && asked != null && customId != null && !answered) {
+      return new ParsedLine.BatchInput(customId, asked);
     }
+    if (asked != null) {
+      return new ParsedLine.Whole(answering(text, reading).apply(asked));
+    }
+    if (customId != null && answered) {
+      return new ParsedLine.BatchOutput(customId, answering(text, reading));
+    }
+    throw new UnreadableException(
+        capturedOutput
+            ? "there is no endpointInput, so the settings are unknown; capture Input as well as Output"
+            : NO_REQUEST);
+  }
+
+  private Function<ExchangeRequest, Exchange> answering(Supplier<Reader> text, Lease reading)
+      throws IOException, UnreadableException {
     if (time != null && endedAt != null && endedAt.isBefore(time)) {
       throw new UnreadableException("ended_at is before time, which is when the request began");
     }
-    int status = errorStatus;
-    return new Exchange(
+    Exchange.Labels labels =
         new Exchange.Labels(
             id != null
                 ? id
                 : json.object(text.get(), parser -> ContentHash.of(parser, memory.part())),
+            request == null ? customId : null,
             Objects.requireNonNullElse(deployment, DeploymentProfile.DEFAULT_NAME),
             time,
             endedAt,
@@ -77,10 +97,16 @@ final class ExchangeParser {
             runId,
             engine,
             logprobs,
-            defaults),
-        request,
-        status > 0 ? reader -> reader.status(status) : response,
-        reading);
+            defaults);
+    RecordedResponse answer =
+        errorStatus > 0
+            ? RecordedResponse.error(errorStatus)
+            : requireNonNullElse(
+                response,
+                hasUnknownMembers && !hasError
+                    ? RecordedResponse.MISPLACED
+                    : RecordedResponse.NONE);
+    return asked -> new Exchange(labels, asked, answer, reading);
   }
 
   /** How many characters the object took, whether or not it was an exchange. */
@@ -106,30 +132,41 @@ final class ExchangeParser {
   private void members(JsonParser parser) throws IOException, UnreadableException {
     for (String name; (name = Json.member(parser)) != null; ) {
       if (parser.hasToken(JsonToken.VALUE_NULL)) {
+        response = name.equals("response") ? RecordedResponse.NONE : response;
         continue;
       }
       switch (name) {
         case "request" -> request = request(parser).asSentBySdk();
         case "response" -> response = RecordedResponse.parse(parser, memory);
+        case "body" -> batchBody = Json.isObject(parser) ? request(parser).asSentBySdk() : null;
+        case "error" -> {
+          hasError = true;
+          parser.skipChildren();
+        }
+        case "custom_id" ->
+            customId = parser.currentToken().isNumeric() ? parser.getText() : Json.text(parser);
         case "id" -> id = label(parser, name);
         case "deployment" -> deployment = label(parser, name);
         case "replica" -> replica = label(parser, name);
         case "run_id" -> runId = label(parser, name);
         case "time" -> time = time(parser, name);
-        case "status" -> errorStatus = errorStatus(label(parser, name));
+        case "status" -> errorStatus = RecordedResponse.errorStatus(label(parser, name));
         case "ended_at" -> endedAt = time(parser, name);
         case "logprobs_mode" -> logprobs = logprobs(label(parser, name));
         case "engine" -> engine = engine(label(parser, name));
         case "defaults" -> defaults = defaults(parser);
         case "captureData", "eventMetadata" -> captureMembers(parser);
-        default -> parser.skipChildren();
+        default -> {
+          hasUnknownMembers = true;
+          parser.skipChildren();
+        }
       }
     }
   }
 
   private ExchangeRequest request(JsonParser parser) throws IOException, UnreadableException {
     if (parser.isExpectedStartObjectToken()) {
-      return ExchangeRequest.read(parser, memory);
+      return ExchangeRequest.readRecorded(parser, memory);
     }
     try (Lease body = memory.part()) {
       return request(
@@ -225,13 +262,6 @@ final class ExchangeParser {
       throw new UnreadableException(
           "%s \"%s\" %s".formatted(name, Json.shortened(text, 40), e.getMessage()));
     }
-  }
-
-  /** Other tools write words such as "ok" here, which don't make a response an error. */
-  private static int errorStatus(@Nullable String status) {
-    return status != null && status.matches("[345]\\d\\d(\\D.*)?")
-        ? Integer.parseInt(status, 0, 3, 10)
-        : 0;
   }
 
   private static @Nullable LogprobKind logprobs(@Nullable String mode) throws UnreadableException {

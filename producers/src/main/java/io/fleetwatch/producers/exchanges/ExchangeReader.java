@@ -27,6 +27,10 @@ public final class ExchangeReader {
   /** How many tokens may wait for the length of an echoed prompt. */
   private static final int MAX_UNDECIDED = 1 << 16;
 
+  private static final String UNRECOGNISED =
+      "it is in no shape that Fleetwatch knows, so its tokens are not judged and may not be counted;"
+          + " give the body as the server sent it";
+
   private final ExchangeRequest request;
   private final TokenRecordWriter recorder;
   private final Lease memory;
@@ -42,6 +46,10 @@ public final class ExchangeReader {
   private long undecidedHeapSize;
   private boolean announced;
   private boolean ended;
+  private boolean hasChunks;
+  private boolean recognised;
+  private boolean serverFailed;
+  private @Nullable String requestId;
   private @Nullable String fault;
 
   /**
@@ -138,6 +146,9 @@ public final class ExchangeReader {
     }
     withinBudget(framer::end);
     ended = true;
+    if (isUnrecognised()) {
+      noteFault(UNRECOGNISED);
+    }
     if (choices.isEmpty()) {
       choices.put(0, new Choice(0));
     }
@@ -159,6 +170,21 @@ public final class ExchangeReader {
   /** The prompt's length by the server's count, or 0 if it gave none. */
   public int promptTokens() {
     return Math.max(0, promptTokens);
+  }
+
+  /** The id that the server gave the request, once the response has shown it. */
+  public @Nullable String requestId() {
+    return requestId;
+  }
+
+  /** Whether the body reported an error, which a stream can do after a status of 200. */
+  public boolean serverFailed() {
+    return serverFailed;
+  }
+
+  /** Whether the body has been JSON, and none of it a known kind of response or error. */
+  public boolean isUnrecognised() {
+    return hasChunks && !recognised;
   }
 
   /** The first thing that could not be read, if any. It never quotes the response. */
@@ -186,6 +212,12 @@ public final class ExchangeReader {
   }
 
   private void take(Chunk chunk) {
+    hasChunks = true;
+    recognised |= chunk.api != null || chunk.hasChoices || chunk.failed;
+    serverFailed |= chunk.failed;
+    if (requestId == null && chunk.id != null && !chunk.id.isBlank()) {
+      requestId = Json.shortened(chunk.id, Exchange.MAX_NAME);
+    }
     recorder.learn(chunk);
     generated = Math.max(generated, chunk.generated);
     if (chunk.promptTokens > 0 && !request.hasSeveralPrompts()) {
@@ -197,7 +229,8 @@ public final class ExchangeReader {
         noteFault(ChoiceParser.TOO_MANY);
       } else {
         Choice choice = choices.computeIfAbsent(index, Choice::new);
-        take(choice, part);
+        // A whole reply shows too little of its length to be set against the server's count.
+        take(choice, part, part.streamed || request.streams() || chunk.generated < 0);
         choice.chargeTo(choicesMemory);
       }
     }
@@ -217,10 +250,9 @@ public final class ExchangeReader {
     return api == ApiShape.TGI_NATIVE && !request.streams() ? choices.size() : 0;
   }
 
-  private void take(Choice choice, Part part) {
+  private void take(Choice choice, Part part, boolean countsShown) {
     recorder.learn(choice, part);
-    List<TokenEntry> tokens =
-        choice.receive(part, part.streamed || (part.shown > 0 && request.streams()));
+    List<TokenEntry> tokens = choice.receive(part, countsShown);
     if (part.streamed) {
       recorder.dropCopiedLists(tokens);
     }

@@ -55,12 +55,27 @@ public final class ExchangeRequest {
   /** Reads the object that starts at the parser's current token. */
   static ExchangeRequest read(JsonParser parser, Lease memory)
       throws IOException, UnreadableException {
+    return read(parser, memory, false);
+  }
+
+  /** The same for a recording, which may have left the body in a batch line's envelope. */
+  static ExchangeRequest readRecorded(JsonParser parser, Lease memory)
+      throws IOException, UnreadableException {
+    return read(parser, memory, true);
+  }
+
+  private static ExchangeRequest read(JsonParser parser, Lease memory, boolean mayBeWrapped)
+      throws IOException, UnreadableException {
+    ExchangeRequest body = null;
     Tab held = new Tab(memory);
     Trees trees = new Trees(held);
     ObjectNode fields = JsonNodeFactory.instance.objectNode();
     for (String name; (name = Json.member(parser)) != null; ) {
       if (parser.hasToken(JsonToken.VALUE_NULL)) {
         fields.remove(name);
+      } else if (mayBeWrapped && name.equals("body") && parser.isExpectedStartObjectToken()) {
+        body = read(parser, memory);
+        fields.put(name, true);
       } else if (name.equals("prompt")) {
         fields.set(name, IntNode.valueOf(countPrompts(parser)));
       } else if (CONTENT.contains(name)
@@ -73,7 +88,9 @@ public final class ExchangeRequest {
       }
     }
     held.settle();
-    return new ExchangeRequest(fields);
+    return body == null || fields.has("prompt") || CONTENT.stream().anyMatch(fields::has)
+        ? new ExchangeRequest(fields)
+        : body;
   }
 
   /**
@@ -123,6 +140,13 @@ public final class ExchangeRequest {
     return new Settings(profile, this, Settings.Evidence.none(api)).sampling();
   }
 
+  /** Whether it has penalties, a bias or a mask that can be replayed, given the tokens' ids. */
+  public boolean needsReplay(DeploymentProfile profile) {
+    Settings settings = new Settings(profile, this, Settings.Evidence.none(api));
+    return settings.adjustments() != null
+        || (settings.bias().range() > 0 && settings.sampling().getExcuse() == null);
+  }
+
   ObjectNode fields() {
     return fields;
   }
@@ -135,6 +159,11 @@ public final class ExchangeRequest {
       }
     }
     return fields.path("parameters").path("top_n_tokens").asInt(-1);
+  }
+
+  /** Whether it has this field, with any value but the one that changes nothing. */
+  public boolean overrides(String field, boolean usual) {
+    return fields.has(field) && !fields.get(field).equals(BooleanNode.valueOf(usual));
   }
 
   public boolean echoesPrompt() {

@@ -66,7 +66,7 @@ public final class ServedExchange {
   Exchange parse(String deployment, Lease memory) throws UnreadableException {
     String name = id != null ? id : ContentHash.of(request, response);
     return new Exchange(
-        new Exchange.Labels(name, deployment, time, null, replica, runId, null, null, null),
+        new Exchange.Labels(name, null, deployment, time, null, replica, runId, null, null, null),
         ExchangeRequest.parse(new ByteArrayInputStream(request), memory).asSentBySdk(),
         reader -> reader.feed(response),
         memory);

@@ -30,6 +30,7 @@ final class FileSorter {
   private static final Pattern WORKBOOK_NAME = Pattern.compile("(?i).*\\.(xlsx?|ods)");
   private static final Pattern NO_DATA_NAME =
       Pattern.compile("(?i)\\..*|~\\$.*|__MACOSX|.*(~|\\.(md|html?|pdf|png|svg|py|sh|ipynb|bak))");
+  private static final Set<String> EXCHANGE_KEYS = Set.of("request", "capturedata", "customid");
   private static final String NO_COLUMNS =
       "no header names the columns of runs, capacity, requests or metrics,"
           + " and these are not the AWS CLI's scaling activities";
@@ -126,7 +127,7 @@ final class FileSorter {
   private static boolean holdsExchanges(Table columns) {
     return columns.json()
         && !TableKind.anyIsCompleteWith(columns.keys())
-        && (columns.keys().contains("request") || columns.keys().contains("capturedata"));
+        && EXCHANGE_KEYS.stream().anyMatch(columns.keys()::contains);
   }
 
   private void readTable(Path path, InputStream in, boolean named) throws IOException {

@@ -19,8 +19,11 @@ import org.jspecify.annotations.Nullable;
 final class Download {
   private static final int MAX_WRITE = 32 * 1024;
 
-  /** Hears of the body after the client has been sent it. */
   interface Witness {
+    /** More of the body is about to be sent to the client. */
+    default void arrived() {}
+
+    /** The client has been sent these bytes, less what the filter took out. */
     void relayed(byte[] bytes);
 
     /** {@code whole} is false when the upstream broke off. */
@@ -31,7 +34,7 @@ final class Download {
   private final HttpClientResponse from;
   private final HttpServerRequest request;
   private final HttpServerResponse to;
-  private final @Nullable MemberFilter filter;
+  private final @Nullable BodyFilter filter;
   private final Witness witness;
   private final List<Buffer> arrived = new ArrayList<>();
   private int arrivedBytes;
@@ -41,7 +44,7 @@ final class Download {
       Context context,
       HttpClientResponse from,
       HttpServerRequest request,
-      @Nullable MemberFilter filter,
+      @Nullable BodyFilter filter,
       Witness witness) {
     this.context = context;
     this.from = from;
@@ -100,6 +103,7 @@ final class Download {
     if (arrived.isEmpty()) {
       return;
     }
+    witness.arrived();
     byte[] bytes = new byte[arrivedBytes];
     int at = 0;
     for (Buffer chunk : arrived) {

@@ -11,13 +11,18 @@ import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
 import java.io.ByteArrayInputStream;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One request with logprobs added, and the way to take them out of its reply. */
+/** One request with logprobs and token ids added, and the way to take them out of its reply. */
 final class Injection {
-  private static final String AS_CHAT = ",\"logprobs\":true,\"top_logprobs\":5}";
-  private static final String AS_COMPLETIONS = ",\"logprobs\":5}";
+  private static final String LIST_LENGTH = "5";
+  private static final String RETURN_IDS = "return_token_ids";
+  private static final String PROMPT_IDS = "prompt_token_ids";
+  private static final Set<String> LOGPROBS = Set.of("logprobs");
+  private static final Set<String> LOGPROBS_AND_IDS = Set.of("logprobs", "token_ids", PROMPT_IDS);
 
   private static final int COPIES_TO_SPLICE = 3;
 
@@ -37,12 +42,17 @@ final class Injection {
     this.body = body;
   }
 
-  /** Null if we don't know all that asking would change in the reply, or there is no room. */
+  /**
+   * Null if we don't know all that asking would change in the reply, or there is no room.
+   *
+   * @param replays whether to ask for the ids of the listed tokens too
+   */
   static @Nullable Injection of(
       Injector injector,
       Engine engine,
       String path,
       ExchangeRequest original,
+      boolean replays,
       KeptBody body,
       Lease memory) {
     // The route decides: llama.cpp's /completions takes the same body, and answers in its own
@@ -61,7 +71,8 @@ final class Injection {
     try (Lease copies = memory.part()) {
       memory.take(body.length());
       copies.take((long) COPIES_TO_SPLICE * body.length());
-      return new Injection(injector, engine, original, asking(original.api(), body), memory);
+      Buffer asking = spliced(body, additions(engine, original, replays));
+      return new Injection(injector, engine, original, asking, memory);
     } catch (UnreadableException | OverBudgetException e) {
       return null;
     }
@@ -82,8 +93,8 @@ final class Injection {
         .end(body);
   }
 
-  /** What strips the reply; null if it is an error, or is compressed against our wishes. */
-  @Nullable MemberFilter answered(HttpClientResponse response) {
+  /** What strips the reply; null if it is no success, or is compressed against our wishes. */
+  @Nullable BodyFilter answered(HttpClientResponse response) {
     body = Buffer.buffer(0);
     if (response.statusCode() / 100 != 2) {
       return null;
@@ -93,19 +104,25 @@ final class Injection {
       return null;
     }
     ApiShape api = original.api();
-    boolean omitted =
-        api == ApiShape.OLLAMA_NATIVE
-            || (api == ApiShape.CHAT && engine.has(Engine.Trait.OMITS_ABSENT_LOGPROBS));
-    return new MemberFilter(
-        api == ApiShape.OLLAMA_NATIVE ? null : "choices",
-        Set.of("logprobs"),
-        !omitted,
-        Headers.isStream(response.headers()));
+    boolean stream = Headers.isStream(response.headers());
+    if (api == ApiShape.OLLAMA_NATIVE) {
+      return new MemberFilter(null, LOGPROBS, false, stream);
+    }
+    if (!addsIds(engine, original)) {
+      boolean omitted = api == ApiShape.CHAT && engine.has(Engine.Trait.OMITS_ABSENT_LOGPROBS);
+      return new MemberFilter("choices", LOGPROBS, !omitted, stream);
+    }
+    // Unasked, vLLM has these members too, as nulls. Chat has the prompt's ids beside the choices.
+    BodyFilter filter = new MemberFilter("choices", LOGPROBS_AND_IDS, true, stream);
+    if (api == ApiShape.CHAT) {
+      filter = filter.andThen(new MemberFilter(null, Set.of(PROMPT_IDS), true, stream));
+    }
+    return api == ApiShape.CHAT && stream ? filter.andThen(new EmptyEventFilter()) : filter;
   }
 
-  /** The server answered 4xx. This also releases the injection. */
-  void refused() {
-    injector.refused();
+  /** The server answered with an error. This also releases the injection. */
+  void retrying(int status) {
+    injector.retrying(status);
     release();
   }
 
@@ -113,17 +130,43 @@ final class Injection {
     injector.release();
   }
 
+  /** The ids that a client has asked for are its own, and stay in the reply. */
+  private static boolean addsIds(Engine engine, ExchangeRequest request) {
+    return engine.has(Engine.Trait.RETURNS_TOKEN_IDS) && !request.overrides(RETURN_IDS, false);
+  }
+
+  /** The request's new members, with their values as JSON. */
+  private static Map<String, String> additions(
+      Engine engine, ExchangeRequest request, boolean replays) {
+    Map<String, String> members = new LinkedHashMap<>();
+    if (request.api() == ApiShape.COMPLETIONS) {
+      members.put("logprobs", LIST_LENGTH);
+    } else {
+      members.put("logprobs", "true");
+      members.put("top_logprobs", LIST_LENGTH);
+    }
+    if (addsIds(engine, request)) {
+      members.put(RETURN_IDS, "true");
+    }
+    // This costs the spellings in a finding, so it is only for replays, which need the rivals' ids.
+    if (replays) {
+      members.put("return_tokens_as_token_ids", "true");
+    }
+    return members;
+  }
+
   /** Splices rather than writes anew, so that a schema's order and a seed's digits survive. */
-  private static Buffer asking(ApiShape api, KeptBody body) {
-    byte[] bare =
-        new MemberFilter(null, Set.of("logprobs", "top_logprobs"), false, false)
-            .apply(body.joined());
+  private static Buffer spliced(KeptBody body, Map<String, String> additions) {
+    byte[] bare = new MemberFilter(null, additions.keySet(), false, false).apply(body.joined());
     int closingBrace = bare.length - 1;
     while (closingBrace > 0 && bare[closingBrace] != '}') {
       closingBrace--;
     }
-    return Buffer.buffer(bare.length + AS_CHAT.length())
+    StringBuilder tail = new StringBuilder();
+    additions.forEach((name, value) -> tail.append(",\"" + name + "\":" + value));
+    tail.append('}');
+    return Buffer.buffer(bare.length + tail.length())
         .appendBytes(bare, 0, closingBrace)
-        .appendString(api == ApiShape.COMPLETIONS ? AS_COMPLETIONS : AS_CHAT);
+        .appendString(tail.toString());
   }
 }

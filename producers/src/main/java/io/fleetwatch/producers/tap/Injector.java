@@ -1,8 +1,10 @@
 package io.fleetwatch.producers.tap;
 
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
+import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.producers.exchanges.ExchangeRequest;
 import io.fleetwatch.producers.memory.Lease;
+import io.fleetwatch.producers.tap.TapMetrics.Failure;
 import io.fleetwatch.producers.tap.TapMetrics.Injected;
 import io.fleetwatch.producers.tap.TapSettings.InjectLogprobs;
 import io.fleetwatch.schemas.tokens.Sampling;
@@ -24,7 +26,8 @@ import org.slf4j.LoggerFactory;
 final class Injector {
   private static final Logger LOG = LoggerFactory.getLogger(Injector.class);
   private static final long OFF_SWITCH_POLL_MILLIS = 1_000;
-  private static final int REFUSALS_BEFORE_REST = 5;
+  private static final int SETBACKS_BEFORE_REST = 5;
+  private static final int TOO_MANY_REQUESTS = 429;
   private static final Duration REST = Duration.ofMinutes(1);
 
   /** With one of these, the body must reach the server as it is, or is not sent until it asks. */
@@ -44,7 +47,7 @@ final class Injector {
   private final TapMetrics metrics;
   private final Clock clock;
   private final Semaphore permits;
-  private final AtomicInteger refusalsInARow = new AtomicInteger();
+  private final AtomicInteger setbacksInARow = new AtomicInteger();
   private volatile boolean switchedOff;
   private volatile Instant restUntil = Instant.MIN;
 
@@ -71,9 +74,11 @@ final class Injector {
 
   /** Null if the request should go as it came. Otherwise the caller must release the injection. */
   @Nullable Injection inject(String path, ExchangeRequest request, KeptBody body, Lease memory) {
+    boolean replays =
+        profile.engine().has(Engine.Trait.RETURNS_TOKEN_IDS) && request.needsReplay(profile);
     Injection injection =
-        isWorthAsking(request)
-            ? Injection.of(this, profile.engine(), path, request, body, memory)
+        isWorthAsking(request, replays)
+            ? Injection.of(this, profile.engine(), path, request, replays, body, memory)
             : null;
     if (injection != null && !permits.tryAcquire()) {
       metrics.count(Injected.AT_CAP);
@@ -83,36 +88,75 @@ final class Injector {
   }
 
   void accepted() {
-    refusalsInARow.set(0);
     metrics.count(Injected.ACCEPTED);
   }
 
-  void refused() {
-    metrics.count(Injected.RETRIED_WITHOUT);
+  /** An injected request was served to its end. */
+  void served() {
+    setbacksInARow.set(0);
   }
 
-  /** A refused request was served once it went as it came. */
-  void logprobsWereTheCause() {
-    // A server that always refuses would otherwise get every drawn request twice.
-    if (refusalsInARow.incrementAndGet() % REFUSALS_BEFORE_REST == 0) {
-      restUntil = clock.instant().plus(REST);
-      LOG.warn(
-          "The upstream keeps refusing requests with logprobs, so injection rests: deployment={} rest={}s",
-          profile.name(),
-          REST.toSeconds());
+  /** An injected request got this error, and is being sent again as it came. */
+  void retrying(int status) {
+    metrics.count(Injected.RETRIED_WITHOUT);
+    // A struggling server must not get requests twice for long, whoever is to blame.
+    if (isServersTrouble(status)) {
+      setback();
     }
+  }
+
+  /** The request that got {@code status} with logprobs has been answered without them, or lost. */
+  void retried(int status, boolean served) {
+    if (status >= 500) {
+      metrics.count(served ? Failure.ONLY_WITH_LOGPROBS : Failure.ALSO_WITHOUT);
+    }
+    if (served && !isServersTrouble(status)) {
+      setback();
+    }
+  }
+
+  /** An injected request failed too late for a retry, so its client has seen the failure. */
+  void failedForGood() {
+    metrics.count(Failure.NOT_RETRIED);
+    rest("a reply with logprobs broke off or ended in an error");
   }
 
   void release() {
     permits.release();
   }
 
-  private boolean isWorthAsking(ExchangeRequest request) {
+  private static boolean isServersTrouble(int status) {
+    return status >= 500 || status == TOO_MANY_REQUESTS;
+  }
+
+  private void setback() {
+    if (setbacksInARow.incrementAndGet() % SETBACKS_BEFORE_REST == 0) {
+      rest("the upstream keeps refusing or failing requests with logprobs");
+    }
+  }
+
+  private void rest(String cause) {
+    if (isOn()) {
+      LOG.warn(
+          "Injection rests: deployment={} rest={}s cause={}",
+          profile.name(),
+          REST.toSeconds(),
+          cause);
+    }
+    restUntil = clock.instant().plus(REST);
+  }
+
+  private boolean isWorthAsking(ExchangeRequest request, boolean replays) {
     Sampling sampling = request.sampling(profile);
-    return sampling.getGreedy()
-        && sampling.getExcuse() == null
+    boolean wanted =
+        sampling.getGreedy() || (settings.sampled() && sampling.getTemperature() != null);
+    return wanted
+        && (sampling.getExcuse() == null || replays)
         && !request.asksForLogprobs()
-        && !profile.engine().refusesLogprobs(request);
+        && !profile.engine().refusesLogprobs(request)
+        // With a reasoning parser, vLLM computes the logprobs and then withholds them all.
+        && !request.overrides("include_reasoning", true)
+        && !sampling.getChosenLists();
   }
 
   private boolean isOn() {

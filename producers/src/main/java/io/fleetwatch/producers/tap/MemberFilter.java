@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Cuts members out of JSON as it streams by, and leaves every other byte as it was. A parser would
  * have to hold whole documents back, and writing them again would respell numbers and escapes.
  */
-final class MemberFilter {
+final class MemberFilter implements BodyFilter {
   /** A longer name is none of ours, and is let through without waiting for its end. */
   private static final int MAX_NAME = 256;
 
@@ -54,7 +54,8 @@ final class MemberFilter {
     this.watchedDepth = array == null ? 1 : 3;
   }
 
-  byte[] apply(byte[] bytes) {
+  @Override
+  public byte[] apply(byte[] bytes) {
     Output out = new Output(bytes.length);
     for (byte b : bytes) {
       accept((char) (b & 0xFF), out);
@@ -62,8 +63,8 @@ final class MemberFilter {
     return out.toByteArray();
   }
 
-  /** What was still held back when the body ended in mid-name. */
-  byte[] end() {
+  @Override
+  public byte[] end() {
     Output out = new Output(0);
     release(out);
     return out.toByteArray();

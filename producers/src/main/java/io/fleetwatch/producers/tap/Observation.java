@@ -7,9 +7,11 @@ import io.fleetwatch.producers.exchanges.UnreadableException;
 import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.memory.OverBudgetException;
 import io.fleetwatch.producers.tap.TapMetrics.Unread;
+import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.SocketAddress;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,9 +37,18 @@ final class Observation {
   private @Nullable ExchangeReader reader;
   private @Nullable ContentDecoder decoder;
 
-  private long decoded;
+  private @Nullable String requestId;
 
+  /**
+   * When the upstream last spoke, which is the time of a record. The time of reading would be after
+   * the client has its reply, and so perhaps after the start of that client's next request.
+   */
+  private Instant heard = Instant.EPOCH;
+
+  private long decoded;
   private int ticks;
+  private boolean bodyBegan;
+  private boolean serverFailed;
   private boolean over;
 
   /** {@code body} is null if it was too large to keep. */
@@ -59,6 +70,7 @@ final class Observation {
 
   /** The request will be sent again, perhaps to another replica, as a new exchange. */
   void withdraw() {
+    heard = observer.now();
     endReader();
     reader = null;
   }
@@ -67,7 +79,8 @@ final class Observation {
     guard(
         () -> {
           if (request != null && reader == null) {
-            reader = observer.reader(request, peer, memory);
+            heard = observer.now();
+            reader = observer.reader(request, peer, () -> heard, this::publish, memory);
             if (observer.replicaHeader() == null) {
               reader.announce();
             }
@@ -80,6 +93,7 @@ final class Observation {
     if (current == null) {
       return;
     }
+    heard = observer.now();
     guard(
         () -> {
           String replicaHeader = observer.replicaHeader();
@@ -89,17 +103,26 @@ final class Observation {
           current.status(status);
           if (status / 100 == 2) {
             String coding = Headers.coding(headers);
-
             decoder = ContentDecoder.of(coding, memory, plain -> read(current, plain));
           }
         });
+  }
+
+  /** More of the body has come, and the client has not been sent it yet. */
+  void arrived() {
+    heard = observer.now();
+    bodyBegan = true;
+  }
+
+  /** Whether a reply that began well reported an error. Known after the {@link #end}. */
+  boolean serverFailed() {
+    return serverFailed;
   }
 
   void feed(byte[] bytes) {
     guard(
         () -> {
           if (decoder != null) {
-
             decoder.feed(bytes);
           }
         });
@@ -117,6 +140,9 @@ final class Observation {
 
   /** {@code whole} is false if the reply was cut off, which is not the body's fault. */
   void end(boolean whole) {
+    if (!whole && !bodyBegan) {
+      heard = observer.now();
+    }
     guard(
         () -> {
           if (whole && decoder != null) {
@@ -124,12 +150,22 @@ final class Observation {
           }
           if (reader != null) {
             reader.end();
+            serverFailed = reader.serverFailed();
             if (whole && reader.fault().isPresent()) {
-              observer.unread(Unread.MALFORMED);
+              observer.unread(reader.isUnrecognised() ? Unread.UNRECOGNISED : Unread.MALFORMED);
             }
           }
         });
     release();
+  }
+
+  private void publish(TokenBatch batch) {
+    String serversId = requestId == null && reader != null ? reader.requestId() : null;
+    if (serversId != null) {
+      requestId = observer.distinct(serversId, batch.getExchangeId());
+    }
+    batch.setRequestId(requestId);
+    observer.publish(batch);
   }
 
   private void read(ExchangeReader current, byte[] plain) {

@@ -19,9 +19,11 @@ import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HexFormat;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What all of a tap's observations share. Safe for many threads. */
@@ -38,6 +40,7 @@ final class Observer implements AutoCloseable {
   private final RecordQueue outbox;
   private final MemoryBudget memory = HeapShares.TAPS.part();
   private final String idPrefix = HexFormat.of().toHexDigits(new SecureRandom().nextLong()) + "-";
+  private final RequestIds requestIds = new RequestIds();
   private final AtomicLong exchanges = new AtomicLong();
   private final AtomicInteger active = new AtomicInteger();
   private final AtomicInteger tunnels = new AtomicInteger();
@@ -68,14 +71,31 @@ final class Observer implements AutoCloseable {
     return replicas.header();
   }
 
-  /** A reader for a request that has just been sent to {@code peer}. */
-  ExchangeReader reader(ExchangeRequest request, SocketAddress peer, Lease held) {
+  Instant now() {
+    return clock.instant();
+  }
+
+  String distinct(String serversId, String ownId) {
+    return requestIds.distinct(serversId, ownId);
+  }
+
+  /**
+   * A reader for a request that has just been sent to {@code peer}.
+   *
+   * @param times gives the request's start now, and later each record's time
+   */
+  ExchangeReader reader(
+      ExchangeRequest request,
+      SocketAddress peer,
+      InstantSource times,
+      Consumer<TokenBatch> out,
+      Lease held) {
     String id = idPrefix + exchanges.incrementAndGet();
     String replica = replicas.name() != null ? replicas.name() : ReplicaNames.of(peer);
     ExchangeContext context =
-        ExchangeContext.of(Origin.TAP, id, clock.instant())
+        ExchangeContext.of(Origin.TAP, id, times.instant())
             .withReplica(replicas.header() == null ? replica : null);
-    return new ExchangeReader(profile, request, context, clock, this::publish, held);
+    return new ExchangeReader(profile, request, context, times, out, held);
   }
 
   void began() {
@@ -111,7 +131,7 @@ final class Observer implements AutoCloseable {
     outbox.close();
   }
 
-  private void publish(TokenBatch batch) {
+  void publish(TokenBatch batch) {
     batch.setSeesAllTraffic(
         replicas.seesAllTraffic() && tunnels.get() == 0 && batch.getTime().isAfter(blindUntil));
     outbox.offer(batch);

@@ -38,7 +38,10 @@ final class Relay implements Download.Witness {
   private int ticksSinceSent;
   private int resends;
   private long ticker = -1;
-  private boolean retriedWithout;
+
+  /** The error that the request got with logprobs, while its retry waits for an answer; else 0. */
+  private int injectedStatus;
+
   private boolean halfClosed;
   private boolean over;
 
@@ -74,6 +77,13 @@ final class Relay implements Download.Witness {
     }
     if (!held) {
       connect();
+    }
+  }
+
+  @Override
+  public void arrived() {
+    if (observation != null) {
+      observation.arrived();
     }
   }
 
@@ -191,17 +201,16 @@ final class Relay implements Download.Witness {
     if (over) {
       return;
     }
-    MemberFilter filter = null;
+    BodyFilter filter = null;
     if (injection != null) {
-      if (response.statusCode() / 100 == 4) {
+      if (response.statusCode() >= 400) {
         response.exceptionHandler(unread -> {});
-        retryWithout(injection);
+        retryWithout(injection, response.statusCode());
         return;
       }
       filter = injection.answered(response);
-    } else if (retriedWithout && injector != null && response.statusCode() / 100 == 2) {
-      injector.logprobsWereTheCause();
     }
+    settleRetry(response.statusCode() / 100 == 2);
     if (observation != null) {
       observation.answered(response.statusCode(), response.headers());
     }
@@ -217,14 +226,34 @@ final class Relay implements Download.Witness {
     }
   }
 
-  private void retryWithout(Injection refused) {
+  private void retryWithout(Injection refused, int status) {
     injection = null;
-    retriedWithout = true;
-    refused.refused();
+    injectedStatus = status;
+    refused.retrying(status);
     if (observation != null) {
       observation.replaceRequest(refused.original());
     }
     resend();
+  }
+
+  private void settleRetry(boolean served) {
+    if (injector != null && injectedStatus != 0) {
+      injector.retried(injectedStatus, served);
+      injectedStatus = 0;
+    }
+  }
+
+  private void settleInjection(Outcome outcome) {
+    if (injection == null || injector == null) {
+      return;
+    }
+    injection.release();
+    boolean errorEvent = observation != null && observation.serverFailed();
+    if (errorEvent || (outcome == Outcome.UPSTREAM_FAILED && outgoing != null)) {
+      injector.failedForGood();
+    } else if (outcome == Outcome.RELAYED) {
+      injector.served();
+    }
   }
 
   private void tick() {
@@ -258,11 +287,12 @@ final class Relay implements Download.Witness {
       outgoing.connection().close();
     }
     upload.discard();
-    if (injection != null) {
-      injection.release();
-    }
     if (observation != null) {
       observation.end(outcome == Outcome.RELAYED);
+    }
+    settleInjection(outcome);
+    if (outcome == Outcome.UPSTREAM_FAILED) {
+      settleRetry(false);
     }
     memory.close();
     turn.end();

@@ -17,6 +17,7 @@ final class Routes {
           "generate_stream",
           "infill",
           "invocations",
+          "messages",
           "responses");
 
   private Routes() {}
@@ -26,6 +27,7 @@ final class Routes {
       return false;
     }
     String route = path.endsWith("/") ? path.substring(0, path.length() - 1) : path;
-    return GENERATING.contains(route.substring(route.lastIndexOf('/') + 1));
+    return GENERATING.contains(route.substring(route.lastIndexOf('/') + 1))
+        || route.endsWith("/chat/completions/batch");
   }
 }

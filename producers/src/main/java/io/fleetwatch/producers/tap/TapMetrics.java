@@ -22,7 +22,8 @@ final class TapMetrics {
   enum Unread {
     TOO_LARGE,
     ENCODING,
-    MALFORMED
+    MALFORMED,
+    UNRECOGNISED
   }
 
   /** Why a record never reached Kafka. */
@@ -39,11 +40,22 @@ final class TapMetrics {
     AT_CAP
   }
 
+  /** How the server failed a request that had logprobs injected. */
+  enum Failure {
+    /** A 5xx, and the request was then served as it came. NaN logprobs do this to vLLM. */
+    ONLY_WITH_LOGPROBS,
+    /** A 5xx, and the request was not served as it came either. */
+    ALSO_WITHOUT,
+    /** An error event or a broken connection, which reached the client. */
+    NOT_RETRIED
+  }
+
   private final MeterRegistry registry;
   private final String deployment;
   private final Map<Outcome, Counter> requests;
   private final Map<Unread, Counter> unread;
   private final Map<Injected, Counter> injections;
+  private final Map<Failure, Counter> failures;
   private final Map<Dropped, Counter> droppedRecords;
   private final Map<Dropped, Counter> droppedTokens;
   private final Counter publishedTokens;
@@ -54,6 +66,8 @@ final class TapMetrics {
     requests = counters("requests", "Requests that have ended", "outcome", Outcome.class);
     unread = counters("unread.exchanges", "Exchanges relayed but not read", "reason", Unread.class);
     injections = counters("injections", "Requests drawn for injection", "outcome", Injected.class);
+    failures =
+        counters("injection.failures", "Injected requests that failed", "kind", Failure.class);
     droppedRecords = counters("dropped.records", "Token records lost", "reason", Dropped.class);
     droppedTokens = counters("dropped.tokens", "Tokens in lost records", "reason", Dropped.class);
     publishedTokens =
@@ -70,6 +84,10 @@ final class TapMetrics {
 
   void count(Injected outcome) {
     increment(injections, outcome, 1);
+  }
+
+  void count(Failure kind) {
+    increment(failures, kind, 1);
   }
 
   void dropped(Dropped reason, int tokens) {

@@ -51,13 +51,15 @@ public record TapSettings(
   public record Replicas(@Nullable String name, @Nullable String header, boolean seesAllTraffic) {}
 
   /**
-   * Asking for logprobs on greedy requests that don't.
+   * Asking for logprobs on requests that don't.
    *
    * @param fraction the share of those requests to ask on
    * @param maxConcurrent how many may be in flight
    * @param offSwitch a file whose existence suspends injection
+   * @param sampled whether to ask on sampled requests as well as greedy ones
    */
-  public record InjectLogprobs(double fraction, int maxConcurrent, Path offSwitch) {}
+  public record InjectLogprobs(
+      double fraction, int maxConcurrent, Path offSwitch, boolean sampled) {}
 
   /** A tap on a free loopback port that only watches. */
   public static TapSettings inFrontOf(URI upstream) {

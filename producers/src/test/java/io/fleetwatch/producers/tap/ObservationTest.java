@@ -17,6 +17,7 @@ import io.fleetwatch.schemas.tokens.TokenBatch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPOutputStream;
@@ -34,6 +35,59 @@ class ObservationTest {
       "G3oAgIzTFfcjrNIlELelvnzlrZ8jWizCReN56tT06eTA4XCgy89RaysRDNyGIB6Pn42eSMm/NSxZPVABKCTgG0wWTuz7Yv1RLDkIIPqiaU+kO6r1YV5xeQE=";
 
   @RegisterExtension final Rig rig = new Rig();
+
+  @Test
+  void recordsCarryTheServersIdAndARepeatedOneIsToldApart() throws IOException {
+    rig.start();
+
+    for (int i = 0; i < 2; i++) {
+      Peer client = rig.client().sendWhole(Rig.POST, Rig.GREEDY);
+      rig.asked()
+          .sendWhole(
+              Rig.OK + "\r\nConnection: close",
+              "{\"id\":\"chatcmpl-7\"," + Rig.reply(Rig.logprobs(-0.5)).substring(1));
+      client.body();
+      int served = i + 1;
+      eventually(() -> rig.tokens() == served);
+    }
+
+    assertThat(rig.records)
+        .extracting(TokenBatch::getRequestId)
+        .containsExactly("chatcmpl-7", "chatcmpl-7#" + rig.records.get(1).getExchangeId());
+  }
+
+  @Test
+  void anExchangeEndsBeforeTheNextOfASerialClientStarts() throws IOException {
+    rig.start();
+    Peer client = rig.client().sendWhole(Rig.POST, Rig.GREEDY);
+    Peer server = rig.asked().beginStream().sendChunk(Rig.event(-0.5) + "data: [DONE]\n\n");
+    client.head();
+    client.chunk();
+
+    // An SDK returns at [DONE], and the body's own end may come later.
+    rig.client().sendWhole(Rig.POST, "{\"messages\":[],\"temperature\":1}");
+    rig.asked();
+    eventually(() -> rig.records.size() == 1);
+    Instant nextStart = rig.records.get(0).getStartedAt();
+    eventually(() -> Instant.now().isAfter(nextStart.plusMillis(2)));
+    server.sendChunk("");
+
+    eventually(() -> rig.tokens() == 1);
+    TokenBatch first = rig.records.get(1);
+    assertThat(first.getTime()).isBetween(first.getStartedAt(), nextStart);
+  }
+
+  @Test
+  void aReplyOfAnUnknownShapeIsCountedAsSuch() throws IOException {
+    rig.start();
+    String wrapped = "{\"result\":" + Rig.reply(Rig.logprobs(-0.5)) + "}";
+
+    Peer client = rig.client().sendWhole(Rig.POST, Rig.GREEDY);
+    rig.asked().sendWhole(Rig.OK, wrapped);
+
+    assertThat(client.body()).isEqualTo(wrapped);
+    eventually(() -> rig.count("unread.exchanges", "reason", "unrecognised") == 1);
+  }
 
   @Test
   void publishesAnExchangeUnderItsUpstreamsAddress() throws IOException {
@@ -95,7 +149,7 @@ class ObservationTest {
     exchange(POST, GREEDY, OK, REPLY);
     eventually(() -> rig.tokens() == 1);
 
-    exchange("POST /v1/messages HTTP/1.1\r\nHost: tap", "{}", OK, "{}");
+    exchange("POST /v1/audio/transcriptions HTTP/1.1\r\nHost: tap", "{}", OK, "{}");
     exchange(POST, GREEDY, OK, REPLY);
 
     eventually(() -> rig.tokens() == 2);

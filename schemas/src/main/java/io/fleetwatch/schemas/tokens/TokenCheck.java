@@ -42,6 +42,7 @@ public final class TokenCheck {
     }
     String fault = name("deployment", batch.getDeployment());
     fault = fault != null ? fault : name("exchange_id", batch.getExchangeId());
+    fault = fault != null ? fault : name("request_id", batch.getRequestId());
     fault = fault != null ? fault : name("replica", batch.getReplica());
     fault = fault != null ? fault : name("model", batch.getModel());
     fault = fault != null ? fault : name("fingerprint", batch.getFingerprint());

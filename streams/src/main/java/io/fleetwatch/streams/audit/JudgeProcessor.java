@@ -224,7 +224,7 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
     found.setModel(known(batch.getModel()));
     found.setFingerprint(batch.getFingerprint());
     found.setRunId(batch.getRunId());
-    found.setExchangeId(batch.getExchangeId());
+    found.setExchangeId(Testimony.citedId(batch));
     found.setChoice(batch.getChoice());
     found.setTime(batch.getTime());
     found.setViolations(violations);

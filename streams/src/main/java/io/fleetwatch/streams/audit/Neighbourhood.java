@@ -1,5 +1,6 @@
 package io.fleetwatch.streams.audit;
 
+import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.Sampling;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import java.math.BigDecimal;
@@ -42,14 +43,17 @@ final class Neighbourhood {
    * A request.
    *
    * @param settings null for a plain greedy request, which has nothing to leak
+   * @param untimed whether it was recorded with one time. The tap announces a request with one time
+   *     too, but that is its true start
    */
-  private record Request(String id, @Nullable Sampling settings, long start, long heard) {
+  private record Request(
+      String id, @Nullable Sampling settings, long start, long heard, boolean untimed) {
     boolean overlaps(Request other, long slack) {
       return heard + slack > other.start && start - slack < other.heard && !id.equals(other.id);
     }
 
     boolean ranBeside(Request other) {
-      return overlaps(other, start == heard || other.start == other.heard ? INSTANT : 0);
+      return overlaps(other, untimed || other.untimed ? INSTANT : 0);
     }
   }
 
@@ -93,7 +97,7 @@ final class Neighbourhood {
 
   /** Whether another request ran beside this one. */
   boolean underLoad() {
-    return accompanied(current.start == current.heard ? INSTANT : 0);
+    return accompanied(current.untimed ? INSTANT : 0);
   }
 
   /** Whether no request is known to have run beside this one, or to have left a setting behind. */
@@ -183,11 +187,13 @@ final class Neighbourhood {
   private static Request request(TokenBatch batch) {
     Sampling sampling = batch.getSampling();
     long time = batch.getTime().toEpochMilli();
+    long start = Math.min(batch.getStartedAt().toEpochMilli(), time);
     return new Request(
         batch.getExchangeId(),
         sampling.getGreedy() && sampling.getPenalties().isEmpty() ? null : sampling,
-        Math.min(batch.getStartedAt().toEpochMilli(), time),
-        time);
+        start,
+        time,
+        start == time && batch.getOrigin() != Origin.TAP);
   }
 
   private static List<?> describedParts(Sampling sampling) {

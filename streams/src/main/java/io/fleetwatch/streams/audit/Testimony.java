@@ -42,20 +42,26 @@ record Testimony(
     return found;
   }
 
+  /** The id to show for a record's exchange: the one in the server's logs, if that is known. */
+  static String citedId(TokenBatch batch) {
+    String id = batch.getRequestId();
+    return id == null || id.isEmpty() ? batch.getExchangeId() : id;
+  }
+
   private static LeakEvidence about(TokenBatch batch, long received) {
     // A producer's fast clock must not hold an alert open, or push true sightings out.
     long time = Math.min(batch.getTime().toEpochMilli(), received);
     LeakEvidence evidence = LeakEvidenceCollector.none();
     evidence.setRecords(1);
     evidence.setLatest(time);
-    evidence.setExample(batch.getExchangeId());
+    evidence.setExample(citedId(batch));
     evidence.setDeclared(batch.getDefaultsDeclared());
     String fingerprint = batch.getFingerprint();
     if (fingerprint != null) {
       LeakEvidenceCollector.addFingerprint(evidence, fingerprint);
     }
     if (batch.getDefaultsDeclared()) {
-      evidence.getSightings().add(LeakEvidenceCollector.sighting(batch.getExchangeId(), time));
+      evidence.getSightings().add(LeakEvidenceCollector.sighting(citedId(batch), time));
     }
     return evidence;
   }

@@ -25,6 +25,7 @@ import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -268,6 +269,31 @@ class TokenAlertsTest {
     assertThat(evidence)
         .containsEntry("neighbours", "temperature=0.8 top_k=40")
         .doesNotContainKey("hidden_default");
+  }
+
+  @Test
+  void citesTheServersIdAndNamesNoNeighbourOfATapsSerialTraffic() {
+    Instant start = Audit.START.minusMillis(900);
+    TokenBatch before = tapped(audit.sampled("a", 0, 0), start.minusMillis(99), start);
+    TokenBatch accused = tapped(audit.greedy("a", 9, 1), start, start.plusMillis(99));
+    TokenBatch next =
+        tapped(audit.sampled("a", 0, 0), start.plusMillis(100), start.plusMillis(100));
+    accused.setRequestId("chatcmpl-7");
+    next.setLast(false);
+
+    audit.send(before, accused, next);
+    audit.pass(ofMinutes(1));
+
+    assertThat(leak().getEvidence())
+        .containsEntry("latest_exchange", "chatcmpl-7")
+        .doesNotContainKey("neighbours");
+  }
+
+  private static TokenBatch tapped(TokenBatch batch, Instant start, Instant heard) {
+    batch.setOrigin(Origin.TAP);
+    batch.setStartedAt(start);
+    batch.setTime(heard);
+    return batch;
   }
 
   @Test
