@@ -28,7 +28,7 @@ final class FleetOptionsConfig {
         entry.flag("external_scaler", false));
   }
 
-  private static Optional<Duration> wholeSeconds(Section entry, String key, Duration most) {
+  static Optional<Duration> wholeSeconds(Section entry, String key, Duration most) {
     return wholeSeconds(entry, key, most, "");
   }
 

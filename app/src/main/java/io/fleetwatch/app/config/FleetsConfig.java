@@ -20,7 +20,10 @@ public record FleetsConfig(AwsAccess aws, List<FleetSource> sources) {
     AwsAccess aws = AwsConfig.defaults(root.section("aws"));
     // Every source is registered here. An entry goes to the first that owns it.
     List<SourceConfig> sources =
-        List.of(new PrometheusSourceConfig(), new AwsSourceConfig(root.section("aws"), aws));
+        List.of(
+            new KubernetesSourceConfig(root.section("kubernetes")),
+            new PrometheusSourceConfig(),
+            new AwsSourceConfig(root.section("aws"), aws));
     Set<FleetId> ids = new HashSet<>();
     for (Section entry : root.sections("fleets")) {
       Optional<FleetId> id =
