@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
@@ -42,7 +41,7 @@ final class ApiServer implements AutoCloseable {
    *
    * @param fresh whether it changed just now, rather than was there when the watch began
    */
-  record Change(ApiResource.InNamespace collection, String name, long generation, boolean fresh) {}
+  record Change(ApiObject object, boolean fresh) {}
 
   private record Kind(String apiVersion, String name) {}
 
@@ -140,8 +139,7 @@ final class ApiServer implements AutoCloseable {
             resource,
             collection.namespace(),
             "",
-            object ->
-                changed.accept(new Change(collection, object.name(), object.generation(), false)));
+            object -> changed.accept(new Change(object, false)));
     String subject =
         "%s ended the watch of %s in namespace %s"
             .formatted(this, resource, collection.namespace());
@@ -156,10 +154,9 @@ final class ApiServer implements AutoCloseable {
         new Watcher<>() {
           @Override
           public void eventReceived(Action action, GenericKubernetesResource object) {
-            ObjectMeta meta = object.getMetadata();
-            long generation = Objects.requireNonNullElse(meta.getGeneration(), 0L);
             changed.accept(
-                new Change(collection, meta.getName(), generation, action == Action.MODIFIED));
+                new Change(
+                    new ApiObject(resource, JSON.valueToTree(object)), action == Action.MODIFIED));
           }
 
           @Override

@@ -39,6 +39,8 @@ final class ClientConfig {
       config.setHttpProxy(null);
     }
     config.setUserAgent("fleetwatch");
+    // An API server ends an HTTP/2 connection when it refuses a token, and the 401 is lost with it.
+    config.setHttp2Disable(true);
     config.setConnectionTimeout(TIMEOUT_MILLIS);
     config.setRequestTimeout(TIMEOUT_MILLIS);
     // The feeds back off and try again. A watch that resumed would give old changes as new.

@@ -38,9 +38,10 @@ final class CountChanges {
 
   /** Notes when a watch first showed a new spec of the target. */
   synchronized void heard(ApiServer.Change change, Instant now) {
-    if (change.generation() != heardGeneration) {
-      heardAt = change.fresh() && change.generation() == heardGeneration + 1 ? now : null;
-      heardGeneration = change.generation();
+    long generation = change.object().generation();
+    if (generation != heardGeneration) {
+      heardAt = change.fresh() && generation == heardGeneration + 1 ? now : null;
+      heardGeneration = generation;
     }
   }
 

@@ -33,6 +33,8 @@ final class FleetWatcher implements AutoCloseable {
   /** Of buckets and of changes, while Kafka is away: six hours of a few metrics. */
   private static final int MOST_WAITING = 5000;
 
+  private static final int MOST_VERSIONS = 20;
+
   /** Pods are the largest thing that is read, and a deploy brings many polls. */
   private static final Duration SHORTFALL_LIFETIME = Duration.ofSeconds(5);
 
@@ -51,6 +53,11 @@ final class FleetWatcher implements AutoCloseable {
   private final @Nullable PrometheusSignals signals;
   private final Queue<MetricPoint> waitingPoints = new ConcurrentLinkedQueue<>();
   private final Queue<Activity> waitingChanges = new ConcurrentLinkedQueue<>();
+
+  /**
+   * The HPA as a watch showed it. Its next sync may write over that before a late poll reads it.
+   */
+  private final Queue<Hpa> unreadVersions = new ConcurrentLinkedQueue<>();
 
   /** How far the waiting buckets and changes are complete. */
   private record Marks(Instant points, Instant changes) {}
@@ -101,9 +108,12 @@ final class FleetWatcher implements AutoCloseable {
 
   void changed(ApiServer.Change change) {
     FleetObjects read = last;
-    if (read != null && change.name().equals(read.watched().get(change.collection()))) {
-      if (change.collection().equals(read.target().object().collection())) {
+    ApiObject object = change.object();
+    if (read != null && object.name().equals(read.watched().get(object.collection()))) {
+      if (object.collection().equals(read.target().object().collection())) {
         changes.heard(change, context.now());
+      } else if (change.fresh() && object.resource().equals(ApiResource.HPAS)) {
+        keep(unreadVersions, List.of(new Hpa(object)), MOST_VERSIONS);
       }
       capacityFeed.hurry();
     }
@@ -133,6 +143,10 @@ final class FleetWatcher implements AutoCloseable {
       changes.resume(published.lastDesired(), published.pollsComplete());
       resumed = true;
     }
+    FleetObjects before = last;
+    for (Hpa version; before != null && (version = unreadVersions.poll()) != null; ) {
+      keep(waitingPoints, buckets.ofVersion(version, before), MOST_WAITING);
+    }
     Optional<ControllerLease> controller = lease.get();
     FleetObjects read = FleetObjects.read(api, fleet);
     Instant now = context.now();
@@ -143,8 +157,8 @@ final class FleetWatcher implements AutoCloseable {
     if (abandoned.isPresent()) {
       buckets.skipTo(now);
     }
-    keep(waitingPoints, buckets.after(read, now));
-    keep(waitingChanges, changes.after(read, now));
+    keep(waitingPoints, buckets.after(read, now), MOST_WAITING);
+    keep(waitingChanges, changes.after(read, now), MOST_WAITING);
     marks = new Marks(buckets.markAt(now), changes.markAt(now));
     if (!waitingChanges.isEmpty() || !waitingPoints.isEmpty()) {
       activityFeed.hurry();
@@ -213,9 +227,9 @@ final class FleetWatcher implements AutoCloseable {
     waitingPoints.removeAll(Set.copyOf(points));
   }
 
-  private static <T> void keep(Queue<T> waiting, List<T> more) {
+  private static <T> void keep(Queue<T> waiting, List<T> more, int most) {
     waiting.addAll(more);
-    for (int excess = waiting.size() - MOST_WAITING; excess > 0; excess--) {
+    for (int excess = waiting.size() - most; excess > 0; excess--) {
       waiting.poll();
     }
   }

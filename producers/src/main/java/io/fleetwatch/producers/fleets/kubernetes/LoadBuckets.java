@@ -41,10 +41,21 @@ final class LoadBuckets {
     notBefore = now;
   }
 
+  /** The bucket of a version of the HPA that was written since a read, if none has it yet. */
+  List<MetricPoint> ofVersion(Hpa version, FleetObjects before) {
+    FleetObjects then = new FleetObjects(before.fleet(), version, before.keda(), before.target());
+    return version
+        .object()
+        .statusWritten()
+        .filter(written -> namesOf(then.metrics()).equals(metricNames))
+        .map(written -> after(then, written))
+        .orElse(List.of());
+  }
+
   /** The buckets that this read adds. */
   List<MetricPoint> after(FleetObjects read, Instant now) {
     List<HpaMetric> metrics = read.metrics();
-    List<String> names = metrics.stream().map(HpaMetric::name).toList();
+    List<String> names = namesOf(metrics);
     if (!names.equals(metricNames)) {
       // An earlier bucket would have no counts to go by, or another metric's threshold.
       metricNames = names;
@@ -69,6 +80,10 @@ final class LoadBuckets {
       }
     }
     return points;
+  }
+
+  private static List<String> namesOf(List<HpaMetric> metrics) {
+    return metrics.stream().map(HpaMetric::name).toList();
   }
 
   /** Without the API server's record of the write, it is when the values were first seen. */
