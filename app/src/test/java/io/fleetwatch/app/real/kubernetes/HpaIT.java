@@ -97,7 +97,7 @@ class HpaIT {
     rising = onExternalMetric("rising", "null");
     stabilised = onExternalMetric("stabilised", "{scaleUp: {stabilizationWindowSeconds: 20}}");
     manual = onExternalMetric("manual", "{scaleUp: {stabilizationWindowSeconds: 900}}");
-    remote = onExternalMetric("remote", "null");
+    remote = onExternalMetric("remote", "{scaleDown: {selectPolicy: Disabled}}");
     blind = onExternalMetric("blind", "null");
     pending = onExternalMetric("pending", "null");
     deployed = onExternalMetric("deployed", "null");
@@ -124,7 +124,9 @@ class HpaIT {
   private static void startScenarios() {
     cluster.kubelet().startAfter("marked", Duration.ofSeconds(9));
     cluster.kubelet().startAfter("rising", Duration.ofSeconds(9));
-    markRun("\"resource\": \"llm/marked\", \"start\": \"%s\"".formatted(Instant.now()));
+    // The bucket that shows the spike starts a sync earlier, and must lie inside the run.
+    Instant start = Instant.now().minus(SYNC.multipliedBy(2));
+    markRun("\"resource\": \"llm/marked\", \"start\": \"%s\"".formatted(start));
     for (Workload slow : List.of(surging, draining)) {
       cluster.kubelet().startAfter(slow.name(), SLOW_START);
     }
@@ -237,6 +239,11 @@ class HpaIT {
                 .containsExactly("source_quiet"));
     assertThat(lastPoll(remote.resource())).isBefore(relayCut.plusSeconds(1));
 
+    Cli report = report(relay.url(), token);
+    assertThat(report.code()).isEqualTo(4);
+    assertThat(report.err()).contains("HPA llm/rising", "Can't reach Kubernetes at 127.0.0.1");
+    assertThat(report.out()).isEmpty();
+
     kubectl("scale", "deployment/remote", "--replicas=5");
     Instant mended = Instant.now();
     relay.mend();
@@ -265,6 +272,19 @@ class HpaIT {
             "get deployments.apps/scale in namespace llm",
             "get leases.coordination.k8s.io in namespace kube-system");
     assertThat(doctor("expired").out()).contains("refused the credentials");
+  }
+
+  @Test
+  @Order(5)
+  void aReportThatIsForbiddenNamesThePermission() {
+    cluster.kubectl("create", "serviceaccount", "stranger");
+
+    Cli report = report(cluster.url(), cluster.token("stranger"));
+
+    assertThat(report.code()).isEqualTo(4);
+    assertThat(report.err())
+        .contains("HPA llm/rising", "get horizontalpodautoscalers.autoscaling in namespace llm");
+    assertThat(report.out()).isEmpty();
   }
 
   @Test
@@ -432,6 +452,14 @@ class HpaIT {
         "fleets: [{hpa: llm/rising, kubeconfig: \"%s\"}]"
             .formatted(ControlPlane.kubeconfig(cluster.url(), bearer));
     return Cli.run("doctor", "--config", Scratch.file("fleetwatch.yaml", yaml));
+  }
+
+  /** The cluster is read first, so a report that fails there never asks for history. */
+  private static Cli report(String url, String bearer) {
+    String yaml =
+        "fleets: [{hpa: llm/rising, kubeconfig: \"%s\", prometheus: {url: \"%s\"}}]"
+            .formatted(ControlPlane.kubeconfig(url, bearer), serve.url(""));
+    return Cli.run("report", "--config", Scratch.file("fleetwatch.yaml", yaml));
   }
 
   private static void markRun(String fields) {
