@@ -47,6 +47,8 @@ final class RunsCommand {
   private static final String AT = "When, in ISO 8601 or epoch seconds. Default: now.";
   private static final String WHICH =
       "Without options, it means the run of `runs exec`, or else the only open run.";
+  private static final String RESULTS =
+      "The results of k6, Locust, JMeter, `vllm bench serve` or GuideLLM.";
   private static final Duration BRIEFLY = Duration.ofSeconds(2);
 
   /** A run left open blocks the next one, so its end waits out a restart of the service. */
@@ -186,6 +188,18 @@ final class RunsCommand {
     return reply.path("rejected").isEmpty() ? Exit.FINE : Exit.BAD_INPUT;
   }
 
+  @Command(description = {"Sends the files that a load tool wrote, as a run's tallies.", WHICH})
+  int results(
+      @Parameters(paramLabel = "FILE", arity = "1..*", description = RESULTS) List<Path> files,
+      @Mixin RunChoice choice,
+      @Mixin ServiceOptions service)
+      throws IOException {
+    RunsClient client = service.client(BRIEFLY);
+    return new RunResults(client, choice.find(client), err()).send(files)
+        ? Exit.FINE
+        : Exit.BAD_INPUT;
+  }
+
   @Command(description = "Lists runs, latest first.")
   int list(
       @Option(names = "--study", paramLabel = "NAME", description = "Only this study's.")
@@ -228,6 +242,14 @@ final class RunsCommand {
       })
   int exec(
       @Mixin NewRun described,
+      @Option(
+              names = "--results",
+              paramLabel = "FILE",
+              description = {
+                RESULTS,
+                "Sent once the command has ended. Repeat it for several files."
+              })
+          @Nullable List<Path> results,
       @Mixin ServiceOptions service,
       @Parameters(
               paramLabel = "COMMAND",
@@ -248,8 +270,42 @@ final class RunsCommand {
       }
       int code = runWrapped(wrapped, client.url(), run);
       boolean ended = endWrapped(patient, run, true);
-      return code == 0 && !ended ? Exit.FAILED : code;
+      int own = ended ? Exit.FINE : Exit.FAILED;
+      // A load tool also exits with an error when a threshold is crossed, and its results stand.
+      if (results != null && code != CANNOT_RUN) {
+        own = ended ? sendResults(patient, run, results) : sayResultsUnsent(run);
+      }
+      return code == 0 ? own : code;
     }
+  }
+
+  private int sendResults(RunsClient client, JsonNode started, List<Path> files) {
+    try {
+      JsonNode run = client.runs(filters(started)).stream().findFirst().orElse(started);
+      return new RunResults(client, run, err()).send(files) ? Exit.FINE : Exit.BAD_INPUT;
+    } catch (IOException | UserError e) {
+      err().println(Terminal.text("fleetwatch: " + Failures.describe(e)));
+      return sayResultsUnsent(started);
+    }
+  }
+
+  private int sayResultsUnsent(JsonNode run) {
+    err()
+        .println(
+            Terminal.text(
+                "The results were not all sent. Send them with `runs results --run-id %s FILE`."
+                    .formatted(shellWord(text(run, "run_id")))));
+    return Exit.FAILED;
+  }
+
+  private static Map<String, String> filters(JsonNode run) {
+    Map<String, String> same = new HashMap<>();
+    ENVIRONMENT.keySet().forEach(column -> same.put(column, run.path(column).asText()));
+    return same;
+  }
+
+  private static String shellWord(String text) {
+    return text.matches("[\\w./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
   private int runWrapped(WrappedCommand wrapped, String url, JsonNode run) {
@@ -266,10 +322,9 @@ final class RunsCommand {
   private boolean endWrapped(RunsClient client, JsonNode run, boolean commandRan) {
     String now = Instant.now().toString();
     try {
-      Map<String, String> same = new HashMap<>();
-      ENVIRONMENT.keySet().forEach(column -> same.put(column, run.path(column).asText()));
       // The command may have ended the run itself, to leave out its cleaning up.
-      if (!commandRan || client.runs(same).stream().noneMatch(latest -> latest.hasNonNull("end"))) {
+      if (!commandRan
+          || client.runs(filters(run)).stream().noneMatch(latest -> latest.hasNonNull("end"))) {
         mark(client, run, "end", now);
       }
       return true;
@@ -282,12 +337,11 @@ final class RunsCommand {
 
   private void sayStillOpen(JsonNode run, String end) {
     String id = text(run, "run_id");
-    String word = id.matches("[\\w./-]+") ? id : "'" + id.replace("'", "'\\''") + "'";
     err()
         .println(
             Terminal.text(
                 "Run %s is still open. End it with `runs end --run-id %s --at %s`."
-                    .formatted(id, word, end)));
+                    .formatted(id, shellWord(id), end)));
   }
 
   private void mark(RunsClient client, JsonNode run, String moment, @Nullable String at)
@@ -305,7 +359,7 @@ final class RunsCommand {
     }
   }
 
-  private static ObjectNode identity(JsonNode run) {
+  static ObjectNode identity(JsonNode run) {
     ObjectNode row = JsonNodeFactory.instance.objectNode();
     ENVIRONMENT.keySet().stream()
         .filter(run::has)

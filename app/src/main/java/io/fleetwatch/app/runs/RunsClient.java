@@ -58,7 +58,13 @@ public final class RunsClient {
 
   /** Posts one row, and throws {@link UserError} with the reason if it is rejected. */
   public void postRow(String table, JsonNode row) throws IOException {
-    JsonNode rejected = post(table, row.toString().getBytes(UTF_8)).path("rejected");
+    postRows(table, List.of(row));
+  }
+
+  /** The same for several rows, of which the service keeps those that it does not reject. */
+  public void postRows(String table, List<? extends JsonNode> rows) throws IOException {
+    String lines = rows.stream().map(JsonNode::toString).collect(joining("\n"));
+    JsonNode rejected = post(table, lines.getBytes(UTF_8)).path("rejected");
     if (!rejected.isEmpty()) {
       throw new UserError(rejected.path(0).path("reason").asText());
     }

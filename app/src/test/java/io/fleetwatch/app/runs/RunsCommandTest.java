@@ -29,6 +29,8 @@ import org.junit.jupiter.api.Test;
 
 /** The {@code runs} commands against a stand-in for the service, which can fail on cue. */
 class RunsCommandTest {
+  private static final Path K6 = Path.of("../testdata/tools/k6.csv.gz");
+
   private final ObjectNode run =
       JsonNodeFactory.instance
           .objectNode()
@@ -90,6 +92,39 @@ class RunsCommandTest {
 
     assertThat(exec.code()).isNotZero();
     assertThat(posted).extracting(row -> row.has("end")).containsExactly(false, true);
+  }
+
+  @Test
+  void execSendsTheResultsOfALoadToolThatExitsWithAnError() {
+    run.put("start", "2026-12-29T04:40:00Z").put("end", "2026-12-29T04:50:00Z");
+    run.putObject("policy").put("slo_seconds", 2);
+
+    Cli exec = Cli.run(line("exec", "--resource", "chat", "--results", K6, "--", "false"));
+
+    assertThat(exec.code()).isEqualTo(1);
+    assertThat(posted.stream().mapToInt(row -> row.path("total").asInt()).sum()).isEqualTo(20);
+    assertThat(posted.stream().mapToInt(row -> row.path("breached").asInt()).sum()).isEqualTo(6);
+  }
+
+  @Test
+  void execFailsIfTheResultsAreThoseOfAnEarlierRun() {
+    run.put("start", "2026-12-29T05:00:00Z");
+
+    Cli exec = Cli.run(line("exec", "--resource", "chat", "--results", K6, "--", "true"));
+
+    assertThat(exec.code()).isEqualTo(2);
+    assertThat(exec.err()).contains("lie outside run r1");
+    assertThat(posted).extracting(row -> row.has("end")).containsExactly(false, true);
+  }
+
+  @Test
+  void whatWasAssumedOfResultsGoesToTheirRun() {
+    run.put("start", "2026-12-29T04:40:00Z");
+
+    Cli results = Cli.run(line("results", K6));
+
+    assertThat(results.code()).isZero();
+    assertThat(posted.get(posted.size() - 1).path("input_assumed").asText()).contains("no SLO");
   }
 
   @Test
@@ -155,7 +190,10 @@ class RunsCommandTest {
     String reply = "{\"items\": [" + run + "]}";
     int status = 200;
     if (exchange.getRequestMethod().equals("POST")) {
-      posted.add(Http.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8)));
+      new String(exchange.getRequestBody().readAllBytes(), UTF_8)
+          .lines()
+          .map(Http::parse)
+          .forEach(posted::add);
       onPost.run();
       reply = "{\"rejected\": []}";
     } else if (!lists.getAsBoolean()) {

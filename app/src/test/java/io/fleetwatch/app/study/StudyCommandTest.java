@@ -88,7 +88,9 @@ class StudyCommandTest {
     "asg-launches-fail, , /trials/0/outcome, blocked",
     "external-autoscaler, --external-scaler, /trials/0/decision_lag_seconds, 43",
     "external-autoscaler, , /warnings/1/code, outside-rise",
-    "running-totals, , /warnings/2/code, running-totals"
+    "running-totals, , /warnings/2/code, running-totals",
+    "locust-history, , /trials/0/config, a",
+    "cloudwatch-statistics, , /trials/0/decision_lag_seconds, 75"
   })
   void judgesStudiesFromTheField(String name, String flag, String pointer, String expected) {
     Path files = Path.of("../testdata/field/studies", name);
@@ -99,6 +101,15 @@ class StudyCommandTest {
     assertThat(Http.parse(study.out()).at(pointer).asText().replaceFirst("\\.0$", ""))
         .as(study.out())
         .isEqualTo(expected);
+  }
+
+  @Test
+  void k6sOwnFilesGiveEachRunItsBreach() {
+    JsonNode result =
+        Http.parse(Cli.run("study", "--json", Path.of("../testdata/field/studies/k6")).out());
+
+    assertThat(result.at("/trials/0/breach_percent").asDouble()).isBetween(10.05, 12.05);
+    assertThat(result.at("/trials/1/breach_percent").asDouble()).isBetween(34.93, 36.93);
   }
 
   @Test

@@ -13,7 +13,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -33,31 +35,35 @@ final class CsvTable {
   /** The position of each known column. */
   private final Map<String, Integer> known = new LinkedHashMap<>();
 
-  private CsvTable(int headerLine, char separator, List<String> keys) {
+  private CsvTable(int headerLine, char separator, List<String> keys, Predicate<String> isColumn) {
     this.headerLine = headerLine;
     this.separator = separator;
     this.keys = keys;
     for (int i = 0; i < keys.size(); i++) {
-      if (TableKind.isColumn(keys.get(i))) {
+      if (isColumn.test(keys.get(i))) {
         known.putIfAbsent(keys.get(i), i);
       }
     }
   }
 
   /** The header is the first line that names the most known columns, so a title may precede it. */
-  static Optional<CsvTable> find(List<String> lines) {
+  static Optional<CsvTable> find(List<String> lines, Predicate<String> isColumn) {
     CsvTable best = null;
     for (int i = 0; i < lines.size(); i++) {
       for (int s = 0; s < SEPARATORS.length() && lines.get(i).length() <= MAX_HEADER_CHARS; s++) {
         char separator = SEPARATORS.charAt(s);
         List<String> keys = cells(lines.get(i), separator).stream().map(Cells::key).toList();
-        CsvTable table = new CsvTable(i + 1, separator, keys.subList(0, used(keys)));
+        CsvTable table = new CsvTable(i + 1, separator, keys.subList(0, used(keys)), isColumn);
         if (table.known.size() > (best == null ? 1 : best.known.size())) {
           best = table;
         }
       }
     }
     return Optional.ofNullable(best);
+  }
+
+  boolean hasColumn(String name) {
+    return known.containsKey(Cells.key(name));
   }
 
   /** The table without its rows. */
@@ -71,13 +77,22 @@ final class CsvTable {
             "columns %d and %d have the same name; remove or rename one"
                 .formatted(first + 1, i + 1));
       }
-      table.addColumn(keys.get(i), i);
+      table.addColumn(keys.get(i), i, known.containsKey(keys.get(i)));
     }
     return table;
   }
 
   Table read(String file, Reader text, Lease memory) throws IOException {
     Table table = columns(file, memory);
+    read(table, text, () -> {});
+    return table;
+  }
+
+  /**
+   * Adds the rows to a table of these columns. A caller that can't hold them all may empty it after
+   * any.
+   */
+  void read(Table table, Reader text, Runnable afterRow) throws IOException {
     RowReader limited = new RowReader(text, false);
     BufferedReader lines = new BufferedReader(limited);
     // Sorting a file can put rows above its header.
@@ -90,14 +105,17 @@ final class CsvTable {
     try (CSVParser parser = CSVParser.parse(lines, format(separator))) {
       for (CSVRecord record : parser) {
         add(table, next, record.toList());
+        afterRow.run();
         next = headerLine + Math.toIntExact(parser.getCurrentLineNumber()) + 1;
         limited.startRow(next);
       }
-    } catch (IOException | UncheckedIOException e) {
+    } catch (UncheckedIOException e) {
+      if (!(e.getCause() instanceof CSVException)) {
+        throw e.getCause();
+      }
       throw new BadInput(
           next, "a quoted value is not closed properly; write a quote inside a value as two");
     }
-    return table;
   }
 
   /** A line that can't be split is one cell. */

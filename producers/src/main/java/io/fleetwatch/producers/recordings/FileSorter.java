@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Walks the given paths, hands each table to an {@link Assembly}, and names every other file. */
 final class FileSorter {
@@ -26,30 +28,67 @@ final class FileSorter {
   private static final int HEAD_BYTES = RowReader.MAX_ROW_CHARS;
 
   private static final Pattern DATA_NAME =
-      Pattern.compile("(?i).*\\.(csv|tsv|json|jsonl|ndjson)(\\.gz)?");
+      Pattern.compile("(?i).*\\.(csv|tsv|json|jsonl|ndjson|jtl)(\\.gz)?");
   private static final Pattern WORKBOOK_NAME = Pattern.compile("(?i).*\\.(xlsx?|ods)");
   private static final Pattern NO_DATA_NAME =
       Pattern.compile("(?i)\\..*|~\\$.*|__MACOSX|.*(~|\\.(md|html?|pdf|png|svg|py|sh|ipynb|bak))");
   private static final Set<String> EXCHANGE_KEYS = Set.of("request", "capturedata", "customid");
   private static final String NO_COLUMNS =
       "no header names the columns of runs, capacity, requests or metrics,"
-          + " and these are not the AWS CLI's scaling activities";
+          + " and these are not the AWS CLI's scaling activities, a load tool's results or a saved metric query";
+
+  private static final String NO_TOOL =
+      "these are not a load tool's results or a saved metric query; send a table of requests with `runs tallies`";
 
   private final List<Problem> problems = new ArrayList<>();
   private final List<Path> exchangeFiles = new ArrayList<>();
   private final Set<Path> seen = new HashSet<>();
   private final Assembly assembly = new Assembly(problems);
+  private final List<ToolFile> toolFiles = new ArrayList<>();
   private final Lease memory;
+  private final @Nullable Recording owner;
   private boolean full;
 
-  FileSorter(Lease memory) {
+  /** With an {@code owner}, the files are what tools on this machine wrote during its one run. */
+  FileSorter(Lease memory, @Nullable Recording owner) {
     this.memory = memory;
+    this.owner = owner;
   }
 
   Reading read(List<Path> paths) {
     paths.forEach(path -> visit(path, true));
-    List<Recording> recordings = full ? List.of() : assembly.recordings();
+    List<Recording> recordings = List.of();
+    try {
+      if (!full) {
+        recordings = withToolFiles(owner == null ? assembly.recordings() : List.of(owner));
+      }
+    } catch (OverBudgetException e) {
+      overflow(toolFiles.get(toolFiles.size() - 1).place());
+    }
     return new Reading(recordings, List.copyOf(exchangeFiles), List.copyOf(problems));
+  }
+
+  private List<Recording> withToolFiles(List<Recording> recordings) {
+    if (toolFiles.isEmpty()) {
+      return recordings;
+    }
+    RunIndex runs = new RunIndex(recordings, owner != null);
+    List<ToolFile> tests = toolFiles.stream().filter(f -> !f.format().holdsMetrics()).toList();
+    List<ToolFile> queries = toolFiles.stream().filter(f -> f.format().holdsMetrics()).toList();
+    LoadTestTallies tallies = new LoadTestTallies(tests, runs, problems, memory);
+    SavedMetrics metrics = new SavedMetrics(queries, recordings, runs, problems);
+    return recordings.stream()
+        .map(
+            r ->
+                new Recording(
+                    r.fleet(),
+                    r.runs(),
+                    r.polls(),
+                    tallies.of(r),
+                    metrics.of(r),
+                    r.activities(),
+                    r.transitions()))
+        .toList();
   }
 
   private void visit(Path path, boolean named) {
@@ -71,18 +110,22 @@ final class FileSorter {
     } catch (BadInput e) {
       problems.add(Problem.fatal(new Place(place.file(), e.line()), e.reason()));
     } catch (OverBudgetException e) {
-      full = true;
-      problems.add(
-          Problem.fatal(
-              place,
-              "the rows up to this file's are more than a heap of %d MB holds; give fewer rows, or a larger -Xmx in JAVA_OPTS"
-                  .formatted(Runtime.getRuntime().maxMemory() >> 20)));
+      overflow(place);
     } catch (FileNotFoundException | AccessDeniedException e) {
       String cause = Files.exists(path) ? "no permission to read it" : "no such file or folder";
       problems.add(Problem.fatal(place, cause));
     } catch (IOException e) {
       problems.add(Problem.fatal(place, "can't be read: " + e.getMessage()));
     }
+  }
+
+  private void overflow(Place place) {
+    full = true;
+    problems.add(
+        Problem.fatal(
+            place,
+            "the rows up to this file's are more than a heap of %d MB holds; give fewer rows, or a larger -Xmx in JAVA_OPTS"
+                .formatted(Runtime.getRuntime().maxMemory() >> 20)));
   }
 
   private void readPath(Path path, boolean named) throws IOException {
@@ -114,7 +157,16 @@ final class FileSorter {
       passOver(path, e.reason());
       return;
     }
-    if (holdsExchanges(columns)) {
+    Optional<ToolFile> toolFile =
+        TableKind.anyIsCompleteWith(columns.keys()) || holdsExchanges(columns)
+            ? Optional.empty()
+            : ToolFileReader.read(
+                path, head, columns, in, owner == null ? null : ZoneId.systemDefault(), memory);
+    if (toolFile.isPresent()) {
+      toolFiles.add(toolFile.get());
+    } else if (owner != null) {
+      refuse(path, named, head.length == 0 ? "the file is empty" : NO_TOOL);
+    } else if (holdsExchanges(columns)) {
       exchangeFiles.add(path);
     } else if (TableKind.of(columns).isPresent()
         || (columns.json() && (named || matches(DATA_NAME, path)))) {

@@ -138,7 +138,7 @@ final class JsonTable {
         readValue(parser, linesBefore);
         continue;
       }
-      table.addColumn(key, 0);
+      table.addColumn(key, 0, TableKind.isColumn(key));
       if (!TableKind.isColumn(key)) {
         parser.skipChildren();
       } else if (cells.put(key, cell(parser, line)) != null) {

@@ -2,6 +2,8 @@ package io.fleetwatch.producers.recordings;
 
 import io.fleetwatch.producers.memory.HeapShares;
 import io.fleetwatch.producers.recordings.Problem.Severity;
+import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.Run;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -17,7 +19,14 @@ public record Reading(
    * heap could not hold, with the timelines made of them, are a fatal problem.
    */
   public static Reading of(List<Path> paths) {
-    return new FileSorter(HeapShares.forCommand().lease()).read(paths);
+    return new FileSorter(HeapShares.forCommand().lease(), null).read(paths);
+  }
+
+  /** Reads what tools on this machine wrote during one run, as that run's recording. */
+  public static Reading ofRun(FleetId fleet, Run run, List<Path> paths) {
+    Recording owner =
+        new Recording(fleet, List.of(run), List.of(), List.of(), List.of(), List.of(), List.of());
+    return new FileSorter(HeapShares.forCommand().lease(), owner).read(paths);
   }
 
   public boolean has(Severity severity) {

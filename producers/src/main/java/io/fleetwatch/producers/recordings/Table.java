@@ -13,7 +13,7 @@ final class Table {
    * What one row comes to hold apart from its text: its fact, and that fact's place in the indexes
    * and timelines made of it. It is taken as the row is met, so too large a table is refused early.
    */
-  private static final int ROW_BYTES = 400;
+  static final int ROW_BYTES = 400;
 
   private static final int MAX_UNKNOWN_COLUMNS = 200;
 
@@ -64,8 +64,9 @@ final class Table {
     this.memory = memory;
   }
 
-  void addColumn(String key, int position) {
-    if (TableKind.isColumn(key)) {
+  /** Cells are kept only for a known column. */
+  void addColumn(String key, int position, boolean known) {
+    if (known) {
       slots.putIfAbsent(key, slots.size());
     } else if (positions.size() >= MAX_UNKNOWN_COLUMNS) {
       return;

@@ -67,8 +67,13 @@ final class TableFormat {
         : new Table("", false, ',', 1, Lease.unlimited());
   }
 
+  /** The first lines in a file's first bytes. */
+  static List<String> head(byte[] start) throws IOException {
+    return head(start, TextInput.reader(new ByteArrayInputStream(start)));
+  }
+
   private static Optional<CsvTable> csv(List<String> head) {
-    return startsAsJson(head) ? Optional.empty() : CsvTable.find(head);
+    return startsAsJson(head) ? Optional.empty() : CsvTable.find(head, TableKind::isColumn);
   }
 
   private static boolean startsAsJson(List<String> head) {

@@ -216,7 +216,8 @@ class ReadingTest {
   void refusesByNameTheFileThatMemoryCannotHold() throws IOException {
     Path large = write("more.csv", POLLS + "1773133200,chat,1,1\n".repeat(20_000));
 
-    Reading reading = new FileSorter(new MemoryBudget(16 << 20).lease()).read(List.of(folder));
+    Reading reading =
+        new FileSorter(new MemoryBudget(16 << 20).lease(), null).read(List.of(folder));
 
     assertThat(reading.problems())
         .extracting(Problem::severity, Problem::place)
