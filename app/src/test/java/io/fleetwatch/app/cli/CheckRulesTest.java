@@ -111,6 +111,31 @@ class CheckRulesTest {
         .isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    // Each reply takes id 1 twice, and the second time lists it at -1 beside a rival.
+    "repetition_penalty, 1.05, 2, -0.5, greedy",
+    "repetition_penalty, 1.05, 9, -0.5, ''",
+    "presence_penalty, 1.5, 2, -0.5, greedy",
+    "presence_penalty, 1.5, 2, -1.5, ''"
+  })
+  void aDeclaredPenaltyHidesNoLeakAndNeverAccuses(
+      String penalty, double size, int rival, double rivalLogprob, String kinds) {
+    String emitted = "{'token':'token_id:1','logprob':-1";
+    String entry =
+        emitted + ",'top_logprobs':[" + emitted + "},{'token':'token_id:%d','logprob':%s}]}";
+    Path file =
+        file(
+            "{'defaults':{'%s':%s},'request':{'temperature':0},'response':{'prompt_token_ids':[9],'choices':[{'logprobs':{'content':[%s,%s]}}]}}"
+                .formatted(
+                    penalty, size, entry.formatted(3, -2), entry.formatted(rival, rivalLogprob)));
+
+    assertThat(
+            String.join(
+                " ", kinds(Cli.run("check", "--json", "--engine", "vllm", file).jsonLines())))
+        .isEqualTo(kinds);
+  }
+
   @Test
   void aReplicaWhoseRepliesEndUnlikeItsPeersIsAWarning() {
     String exchange =

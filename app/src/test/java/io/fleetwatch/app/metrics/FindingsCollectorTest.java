@@ -36,6 +36,9 @@ class FindingsCollectorTest {
     TokenCounts counts =
         TokenCounts.newBuilder()
             .setClean(100)
+            .setSampled(50)
+            .setSampledJudged(20)
+            .setSampledUnreported(9)
             .setViolations(Map.of("greedy", 7L))
             .setUnverifiable(Map.of("unknown_field:foo", 2L, "unknown_field:bar", 5L))
             .build();
@@ -57,6 +60,10 @@ class FindingsCollectorTest {
                     "fleetwatch_tokens_total{"
                         + replica
                         + ",model=\"\",replica=\"\",verdict=\"clean\"} 90.0",
+                    "fleetwatch_tokens_total{"
+                        + replica
+                        + ",model=\"\",replica=\"\",verdict=\"sampled_unreported\"} 9.0",
+                    "fleetwatch_judged_tokens_total{" + replica + ",model=\"\",replica=\"\"} 113.0",
                     "fleetwatch_violations_total{"
                         + replica
                         + ",kind=\"greedy\",model=\"\",replica=\"\"} 3.0",
