@@ -116,7 +116,7 @@ class FindingsCollectorTest {
           .doesNotContain("fleetwatch_dead_letters_total", "fleetwatch_firing_alerts");
     }
     assertThat(lines("fleetwatch_dead_letters_total{"))
-        .hasSize(30)
+        .hasSize(36)
         .allMatch(line -> line.endsWith(" 0.0"));
   }
 
