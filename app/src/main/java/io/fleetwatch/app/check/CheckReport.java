@@ -37,7 +37,11 @@ public final class CheckReport {
     boolean penaltyCouldExplain =
         verdicts.hotReplica != null
             || verdicts.findings().stream()
-                .anyMatch(finding -> finding.violation().getKind() != ViolationKind.DEGENERATE);
+                .map(finding -> finding.violation().getKind())
+                .anyMatch(
+                    kind ->
+                        kind != ViolationKind.DEGENERATE
+                            && kind != ViolationKind.ALLOWED_TOKEN_IDS);
     accusedWithoutDefaults |= penaltyCouldExplain && !verdicts.defaultsDeclared;
   }
 
