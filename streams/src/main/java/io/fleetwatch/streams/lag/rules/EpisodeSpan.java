@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param readings the buckets from the onset on
  */
 record EpisodeSpan(
-    Instant until, DecisionClock clock, @Nullable Stretch stretch, List<Reading> readings) {
+    Instant until, DecisionClock clock, @Nullable Stretch stretch, List<BucketReading> readings) {
   /** A policy sees load late, so it may still answer a rise this long after its end. */
   static final Duration AFTERMATH = Duration.ofMinutes(1);
 
@@ -30,11 +30,11 @@ record EpisodeSpan(
     Instant asked = decision == null ? to : decision.time();
     // A poll may show the decision just before its activity, and must not pass for another's raise.
     Waits waits = new Waits(timeline, counts, policy, onset, asked.minus(DesiredCounts.CLOCK_SKEW));
-    List<Reading> readings = Readings.between(timeline, policy.run(), onset, to);
+    List<BucketReading> readings = BucketReadings.between(timeline, policy.run(), onset, to);
     Stretch stretch = Stretch.from(readings, onset, asked, waits);
     Instant until =
         stretch.ending() == Stretch.Ending.STOPPED
-            ? stretch.end().plus(Readings.LONGEST_GAP)
+            ? stretch.end().plus(BucketReadings.LONGEST_GAP)
             : Instants.max(stretch.clock().deadline(), stretch.end().plus(AFTERMATH));
     Instant nextRise =
         readings.stream()
@@ -43,7 +43,7 @@ record EpisodeSpan(
                     reading.pressing()
                         && reading.start().isAfter(stretch.end())
                         && reading.start().isBefore(asked))
-            .map(Reading::start)
+            .map(BucketReading::start)
             .findFirst()
             .orElse(to);
     return new EpisodeSpan(Instants.min(until, nextRise), stretch.clock(), stretch, readings);

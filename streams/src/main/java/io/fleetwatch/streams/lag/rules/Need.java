@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Need(
     Signal signal, Instant start, Instant end, @Nullable Integer replicas, boolean judged) {
-  public static final Duration LONGEST_GAP = Readings.LONGEST_GAP;
+  public static final Duration LONGEST_GAP = BucketReadings.LONGEST_GAP;
 
   /** Lets a sum that only rounding puts over the threshold stay within it. */
   private static final double ROUNDING = 1e-9;
@@ -46,7 +46,7 @@ public record Need(
         Policy policy = new Policy(timeline.policyAt(time), run);
         CapacityPoll poll = timeline.before(FactKind.POLL, time.plusMillis(1));
         boolean watched = poll != null && !poll.getTime().plus(Polls.LONGEST_GAP).isBefore(time);
-        Reading reading = Reading.of(point, policy, watched ? poll : null);
+        BucketReading reading = BucketReading.of(point, policy, watched ? poll : null);
         if (reading != null) {
           series
               .computeIfAbsent(reading.series(), unused -> new ArrayList<>())
@@ -57,7 +57,7 @@ public record Need(
     return series;
   }
 
-  private static Need of(Reading reading, Policy policy, @Nullable CapacityPoll poll) {
+  private static Need of(BucketReading reading, Policy policy, @Nullable CapacityPoll poll) {
     Signal signal = reading.point().getSignal();
     double value = reading.point().getValue();
     Integer desired = poll == null ? null : poll.getDesired();

@@ -32,12 +32,16 @@ record Onset(Instant time, OnsetSource source, @Nullable Integer bucketSeconds) 
 
   /** The first rise in {@code [from, to)}, which is {@code from} itself if load stays high. */
   static @Nullable Onset first(Timeline timeline, @Nullable Run run, Instant from, Instant to) {
-    return first(timeline, run, from, to, Reading::pressing);
+    return first(timeline, run, from, to, BucketReading::pressing);
   }
 
   private static @Nullable Onset first(
-      Timeline timeline, @Nullable Run run, Instant from, Instant to, Predicate<Reading> isHigh) {
-    for (Reading earlier : Readings.between(timeline, run, from, from)) {
+      Timeline timeline,
+      @Nullable Run run,
+      Instant from,
+      Instant to,
+      Predicate<BucketReading> isHigh) {
+    for (BucketReading earlier : BucketReadings.between(timeline, run, from, from)) {
       if (from.isBefore(to)
           && isHigh.test(earlier)
           && goesOn(timeline, run, earlier, from, isHigh)) {
@@ -47,7 +51,7 @@ record Onset(Instant time, OnsetSource source, @Nullable Integer bucketSeconds) 
     Instant page = timeline.next(from, FactKind.SIGNALS);
     while (page.isBefore(to)) {
       Instant end = Instants.min(to, page.plus(PAGE));
-      for (Reading reading : Readings.between(timeline, run, page, end)) {
+      for (BucketReading reading : BucketReadings.between(timeline, run, page, end)) {
         if (isHigh.test(reading) && !reading.start().isBefore(page)) {
           return new Onset(reading.start(), reading.source(), reading.width());
         }
@@ -61,10 +65,10 @@ record Onset(Instant time, OnsetSource source, @Nullable Integer bucketSeconds) 
   private static boolean goesOn(
       Timeline timeline,
       @Nullable Run run,
-      Reading earlier,
+      BucketReading earlier,
       Instant from,
-      Predicate<Reading> isHigh) {
-    return Readings.between(timeline, run, from, earlier.end().plusSeconds(earlier.width()))
+      Predicate<BucketReading> isHigh) {
+    return BucketReadings.between(timeline, run, from, earlier.end().plusSeconds(earlier.width()))
         .stream()
         .filter(next -> next.series().equals(earlier.series()) && !next.start().isBefore(from))
         .findFirst()

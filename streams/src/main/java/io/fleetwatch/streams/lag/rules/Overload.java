@@ -19,12 +19,13 @@ public record Overload(boolean overloaded, boolean breachesSlo, Instant seenThro
   private static final Duration LOOKED_AT = Duration.ofMinutes(5);
 
   public static Overload at(Timeline timeline, Instant time) {
-    List<Reading> readings =
-        Readings.between(timeline, null, time.minus(Readings.LONGEST_GAP), time.plusMillis(1));
+    List<BucketReading> readings =
+        BucketReadings.between(
+            timeline, null, time.minus(BucketReadings.LONGEST_GAP), time.plusMillis(1));
     Map<String, Instant> newest = new HashMap<>();
     readings.forEach(reading -> newest.put(reading.series(), reading.end()));
     Map<String, Integer> lead = new HashMap<>();
-    for (Reading reading : readings) {
+    for (BucketReading reading : readings) {
       if (reading.end().plus(LOOKED_AT).isAfter(newest.get(reading.series()))) {
         lead.merge(reading.series(), reading.overloaded() ? 1 : -1, Integer::sum);
       }

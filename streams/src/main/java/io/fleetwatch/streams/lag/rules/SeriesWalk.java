@@ -54,7 +54,7 @@ final class SeriesWalk {
   /** The first rise alone, which is the result unless the policy turns out to be overdue. */
   private @Nullable Stretch firstRise;
 
-  private SeriesWalk(Reading first, Instant onset, Instant to, Waits waits) {
+  private SeriesWalk(BucketReading first, Instant onset, Instant to, Waits waits) {
     this.to = to;
     this.waits = waits;
     this.start = Instants.max(onset, first.start());
@@ -69,10 +69,10 @@ final class SeriesWalk {
    * From the first of these readings, which is pressing, until {@code to}. Other series are passed
    * over.
    */
-  static Stretch from(List<Reading> readings, Instant onset, Instant to, Waits waits) {
+  static Stretch from(List<BucketReading> readings, Instant onset, Instant to, Waits waits) {
     SeriesWalk walk = new SeriesWalk(readings.get(0), onset, to, waits);
     String series = readings.get(0).series();
-    for (Reading reading : readings) {
+    for (BucketReading reading : readings) {
       if (!reading.start().isBefore(Instants.min(to, walk.lostAt()))) {
         break;
       }
@@ -85,16 +85,16 @@ final class SeriesWalk {
   }
 
   /** Whether a dip is a fall. One low bucket may only be incomplete, however wide it is. */
-  static boolean isFall(Instant dipStart, int lowBuckets, Reading latest) {
+  static boolean isFall(Instant dipStart, int lowBuckets, BucketReading latest) {
     return lowBuckets > 1 && !latest.end().isBefore(dipStart.plus(SHORTEST_FALL));
   }
 
   private Instant lostAt() {
-    return seenThrough.plus(Readings.LONGEST_GAP).plusMillis(1);
+    return seenThrough.plus(BucketReadings.LONGEST_GAP).plusMillis(1);
   }
 
   /** The stretch, if this reading ends it. */
-  private @Nullable Stretch take(Reading reading) {
+  private @Nullable Stretch take(BucketReading reading) {
     double sincePrevious = Math.max(0, Instants.seconds(seenThrough, reading.end()));
     boolean afterGap = sincePrevious >= 2 * Math.max(reading.width(), spacing);
     double covered = covered(reading, sincePrevious);
@@ -137,7 +137,7 @@ final class SeriesWalk {
   /**
    * The time that a bucket vouches for: back to the one before, unless that leaves an unusual gap.
    */
-  private double covered(Reading reading, double sincePrevious) {
+  private double covered(BucketReading reading, double sincePrevious) {
     return sincePrevious < 2.0 * reading.width()
         ? sincePrevious
         : Math.max(
@@ -145,7 +145,7 @@ final class SeriesWalk {
   }
 
   /** Under an alarm on M of N periods, a few low buckets do not end a rise. */
-  private boolean stillRises(Reading reading) {
+  private boolean stillRises(BucketReading reading) {
     condition = reading.condition();
     place++;
     if (!reading.pressing()) {
@@ -155,7 +155,7 @@ final class SeriesWalk {
     return lows.size() <= condition.lowBucketsBorne(reading.width());
   }
 
-  private void count(Reading reading, Instant from) {
+  private void count(BucketReading reading, Instant from) {
     if (reading.pressing()) {
       highThrough = Instants.max(highThrough, reading.end());
     }

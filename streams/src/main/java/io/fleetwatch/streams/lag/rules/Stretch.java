@@ -30,11 +30,11 @@ record Stretch(
    *
    * @param readings from the onset on
    */
-  static Stretch from(List<Reading> readings, Instant onset, Instant to, Waits waits) {
+  static Stretch from(List<BucketReading> readings, Instant onset, Instant to, Waits waits) {
     Map<String, Instant> walked = new HashMap<>();
     Stretch joined = null;
     for (int i = 0; i < readings.size(); i++) {
-      Reading reading = readings.get(i);
+      BucketReading reading = readings.get(i);
       if (joined != null
           && (reading.start().isAfter(joined.end) || !reading.start().isBefore(to))) {
         break;
@@ -53,12 +53,12 @@ record Stretch(
    * When what is in service stops being overloaded, after a decision. The policy has done its part
    * by then, so this does not ask whether load is pressing.
    */
-  static Instant overloadEnds(List<Reading> readings, Instant decision) {
+  static Instant overloadEnds(List<BucketReading> readings, Instant decision) {
     Instant highThrough = decision;
     String series = null;
     int lows = 0;
-    for (Reading reading : readings) {
-      if (reading.start().isAfter(highThrough.plus(Readings.LONGEST_GAP))) {
+    for (BucketReading reading : readings) {
+      if (reading.start().isAfter(highThrough.plus(BucketReadings.LONGEST_GAP))) {
         break;
       }
       if (reading.overloaded() || reading.pressing()) {
@@ -67,10 +67,10 @@ record Stretch(
         lows = 0;
       } else if (reading.series().equals(series)
           && SeriesWalk.isFall(highThrough, ++lows, reading)) {
-        return Instants.min(reading.end(), highThrough.plus(Readings.LONGEST_GAP));
+        return Instants.min(reading.end(), highThrough.plus(BucketReadings.LONGEST_GAP));
       }
     }
-    return highThrough.plus(Readings.LONGEST_GAP);
+    return highThrough.plus(BucketReadings.LONGEST_GAP);
   }
 
   Stretch readThrough(Instant time) {

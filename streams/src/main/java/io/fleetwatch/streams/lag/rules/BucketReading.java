@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param pressing even what is desired would have, so the policy ought to ask for more. A deploy
  *     overloads a fleet without that.
  */
-record Reading(
+record BucketReading(
     MetricPoint point, Instant end, Condition condition, boolean overloaded, boolean pressing) {
 
   /** Null if nothing says what this bucket is held to. */
-  static @Nullable Reading of(MetricPoint point, Policy policy, @Nullable CapacityPoll poll) {
+  static @Nullable BucketReading of(MetricPoint point, Policy policy, @Nullable CapacityPoll poll) {
     Condition condition = policy.conditionOf(point);
     if (condition == null) {
       return null;
@@ -52,7 +52,7 @@ record Reading(
     } else if (isPerReplica(condition)) {
       pressing = condition.isExceededBy(value * share);
     }
-    return new Reading(point, Instants.endOf(point), condition, overloaded, pressing);
+    return new BucketReading(point, Instants.endOf(point), condition, overloaded, pressing);
   }
 
   Instant start() {

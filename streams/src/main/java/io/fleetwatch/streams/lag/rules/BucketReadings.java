@@ -15,17 +15,18 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads all of a fleet's signals over a span of time. */
-final class Readings {
+final class BucketReadings {
   /** A series that stops for longer than this has ended, and nobody knows how. */
   static final Duration LONGEST_GAP = Duration.ofMinutes(10);
 
   /** Further rules share one kind of fact, so each one's previous bucket is looked for this far. */
   private static final Duration WIDEST_FURTHER_BUCKET = Duration.ofMinutes(5);
 
-  private Readings() {}
+  private BucketReadings() {}
 
   /** The buckets that start in {@code [from, to)} or are under way at {@code from}, by start. */
-  static List<Reading> between(Timeline timeline, @Nullable Run run, Instant from, Instant to) {
+  static List<BucketReading> between(
+      Timeline timeline, @Nullable Run run, Instant from, Instant to) {
     List<MetricPoint> points = new ArrayList<>();
     for (FactKind<MetricPoint> signal : FactKind.SIGNALS) {
       for (MetricPoint last : lastBefore(timeline, signal, from)) {
@@ -52,7 +53,7 @@ final class Readings {
     return byRule.values();
   }
 
-  private static List<Reading> judged(
+  private static List<BucketReading> judged(
       Timeline timeline, @Nullable Run run, List<MetricPoint> points) {
     Instant first = points.get(0).getTime();
     Instant afterLast = points.get(points.size() - 1).getTime().plusMillis(1);
@@ -62,7 +63,7 @@ final class Readings {
     CapacityPoll poll = timeline.before(FactKind.POLL, first);
     int nextPolicy = 0;
     int nextPoll = 0;
-    List<Reading> readings = new ArrayList<>(points.size());
+    List<BucketReading> readings = new ArrayList<>(points.size());
     for (MetricPoint point : points) {
       Instant time = point.getTime();
       while (nextPolicy < policies.size() && !policies.get(nextPolicy).getTime().isAfter(time)) {
@@ -72,7 +73,7 @@ final class Readings {
         poll = polls.get(nextPoll++);
       }
       boolean watched = poll != null && !poll.getTime().plus(Polls.LONGEST_GAP).isBefore(time);
-      Reading reading = Reading.of(point, policy, watched ? poll : null);
+      BucketReading reading = BucketReading.of(point, policy, watched ? poll : null);
       if (reading != null) {
         readings.add(reading);
       }
