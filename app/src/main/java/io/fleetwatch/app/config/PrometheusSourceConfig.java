@@ -9,6 +9,7 @@ import io.fleetwatch.producers.fleets.prometheus.SignalQueries;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.Signal;
 import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -35,6 +36,10 @@ final class PrometheusSourceConfig implements SourceConfig {
             .required("resource", Section::text)
             .map(name -> FleetId.newBuilder().setRegion(cluster).setResource(name).build());
     FleetOptions options = FleetOptionsConfig.read(entry, PrometheusSource.USUAL);
+    Duration stabilization =
+        FleetOptionsConfig.wholeSeconds(entry, "stabilization", Duration.ofHours(1)).orElse(null);
+    Duration cooldown =
+        FleetOptionsConfig.wholeSeconds(entry, "cooldown", Duration.ofHours(1)).orElse(null);
     Section block = entry.section("prometheus");
     Optional<SignalQueries> signals =
         signals(block, EnumSet.of(Signal.LOAD, Signal.LATENCY, Signal.DEMAND));
@@ -57,7 +62,15 @@ final class PrometheusSourceConfig implements SourceConfig {
     if (id.isPresent() && signals.isPresent()) {
       fleets.add(
           new PrometheusFleetSettings(
-              id.get(), desired, ready, max, updated, signals.get(), options));
+              id.get(),
+              desired,
+              ready,
+              max,
+              updated,
+              stabilization,
+              cooldown,
+              signals.get(),
+              options));
     }
     return id;
   }

@@ -9,6 +9,7 @@ import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.MetricReport;
+import io.fleetwatch.schemas.fleets.Platform;
 import io.fleetwatch.schemas.fleets.ScaleOutRule;
 import io.fleetwatch.schemas.fleets.Signal;
 import java.time.Instant;
@@ -82,6 +83,9 @@ final class AwsPollerModel implements PollerModel {
     if ((second + phase) % POLL_INTERVAL == 0) {
       CapacityPoll poll = new CapacityPoll(now, pool.desired(), pool.inService());
       poll.setReason(scaler.reason(second));
+      if (policy.getPlatform() != Platform.SAGEMAKER) {
+        poll.setUpdated(Math.max(0, pool.desired() - (pool.replicas() - pool.updated())));
+      }
       send.accept(new CapacityReport(id, List.of(poll), policy, POLL_INTERVAL, true, true, now));
       hurried = pool.desired() != lastDesired;
       lastDesired = pool.desired();

@@ -27,6 +27,8 @@ public enum PlantedFault {
       // Elsewhere a replica that fails to start shows as capacity that never arrives.
       case FAILING_LAUNCHES ->
           plan.platform() == Platform.EC2 || plan.platform() == Platform.SAGEMAKER;
+      // Without the HPA's word or a latency, a series that stops looks like a fleet that is idle.
+      case BROKEN_METRIC -> plan.setup() == FleetSetup.HPA_THROUGH_API || plan.watchesLatency();
       case STUCK_AT_ZERO -> plan.scalesToZero();
       case AT_MAXIMUM_OVER_SLO -> plan.watchesLatency();
       default -> true;

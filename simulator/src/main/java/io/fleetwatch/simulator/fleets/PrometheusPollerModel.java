@@ -15,7 +15,6 @@ import org.apache.avro.specific.SpecificRecord;
 
 /** The Prometheus source: counts as old as their scrape, and no word from the HPA itself. */
 final class PrometheusPollerModel implements PollerModel {
-  private static final int USUAL_LIMIT = 120;
 
   private final FleetId id;
   private final DayLog log;
@@ -32,12 +31,12 @@ final class PrometheusPollerModel implements PollerModel {
     signals = new PrometheusSignalsModel(plan, spell, log, from);
     phase = plan.dice("poller").between(0, STEP - 1);
     nextStep = from + Math.floorMod(-from, STEP);
-    // Prometheus does not show an HPA's behavior, so its owner adds that to the limit.
-    int held = Math.max(hpa.upWindow(), hpa.ratePeriod() > 15 ? hpa.ratePeriod() : 0);
+    // Prometheus does not show an HPA's behavior, so its owner states that.
     policy =
         plan.policy()
             .setLoadCountsDesired(true)
-            .setMaxDecisionLagSeconds(held == 0 ? null : (double) (USUAL_LIMIT + held))
+            .setStabilizationSeconds(hpa.upWindow() == 0 ? null : hpa.upWindow())
+            .setCooldownSeconds(hpa.ratePeriod() > 15 ? hpa.ratePeriod() : null)
             .build();
   }
 

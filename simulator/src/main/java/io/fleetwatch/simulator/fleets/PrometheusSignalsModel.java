@@ -24,6 +24,7 @@ final class PrometheusSignalsModel implements PollerModel {
   private final FaultSpell spell;
   private final DayLog log;
   private final Scrapes scrapes;
+  private final Scrapes countScrapes;
   private final boolean givesLoad;
 
   /** Whether a broken metric has lost its series, rather than only its way to the HPA. */
@@ -37,6 +38,7 @@ final class PrometheusSignalsModel implements PollerModel {
     this.spell = spell;
     this.log = log;
     scrapes = Scrapes.draw(plan, "servers");
+    countScrapes = Scrapes.draw(plan, "counts");
     givesLoad = plan.setup() == FleetSetup.HPA_THROUGH_PROMETHEUS;
     losesSeries = plan.dice("broken metric").chance(0.5);
     nextStep = from + Math.floorMod(-from, STEP);
@@ -70,7 +72,7 @@ final class PrometheusSignalsModel implements PollerModel {
     if (givesDemand() && !lost) {
       double demand = log.at(scrape).demand(false);
       points.add(point(Signal.DEMAND, step, demand));
-      int desired = log.at(Scrapes.draw(plan, "counts").latestAt(step)).desired();
+      int desired = log.at(countScrapes.latestAt(step)).desired();
       if (givesLoad && desired > 0) {
         points.add(point(Signal.LOAD, step, demand / desired));
       }

@@ -152,6 +152,61 @@ class CapacityAlertsTest {
   }
 
   @Test
+  void aCalmLatencyDoesNotExcuseAnAutoscalerWithoutItsMetric() {
+    Story story = new Story().policy(p -> p.setSloSeconds(HIGH)).load(0, 120, LOW);
+    story.pattern(Signal.LATENCY, 0, 15, "L".repeat(60)).polls(0, 120, 4, 4);
+    story.polls(120, 900, 4, 4, poll -> poll.setReason(AutoscalerReason.METRIC_UNAVAILABLE));
+
+    assertThat(incidents(story, 900))
+        .containsExactly(tuple(AlertKind.SCALING_BLOCKED, Severity.CRITICAL, at(420)));
+  }
+
+  @Test
+  void aLoadThatStopsPagesOnlyIfRequestsAreStillServed() {
+    Story serving = new Story().pattern(Signal.LOAD, 0, 15, "LLLL").polls(0, 1500, 4, 4);
+    serving.pattern(Signal.LATENCY, 0, 15, "L".repeat(100));
+    Story wasBusy = new Story().load(0, 120, 9).polls(0, 1500, 4, 4);
+    Story faded = new Story().load(0, 120, 0.1).polls(0, 1500, 4, 4);
+
+    assertThat(incidents(serving, 1500))
+        .containsExactly(tuple(AlertKind.SCALING_BLOCKED, Severity.CRITICAL, at(720)));
+    assertThat(wasBusy.played(1500).incidents()).hasSize(1).noneMatch(Incident::paged);
+    assertThat(incidents(faded, 1500)).isEmpty();
+  }
+
+  @Test
+  void pendingPodsAreOneIncidentThoughTheRequestComesAndGoes() {
+    Story story = new Story().load(0, 4000, HIGH).polls(0, 20, 2, 2);
+    story.polls(20, 1200, 3, 2).polls(1200, 1260, 2, 2).polls(1260, 4000, 3, 2);
+
+    assertThat(incidents(story, 4000))
+        .filteredOn(incident -> incident.toList().contains(AlertKind.CAPACITY_NOT_ARRIVING))
+        .containsExactly(tuple(AlertKind.CAPACITY_NOT_ARRIVING, Severity.CRITICAL, at(920)));
+  }
+
+  @Test
+  void podsThatAScaleOutCreatesAPollLaterAreNoDeploy() {
+    Story story = new Story().polls(0, 20, 2, 2, poll -> poll.setUpdated(2));
+    story.polls(20, 600, 3, 2, poll -> poll.setUpdated(3));
+    story.polls(600, 620, 4, 2, poll -> poll.setUpdated(3));
+    story.polls(620, 1000, 4, 2, poll -> poll.setUpdated(4));
+
+    assertThat(incidents(story, 1000))
+        .containsExactly(tuple(AlertKind.CAPACITY_NOT_ARRIVING, Severity.WARNING, at(920)));
+  }
+
+  @Test
+  void aScaleInFromTheMaximumIsNoFailureToDecide() {
+    Story story =
+        new Story().policy(p -> p.setMaxCapacity(8)).load(60, 600, HIGH).load(600, 1200, LOW);
+    story.polls(0, 700, 8, 8).polls(700, 1200, 4, 4);
+
+    assertThat(story.played(1200).incidents())
+        .extracting(incident -> incident.worst().getKind())
+        .containsExactly(AlertKind.FLEET_AT_MAXIMUM);
+  }
+
+  @Test
   void nothingPagesInsideARun() {
     Story story =
         new Story().mark(0, Story.run("a", "m", 0)).polls(0, 120, 4, 4).polls(120, 600, 4, 0);

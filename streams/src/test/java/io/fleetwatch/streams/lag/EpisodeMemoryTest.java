@@ -108,7 +108,7 @@ class EpisodeMemoryTest {
     assertThat(overLimit(healthy)).isEmpty();
     assertThat(overLimit(dead))
         .extracting(Episode::getOnset, Episode::getLimitSeconds)
-        .containsExactly(tuple(at(60), 660.0));
+        .containsExactly(tuple(at(60), 1140.0));
   }
 
   @Test

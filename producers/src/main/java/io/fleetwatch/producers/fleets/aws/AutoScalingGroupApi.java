@@ -45,6 +45,9 @@ final class AutoScalingGroupApi implements FleetApi {
   /** The instances whose launch is known to be over. */
   private volatile Set<String> warm = Set.of();
 
+  /** The instances in service when the group last had all that was desired. */
+  private volatile Set<String> lastWhole = Set.of();
+
   AutoScalingGroupApi(AwsResource resource, AwsClients aws) {
     this.resource = resource;
     this.aws = aws;
@@ -97,7 +100,18 @@ final class AutoScalingGroupApi implements FleetApi {
       shortfall = suspended("Launch");
     }
     int current = weights.values().stream().mapToInt(Integer::intValue).sum();
-    return new Counts(time, group.desiredCapacity(), current, suspension(group), shortfall);
+    if (current >= group.desiredCapacity() || lastWhole.isEmpty()) {
+      lastWhole = warm;
+    }
+    return new Counts(
+        time, group.desiredCapacity(), current, suspension(group), shortfall, outgoing(weights));
+  }
+
+  /** A refresh shows only as instances that go one after another, while the group stays short. */
+  private int outgoing(Map<String, Integer> weights) {
+    return weights.keySet().containsAll(lastWhole)
+        ? 0
+        : lastWhole.stream().mapToInt(id -> weights.getOrDefault(id, 0)).sum();
   }
 
   @Override

@@ -32,7 +32,8 @@ record ExplainedPoll(Scaling scaling, @Nullable Activity newest) {
         CapacityPoll.newBuilder()
             .setTime(counts.time())
             .setDesired(counts.desired())
-            .setCurrent(counts.current());
+            .setCurrent(counts.current())
+            .setUpdated(counts.updated());
     Optional.ofNullable(scaling.limits().hold())
         .or(() -> switchedOff(Objects.equals(counts.desired(), 0)))
         .or(() -> Optional.ofNullable(counts.hold()))

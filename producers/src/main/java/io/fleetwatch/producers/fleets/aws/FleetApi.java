@@ -18,13 +18,29 @@ sealed interface FleetApi permits ScalableTargetApi, AutoScalingGroupApi {
    * A fleet's state at a time. Each part is null while the service gives none.
    *
    * @param shortfall why fewer are in service than desired
+   * @param outgoing how many still run that a deploy is replacing
    */
   record Counts(
       Instant time,
       @Nullable Integer desired,
       @Nullable Integer current,
       @Nullable Hold hold,
-      @Nullable String shortfall) {}
+      @Nullable String shortfall,
+      @Nullable Integer outgoing) {
+    Counts(
+        Instant time,
+        @Nullable Integer desired,
+        @Nullable Integer current,
+        @Nullable Hold hold,
+        @Nullable String shortfall) {
+      this(time, desired, current, hold, shortfall, null);
+    }
+
+    /** Told from the old replicas, so that new ones which start and die again are no progress. */
+    @Nullable Integer updated() {
+      return desired == null || outgoing == null ? null : Math.max(0, desired - outgoing);
+    }
+  }
 
   /** The counts are null if the fleet is not registered for scaling. */
   record Limits(@Nullable Integer min, @Nullable Integer max, @Nullable Hold hold) {

@@ -178,7 +178,18 @@ record ScalableTargetApi(AwsResource resource, AwsClients aws) implements FleetA
             .filter(message -> message != null && message.contains(" unable "))
             .findFirst()
             .orElse(null);
-    return new Counts(answer.time(), service.desiredCount(), service.runningCount(), null, trouble);
+    int outgoing =
+        service.deployments().stream()
+            .filter(deployment -> !"PRIMARY".equals(deployment.status()))
+            .mapToInt(deployment -> Objects.requireNonNullElse(deployment.runningCount(), 0))
+            .sum();
+    return new Counts(
+        answer.time(),
+        service.desiredCount(),
+        service.runningCount(),
+        null,
+        trouble,
+        service.hasDeployments() ? outgoing : null);
   }
 
   private Counts variantCounts(DescribeEndpointResponse endpoint, Instant now) {

@@ -5,6 +5,7 @@ import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.Platform;
 import io.fleetwatch.schemas.fleets.Signal;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * A fleet whose counts are PromQL queries, on the same server as its signals.
  *
  * @param updated how many replicas are on the newest version
+ * @param stabilization how long load must stay high before the autoscaler acts
+ * @param cooldown how long it may then hold back
  */
 public record PrometheusFleetSettings(
     FleetId id,
@@ -20,6 +23,8 @@ public record PrometheusFleetSettings(
     String ready,
     @Nullable String max,
     @Nullable String updated,
+    @Nullable Duration stabilization,
+    @Nullable Duration cooldown,
     SignalQueries signals,
     FleetOptions options) {
   PrometheusServer server() {
@@ -51,7 +56,13 @@ public record PrometheusFleetSettings(
         .setLoadMetric(withLoad().of(Signal.LOAD))
         .setLoadCountsDesired(derivesLoad())
         .setMaxCapacity(maxCapacity)
+        .setStabilizationSeconds(seconds(stabilization))
+        .setCooldownSeconds(seconds(cooldown))
         .build();
+  }
+
+  private static @Nullable Integer seconds(@Nullable Duration duration) {
+    return duration == null ? null : Math.toIntExact(duration.toSeconds());
   }
 
   private boolean derivesLoad() {

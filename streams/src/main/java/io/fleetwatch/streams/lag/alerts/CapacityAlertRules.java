@@ -1,10 +1,14 @@
 package io.fleetwatch.streams.lag.alerts;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.state.CapacityWatch;
 import io.fleetwatch.schemas.state.TrackedEpisode;
 import io.fleetwatch.streams.alerts.Concern;
+import io.fleetwatch.streams.lag.rules.DesiredCounts;
+import io.fleetwatch.streams.lag.rules.LoadSilence;
 import io.fleetwatch.streams.lag.rules.Overload;
 import io.fleetwatch.streams.lag.rules.Polls;
 import java.time.Duration;
@@ -21,14 +25,18 @@ final class CapacityAlertRules {
   private CapacityAlertRules() {}
 
   static void addTo(
-      Map<AlertKind, Concern> concerns, FleetView fleet, FleetAlertSettings settings) {
+      Map<AlertKind, Concern> concerns,
+      FleetView fleet,
+      FleetAlertSettings settings,
+      FiringAlerts firing) {
     CapacityWatch watch = fleet.watch();
     CapacityPoll poll = fleet.status().getLastPoll();
     if (watch == null || poll == null) {
       return;
     }
     Instant down = lasting(watch.getDownSince(), settings.noCapacityAfter(), poll);
-    Instant stalled = lasting(watch.getStalledSince(), fleet.policy().availabilityLimit(), poll);
+    Instant stalled =
+        lasting(stalledSince(watch, fleet, firing), fleet.policy().availabilityLimit(), poll);
     Instant blind = lasting(watch.getBlindSince(), settings.blindAfter(), poll);
     // A poll that lacks a count leaves the watch as it was, and there is nothing to quote.
     boolean isShort = Polls.isShort(poll);
@@ -45,7 +53,30 @@ final class CapacityAlertRules {
           !overload.overloaded() && overload.seenThrough().isAfter(blind.plus(LAST_BUCKET));
       concerns.put(
           AlertKind.SCALING_BLOCKED, new CapacityConcerns(fleet, poll).blind(blind, seenCalm));
+    } else if (requireNonNullElse(poll.getCurrent(), 0) > 0) {
+      LoadSilence silence =
+          LoadSilence.at(fleet.timeline(), fleet.policy(), fleet.loadThrough(), poll.getTime());
+      if (silence != null) {
+        concerns.put(AlertKind.SCALING_BLOCKED, new CapacityConcerns(fleet, poll).silent(silence));
+      }
     }
+  }
+
+  /**
+   * A request that is withdrawn and made again is a new one, unless the platform had failed it or
+   * it was overdue already.
+   */
+  private static @Nullable Instant stalledSince(
+      CapacityWatch watch, FleetView fleet, FiringAlerts firing) {
+    Instant stalled = watch.getStalledSince();
+    Instant unmet = watch.getUnmetSince();
+    if (stalled == null || unmet == null || unmet.equals(stalled)) {
+      return stalled;
+    }
+    return firing.get(AlertKind.CAPACITY_NOT_ARRIVING) != null
+            || DesiredCounts.anyRefused(fleet.timeline(), unmet, stalled)
+        ? unmet
+        : stalled;
   }
 
   /** With none in service there may be no metrics, but a wake shows that there is demand. */

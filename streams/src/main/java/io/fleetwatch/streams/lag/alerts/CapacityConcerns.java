@@ -4,6 +4,7 @@ import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.schemas.fleets.AutoscalerReason;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.streams.alerts.Concern;
+import io.fleetwatch.streams.lag.rules.LoadSilence;
 import java.time.Instant;
 import java.util.Map;
 
@@ -51,6 +52,20 @@ record CapacityConcerns(FleetView fleet, CapacityPoll poll) {
                 FleetEvidence.quoting("The autoscaler says", poll.getReasonText())),
         evidence(since),
         advice().scaleByHand() + " " + advice().about(poll.getReason()));
+  }
+
+  Concern silent(LoadSilence silence) {
+    return new Concern(
+        silence.stillServes() ? Severity.CRITICAL : Severity.WARNING,
+        resource() + " may be unable to scale: its load metric has stopped",
+        "The metric that the policy scales on has had no value since %s. %s"
+            .formatted(
+                FleetEvidence.shown(silence.since()),
+                silence.stillServes()
+                    ? "Latency shows that requests are still being served."
+                    : "The fleet was busy then, and nothing shows whether it has traffic now."),
+        evidence(silence.since()),
+        advice().about(AutoscalerReason.METRIC_UNAVAILABLE) + " " + advice().scaleByHand());
   }
 
   private Map<String, String> evidence(Instant since) {

@@ -7,12 +7,16 @@ import io.fleetwatch.schemas.fleets.AutoscalerReason;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.state.CapacityWatch;
 import io.fleetwatch.streams.lag.rules.Polls;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a fleet's polls, to tell for how long each kind of trouble has lasted. */
 public final class CapacityWatches {
+  /** Longer than a crash loop's back-off, and than a policy waits to ask again. */
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
+
   private CapacityWatches() {}
 
   /** The watch after a newer poll. What happened in a long gap is unknown, so it starts afresh. */
@@ -28,32 +32,62 @@ public final class CapacityWatches {
 
   private static CapacityWatch after(
       CapacityWatch watch, CapacityPoll previous, CapacityPoll poll) {
-    Instant time = poll.getTime();
-    Integer current = poll.getCurrent();
-    Integer desired = poll.getDesired();
+    CapacityWatch next;
+    if (poll.getCurrent() == null || poll.getDesired() == null) {
+      next = CapacityWatch.newBuilder(watch).build();
+    } else if (Polls.isShort(poll)) {
+      next = whileShort(watch, previous, poll);
+    } else {
+      next = whileWhole(watch, poll);
+    }
     // Replicas that are all still starting have no metrics, which is no fault of the autoscaler's.
-    boolean starting = Objects.equals(current, 0) && Polls.isShort(poll);
-    Instant blindSince =
-        isBlind(poll) && !starting ? requireNonNullElse(watch.getBlindSince(), time) : null;
-    if (current == null || desired == null) {
-      return new CapacityWatch(
-          watch.getStalledSince(), watch.getMostInService(), watch.getDownSince(), blindSince);
+    boolean starting = Objects.equals(poll.getCurrent(), 0) && Polls.isShort(poll);
+    next.setBlindSince(
+        isBlind(poll) && !starting
+            ? requireNonNullElse(watch.getBlindSince(), poll.getTime())
+            : null);
+    return next;
+  }
+
+  /** A shortfall that ends with nothing having arrived is remembered, in case it comes back. */
+  private static CapacityWatch whileWhole(CapacityWatch watch, CapacityPoll poll) {
+    CapacityWatch next = new CapacityWatch();
+    int current = requireNonNull(poll.getCurrent());
+    Instant withdrawn = requireNonNullElse(watch.getWithdrawnAt(), poll.getTime());
+    if (watch.getUnmetSince() != null
+        && current <= watch.getMostInService()
+        && withdrawn.plus(LONGEST_PAUSE).isAfter(poll.getTime())) {
+      next.setUnmetSince(watch.getUnmetSince());
+      next.setWithdrawnAt(withdrawn);
+      next.setMostInService(current);
     }
-    if (current >= desired) {
-      return new CapacityWatch(null, 0, null, blindSince);
-    }
-    boolean stalled = watch.getStalledSince() != null;
-    boolean progress = !stalled || current > watch.getMostInService() || rollsOn(previous, poll);
-    Instant downSince = null;
-    if (current == 0) {
-      downSince =
-          watch.getDownSince() == null && wasServing(previous) ? time : watch.getDownSince();
-    }
-    return new CapacityWatch(
-        progress ? time : watch.getStalledSince(),
-        progress ? current : watch.getMostInService(),
-        downSince,
-        blindSince);
+    return next;
+  }
+
+  private static CapacityWatch whileShort(
+      CapacityWatch watch, CapacityPoll previous, CapacityPoll poll) {
+    Instant time = poll.getTime();
+    int current = requireNonNull(poll.getCurrent());
+    Integer byScaling = updatedByScaling(watch, previous, poll);
+    // A rolling deploy may keep the count in service level from start to end.
+    boolean rollsOn =
+        deployBegins(previous, poll)
+            || (byScaling != null && requireNonNullElse(poll.getUpdated(), 0) > byScaling);
+    boolean progress =
+        watch.getUnmetSince() == null || current > watch.getMostInService() || rollsOn;
+    Instant downSince =
+        watch.getDownSince() == null && wasServing(previous) ? time : watch.getDownSince();
+
+    CapacityWatch next = new CapacityWatch();
+    next.setUnmetSince(progress ? time : watch.getUnmetSince());
+    next.setStalledSince(progress ? time : requireNonNullElse(watch.getStalledSince(), time));
+    next.setDownSince(current == 0 ? downSince : null);
+    boolean startsOver =
+        current == 0 && downSince != null && downSince.plus(LONGEST_PAUSE).isBefore(time);
+    next.setMostInService(progress || startsOver ? current : watch.getMostInService());
+
+    next.setUpdatedByScaling(rollsOn ? poll.getUpdated() : byScaling);
+    return next;
   }
 
   private static boolean isBlind(CapacityPoll poll) {
@@ -61,14 +95,29 @@ public final class CapacityWatches {
         || poll.getReason() == AutoscalerReason.CANNOT_SCALE;
   }
 
-  /** A rolling deploy may keep the count in service level from start to end. */
-  private static boolean rollsOn(CapacityPoll previous, CapacityPoll poll) {
+  /** Replicas that a scale-out adds are on the newest version too, perhaps a poll later. */
+  private static @Nullable Integer updatedByScaling(
+      CapacityWatch watch, CapacityPoll previous, CapacityPoll poll) {
+    Integer known =
+        watch.getUpdatedByScaling() != null ? watch.getUpdatedByScaling() : previous.getUpdated();
+    return known == null
+        ? null
+        : Math.min(
+            requireNonNull(poll.getDesired()), known + Math.max(0, scaledBy(previous, poll)));
+  }
+
+  /** Fewer are on the newest version than a scale-in explains. */
+  private static boolean deployBegins(CapacityPoll previous, CapacityPoll poll) {
+    int scaledIn = Math.max(0, -scaledBy(previous, poll));
     return previous.getUpdated() != null
+        && previous.getDesired() != null
         && poll.getUpdated() != null
-        && poll.getUpdated() - previous.getUpdated()
-            > Math.max(
-                0,
-                requireNonNull(poll.getDesired()) - requireNonNullElse(previous.getDesired(), 0));
+        && poll.getUpdated() < Math.min(previous.getUpdated(), previous.getDesired()) - scaledIn;
+  }
+
+  private static int scaledBy(CapacityPoll previous, CapacityPoll poll) {
+    int desired = requireNonNull(poll.getDesired());
+    return desired - requireNonNullElse(previous.getDesired(), desired);
   }
 
   /** One that was on its way to zero and is wanted again is waking, not down. */

@@ -64,7 +64,7 @@ public final class FleetAlerts {
 
   private static void scaling(FleetView fleet, FleetAlertSettings settings, FiringAlerts firing) {
     Map<AlertKind, Concern> concerns = new EnumMap<>(AlertKind.class);
-    CapacityAlertRules.addTo(concerns, fleet, settings);
+    CapacityAlertRules.addTo(concerns, fleet, settings, firing);
     if (!fleet.isStale()) {
       EpisodeAlertRules.addTo(concerns, fleet, settings);
     }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param episode the latest
  * @param isStale whether facts have arrived since that episode was derived
+ * @param loadThrough the end of the newest bucket of load
  * @param now the wall clock; all but silence goes by the fleet's own polls
  */
 public record FleetView(
@@ -27,6 +28,7 @@ public record FleetView(
     @Nullable TrackedEpisode episode,
     boolean isStale,
     @Nullable CapacityWatch watch,
+    @Nullable Instant loadThrough,
     Polling polling,
     Instant now) {
 

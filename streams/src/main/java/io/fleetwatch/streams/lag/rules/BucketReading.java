@@ -66,8 +66,12 @@ record BucketReading(
   /** The same for all buckets of one signal and rule. */
   String series() {
     return point.getSignal() == Signal.FURTHER_LOAD
-        ? "/" + point.getRule()
+        ? seriesOfRule(point.getRule())
         : point.getSignal().name();
+  }
+
+  static String seriesOfRule(@Nullable String name) {
+    return "/" + name;
   }
 
   OnsetSource source() {

@@ -7,10 +7,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one scale-out rule needs before it acts, and how long it may take.
  *
+ * @param policy the scaling policy of a further rule, if it is known
  * @param countsDesired whether its metric is averaged over the desired count
  * @param alarm null for a rule that acts on each sample, as an HPA does
  */
 record Condition(
+    @Nullable String policy,
     double threshold,
     boolean inclusive,
     boolean countsDesired,

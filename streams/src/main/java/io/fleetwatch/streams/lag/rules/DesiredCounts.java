@@ -25,7 +25,7 @@ public final class DesiredCounts {
   private static final Duration STALE_FOR = Duration.ofSeconds(30);
 
   /**
-   * BucketReading starts this early, so that stale polls at the start of a stretch are recognised.
+   * Reading starts this early, so that stale polls at the start of a stretch are recognised.
    */
   private static final Duration WARM_UP = Duration.ofMinutes(2);
 
@@ -129,6 +129,12 @@ public final class DesiredCounts {
   public static Instant readsFrom(Timeline timeline, Instant from) {
     CapacityPoll anchor = timeline.before(FactKind.POLL, from.minus(WARM_UP));
     return anchor == null ? Instants.BEGINNING : anchor.getTime().minus(SLOWEST_EFFECT);
+  }
+
+  /** Whether the platform failed a request that polls showed between these times. */
+  public static boolean anyRefused(Timeline timeline, Instant from, Instant to) {
+    return timeline.between(FactKind.ACTIVITY, from.minus(SLOWEST_EFFECT), to).stream()
+        .anyMatch(DesiredCounts::isRefused);
   }
 
   static boolean isRefused(Activity activity) {

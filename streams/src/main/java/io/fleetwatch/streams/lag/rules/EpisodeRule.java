@@ -101,9 +101,9 @@ final class EpisodeRule {
       Instant waited = reaction.decision() == null ? span.until() : reaction.decision().time();
       maximum = Maximum.before(timeline, counts, policy, onset.time(), waited);
       // A decision that comes with the new maximum would be lost in the next episode's baseline.
-      if (maximum.raised().isBefore(waited.minus(DesiredCounts.CLOCK_SKEW))) {
-        span = span.cutAt(maximum.raised());
-        reaction = Reaction.to(counts, onset.time(), maximum.raised());
+      if (maximum.left().isBefore(waited.minus(DesiredCounts.CLOCK_SKEW))) {
+        span = span.cutAt(maximum.left());
+        reaction = Reaction.to(counts, onset.time(), maximum.left());
       }
     }
 
@@ -297,7 +297,8 @@ final class EpisodeRule {
     episode.setOnsetSource(onset.source());
     episode.setOnsetBucketSeconds(onset.bucketSeconds());
     episode.setRunId(window == null ? null : window.run().getRunId());
-    episode.setPolicy(policy.name());
+    String rulesOwn = clock.condition().policy();
+    episode.setPolicy(rulesOwn != null ? rulesOwn : policy.name());
     episode.setLimitSeconds(lag(clock.deadline()));
     return episode;
   }

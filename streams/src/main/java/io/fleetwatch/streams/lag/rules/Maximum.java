@@ -9,16 +9,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * The maximum that an episode is judged by.
  *
- * @param raised when a higher one was first seen with the fleet at this one, or else forever
+ * @param left when the fleet stopped being at it, through a higher one or a scale-in, or else
+ *     forever
  */
-record Maximum(@Nullable Integer count, Instant raised) {
+record Maximum(@Nullable Integer count, Instant left) {
   static Maximum fixed(Policy policy) {
     return new Maximum(policy.maxCapacity(), Instants.FOREVER);
   }
 
-  /**
-   * Follows the maximum from the onset, and stops at one that is raised once it has been reached.
-   */
+  /** Follows the maximum from the onset, until the fleet has reached it and left it again. */
   static Maximum before(
       Timeline timeline, DesiredCounts counts, Policy policy, Instant onset, Instant to) {
     Integer count = policy.maxCapacity();
@@ -35,10 +34,23 @@ record Maximum(@Nullable Integer count, Instant raised) {
       }
       count = next;
     }
-    return new Maximum(count, Instants.FOREVER);
+    return new Maximum(count, scaledInFrom(count, counts, onset, to));
   }
 
   boolean holds(int baseline) {
     return count != null && baseline >= count;
+  }
+
+  private static Instant scaledInFrom(int count, DesiredCounts counts, Instant onset, Instant to) {
+    boolean isAtMaximum = requireNonNullElse(counts.standingAt(onset), 0) >= count;
+    for (DesiredCounts.Step step : counts.steps(onset.plusMillis(1), to)) {
+      if (step.takesEffect()) {
+        if (isAtMaximum && step.standing() < count) {
+          return step.time();
+        }
+        isAtMaximum = step.standing() >= count;
+      }
+    }
+    return Instants.FOREVER;
   }
 }

@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * What a fleet's latest buckets say of what is in service. A series counts if most of its last few
@@ -13,7 +14,8 @@ import java.util.Map;
  *
  * @param overloaded whether any signal shows it
  * @param breachesSlo whether latency does
- * @param seenThrough the end of the newest bucket
+ * @param seenThrough how far the load of every scale-out rule is known. Latency speaks only for a
+ *     fleet that has no such rule.
  */
 public record Overload(boolean overloaded, boolean breachesSlo, Instant seenThrough) {
   private static final Duration LOOKED_AT = Duration.ofMinutes(5);
@@ -33,6 +35,17 @@ public record Overload(boolean overloaded, boolean breachesSlo, Instant seenThro
     return new Overload(
         lead.values().stream().anyMatch(highs -> highs > 0),
         lead.getOrDefault(Signal.LATENCY.name(), 0) > 0,
-        newest.values().stream().reduce(Instants.BEGINNING, Instants::max));
+        seenThrough(new Policy(timeline.policyAt(time), null), newest));
+  }
+
+  private static Instant seenThrough(Policy policy, Map<String, Instant> newest) {
+    Function<String, Instant> endOf = series -> newest.getOrDefault(series, Instants.BEGINNING);
+    Instant main =
+        policy.load() == null
+            ? endOf.apply(Signal.LATENCY.name())
+            : Instants.max(endOf.apply(Signal.LOAD.name()), endOf.apply(Signal.DEMAND.name()));
+    return policy.furtherRules().stream()
+        .map(rule -> endOf.apply(BucketReading.seriesOfRule(rule.getName())))
+        .reduce(main, Instants::min);
   }
 }

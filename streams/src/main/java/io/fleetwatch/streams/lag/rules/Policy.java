@@ -67,6 +67,11 @@ public record Policy(@Nullable FleetPolicy fleet, @Nullable Run run) {
     return requireNonNullElse(ofRun, stating(p -> p.getExternalScaler() ? p : null) != null);
   }
 
+  List<ScaleOutRule> furtherRules() {
+    FleetPolicy policy = stating(p -> p.getFurtherRules().isEmpty() ? null : p);
+    return policy == null ? List.of() : policy.getFurtherRules();
+  }
+
   int cooldownSeconds() {
     return requireNonNullElse(stated(FleetPolicy::getCooldownSeconds), 0);
   }
@@ -86,11 +91,12 @@ public record Policy(@Nullable FleetPolicy fleet, @Nullable Run run) {
     FleetPolicy policy = stating(FleetPolicy::getLoadThreshold);
     boolean countsDesired = policy != null && policy.getLoadCountsDesired();
     if (run != null && run.getLoadThreshold() != null) {
-      return rule(run.getLoadThreshold(), false, countsDesired, alarm());
+      return rule(null, run.getLoadThreshold(), false, countsDesired, alarm());
     }
     return policy == null
         ? null
         : rule(
+            null,
             requireNonNull(policy.getLoadThreshold()),
             policy.getThresholdInclusive(),
             countsDesired,
@@ -99,14 +105,14 @@ public record Policy(@Nullable FleetPolicy fleet, @Nullable Run run) {
 
   /** The main rule's timing, for an onset that no threshold shows. */
   Condition timing() {
-    return rule(Double.POSITIVE_INFINITY, false, false, alarm());
+    return rule(null, Double.POSITIVE_INFINITY, false, false, alarm());
   }
 
   private @Nullable Condition further(@Nullable String name) {
-    FleetPolicy policy = stating(p -> p.getFurtherRules().isEmpty() ? null : p);
-    for (ScaleOutRule rule : policy == null ? List.<ScaleOutRule>of() : policy.getFurtherRules()) {
+    for (ScaleOutRule rule : furtherRules()) {
       if (rule.getName().equals(name)) {
         return rule(
+            rule.getPolicy(),
             rule.getThreshold(),
             rule.getThresholdInclusive(),
             rule.getLoadCountsDesired(),
@@ -120,16 +126,26 @@ public record Policy(@Nullable FleetPolicy fleet, @Nullable Run run) {
   }
 
   private Condition rule(
-      double threshold, boolean inclusive, boolean countsDesired, Condition.@Nullable Alarm alarm) {
+      @Nullable String name,
+      double threshold,
+      boolean inclusive,
+      boolean countsDesired,
+      Condition.@Nullable Alarm alarm) {
     return new Condition(
-        threshold, inclusive, countsDesired, alarm, stabilizationSeconds(), limitSeconds(alarm));
+        name,
+        threshold,
+        inclusive,
+        countsDesired,
+        alarm,
+        stabilizationSeconds(),
+        limitSeconds(alarm));
   }
 
   /** A signal that the policy does not evaluate itself, and that gets the main rule's limit. */
   private @Nullable Condition plain(@Nullable Double threshold) {
     return threshold == null
         ? null
-        : new Condition(threshold, false, false, null, 0, limitSeconds());
+        : new Condition(null, threshold, false, false, null, 0, limitSeconds());
   }
 
   private Condition.@Nullable Alarm alarm() {

@@ -1,5 +1,6 @@
 package io.fleetwatch.streams.lag.rules;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fleetwatch.schemas.lag.OnsetSource;
@@ -175,9 +176,7 @@ final class SeriesWalk {
       return;
     }
     if (sparseSeconds == null) {
-      // Scrape times jitter, so only a whole bucket's excess shows that points are sparse.
-      double excess = highSeconds - (double) evaluated * reading.width();
-      sparseSeconds = excess < reading.width() ? 0 : excess;
+      sparseSeconds = allowForSparsePoints(reading, evaluated);
     }
     builtUpSeconds += counted;
     double past = highSeconds - condition.limitSeconds() - sparseSeconds;
@@ -187,6 +186,23 @@ final class SeriesWalk {
         && !reading.end().isBefore(clock(null).deadline())) {
       overdue = dueBy(reading.end());
     }
+  }
+
+  /**
+   * How much longer the rule takes to be met on points further apart than their period. Each then
+   * stands for the whole time until the next, and is published after it.
+   */
+  private double allowForSparsePoints(BucketReading reading, int evaluated) {
+    int width = reading.width();
+    // Scrape times jitter, so only a whole bucket's excess shows that points are sparse.
+    if (highSeconds < (evaluated + 1.0) * width) {
+      return 0;
+    }
+    double apart = Math.max(width, Math.min(spacing, WIDEST_SPACING_SECONDS));
+    double sinceRise =
+        Instants.seconds(Instants.max(requireNonNull(riseStart), clockStart), reading.end());
+    highSeconds = Math.min(sinceRise, (evaluated - 1) * apart + width);
+    return evaluated * (apart - width);
   }
 
   /** A bucket may reach past the decision, and the policy is not late for what comes after. */

@@ -193,6 +193,7 @@ public final class FleetTurn {
         state.getLastEpisode(),
         fleet.staleness().from() != null,
         state.getWatch(),
+        state.getLoadThrough(),
         new FleetView.Polling(
             promises.pollInterval(),
             promises.isRetired(),

@@ -1,5 +1,7 @@
 package io.fleetwatch.streams.lag.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.state.FleetState;
@@ -55,6 +57,12 @@ record Staleness(FleetState state) {
   void noteBucket(MetricPoint point) {
     state.setWidestBucketSeconds(
         Math.max(state.getWidestBucketSeconds(), point.getPeriodSeconds()));
+    if (point.getSignal() == Signal.LOAD) {
+      state.setLoadThrough(
+          Instants.max(
+              requireNonNullElse(state.getLoadThrough(), Instants.BEGINNING),
+              Instants.endOf(point)));
+    }
     // Demand matters only to a fleet at zero, which its polls note.
     if (point.getSignal() != Signal.DEMAND
         && (point.getTime().isBefore(state.getPolicySince())
