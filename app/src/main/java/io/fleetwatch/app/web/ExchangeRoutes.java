@@ -71,6 +71,7 @@ public final class ExchangeRoutes {
     private final ArrayNode warnings = JsonNodeFactory.instance.arrayNode();
     private long accepted;
     private long rejectedCount;
+ private long warningCount;
 
     Reply take(byte[] body, Lease memory) {
       long limit = (long) MAX_EXPANSION * config.http().maxBodyBytes();
@@ -91,7 +92,7 @@ public final class ExchangeRoutes {
         if (half.losesTokens()) {
           reject(half.line(), half.reason());
         } else {
-          note(warnings, half.line(), half.reason());
+          warn(half.line(), half.reason());
         }
       }
       inFlight.forEach(ExchangeRoutes::await);
@@ -101,6 +102,7 @@ public final class ExchangeRoutes {
       reply.set("rejected", rejected);
       reply.put("rejected_count", rejectedCount);
       reply.set("warnings", warnings);
+ reply.put("warning_count", warningCount);
       if (accepted == 0) {
         reply.put("error", "The body holds no readable exchange. Send JSON Lines, one to a line.");
       }
@@ -111,7 +113,7 @@ public final class ExchangeRoutes {
       try {
         exchange
             .publish(profiles, Origin.HTTP, now, this::send)
-            .ifPresent(fault -> note(warnings, line, "the response was not all read: " + fault));
+            .ifPresent(fault -> warn(line, "the response was not all read: " + fault));
         accepted++;
       } catch (UnreadableException e) {
         reject(line, String.valueOf(e.getMessage()));
@@ -131,7 +133,12 @@ public final class ExchangeRoutes {
       }
     }
 
-    private void reject(long line, String reason) {
+    private void warn(long line, String reason) {
+ warningCount++;
+ note(warnings, line, reason);
+}
+
+private void reject(long line, String reason) {
       rejectedCount++;
       note(rejected, line, reason);
     }

@@ -407,7 +407,7 @@ components:
         rejected: {$ref: "#/components/schemas/LineNotes"}
         rejected_count: {type: integer}
         warnings: {$ref: "#/components/schemas/LineNotes"}
-        warning_count: {type: integer, description: Only in the reply to a table.}
+        warning_count: {type: integer}
     LineNotes: {type: array, description: "The first 1,000.", items: {$ref: "#/components/schemas/LineNote"}}
     LineNote:
       properties:
@@ -422,7 +422,7 @@ components:
         rejected: {$ref: "#/components/schemas/LineNotes"}
         rejected_count: {type: integer}
         warnings: {$ref: "#/components/schemas/LineNotes"}
-        warning_count: {type: integer, description: Only in the reply to a table.}
+        warning_count: {type: integer}
     Liveness:
       properties:
         alive: {type: boolean}
