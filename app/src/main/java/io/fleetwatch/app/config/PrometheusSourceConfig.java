@@ -47,6 +47,7 @@ final class PrometheusSourceConfig implements SourceConfig {
     String ready = block.required("ready", Section::text).orElse("");
     String max = block.string("max").orElse(null);
     String updated = block.string("updated").orElse(null);
+    String existing = block.string("existing").orElse(null);
     if (block.has("load") && !entry.has("load_threshold")) {
       entry.problem("load_threshold", "goes together with prometheus.load; give both or neither");
     }
@@ -67,6 +68,7 @@ final class PrometheusSourceConfig implements SourceConfig {
               ready,
               max,
               updated,
+              existing,
               stabilization,
               cooldown,
               signals.get(),

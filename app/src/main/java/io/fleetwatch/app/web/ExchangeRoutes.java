@@ -71,7 +71,7 @@ public final class ExchangeRoutes {
     private final ArrayNode warnings = JsonNodeFactory.instance.arrayNode();
     private long accepted;
     private long rejectedCount;
- private long warningCount;
+    private long warningCount;
 
     Reply take(byte[] body, Lease memory) {
       long limit = (long) MAX_EXPANSION * config.http().maxBodyBytes();
@@ -102,7 +102,7 @@ public final class ExchangeRoutes {
       reply.set("rejected", rejected);
       reply.put("rejected_count", rejectedCount);
       reply.set("warnings", warnings);
- reply.put("warning_count", warningCount);
+      reply.put("warning_count", warningCount);
       if (accepted == 0) {
         reply.put("error", "The body holds no readable exchange. Send JSON Lines, one to a line.");
       }
@@ -134,11 +134,11 @@ public final class ExchangeRoutes {
     }
 
     private void warn(long line, String reason) {
- warningCount++;
- note(warnings, line, reason);
-}
+      warningCount++;
+      note(warnings, line, reason);
+    }
 
-private void reject(long line, String reason) {
+    private void reject(long line, String reason) {
       rejectedCount++;
       note(rejected, line, reason);
     }

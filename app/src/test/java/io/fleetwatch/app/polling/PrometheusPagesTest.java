@@ -136,6 +136,7 @@ class PrometheusPagesTest {
             kube_deployment_spec_replicas{namespace="llm",deployment="%1$s"} %3$d %2$d
             kube_deployment_status_replicas_ready{namespace="llm",deployment="%1$s"} %4$d %2$d
             kube_deployment_status_replicas_updated{namespace="llm",deployment="%1$s"} %5$d %2$d
+            kube_deployment_status_replicas{namespace="llm",deployment="%1$s"} %3$d %2$d
             kube_horizontalpodautoscaler_spec_max_replicas{namespace="llm",horizontalpodautoscaler="%1$s"} 12 %2$d
             """
                 .formatted(fleet.getKey(), time, state.desired(), state.ready(), state.updated()));

@@ -1,12 +1,11 @@
 package io.fleetwatch.app.report;
 
-import java.util.stream.Stream;
-import io.fleetwatch.app.testing.Cli;
-import io.fleetwatch.testing.Http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetwatch.app.testing.Cli;
+import io.fleetwatch.testing.Http;
 import io.fleetwatch.testing.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,7 +66,8 @@ class ReportCommandTest {
     assertThat(fleet.at("/availability_lag/max_seconds").asDouble()).isEqualTo(300);
     assertThat(fleet.at("/elasticity/short_seconds").asDouble()).isEqualTo(300);
     assertThat(fleet.at("/scale_in_lag/max_seconds").asDouble()).isEqualTo(1200);
-    assertThat(fleet.at("/elasticity/idle_instance_hours").asDouble()).isCloseTo(2 / 3.0, within(1e-3));
+    assertThat(fleet.at("/elasticity/idle_instance_hours").asDouble())
+        .isCloseTo(2 / 3.0, within(1e-3));
     assertThat(fleet.get("idle_cost").asDouble()).isCloseTo(2, within(1e-2));
   }
 
@@ -89,11 +90,20 @@ class ReportCommandTest {
     writeBurst("<script>chat");
     Path page = Files.createDirectory(folder.resolve("out")).resolve("report.html");
 
-    Cli report = Cli.run("report", folder.resolve("capacity.csv"), folder.resolve("metrics.csv"), "--html", page);
+    Cli report =
+        Cli.run(
+            "report",
+            folder.resolve("capacity.csv"),
+            folder.resolve("metrics.csv"),
+            "--html",
+            page);
 
     assertThat(report.code()).isZero();
     assertThat(report.out()).contains("<script>chat", "Decision lag");
-    assertThat(page).content().contains("&lt;script&gt;chat", "<svg").doesNotContain("<script", "src=", "<link");
+    assertThat(page)
+        .content()
+        .contains("&lt;script&gt;chat", "<svg")
+        .doesNotContain("<script", "src=", "<link");
   }
 
   @Test
@@ -102,7 +112,8 @@ class ReportCommandTest {
     Path config =
         Files.writeString(
             folder.resolve("fleetwatch.yaml"),
-            "fleets: [{resource: chat, prometheus: {url: 'http://%s', desired: a, ready: b}}]".formatted(server));
+            "fleets: [{resource: chat, prometheus: {url: 'http://%s', desired: a, ready: b}}]"
+                .formatted(server));
 
     Cli report = Cli.run("report", "--config", config);
 
@@ -119,11 +130,14 @@ class ReportCommandTest {
     write(
         "capacity.csv",
         "time,resource,desired,current,policy_load_threshold",
-        minute -> "%s,%d,%d,10".formatted(name, minute >= 11 && minute < 60 ? 4 : 2, serving(minute)));
+        minute ->
+            "%s,%d,%d,10".formatted(name, minute >= 11 && minute < 60 ? 4 : 2, serving(minute)));
     write(
         "metrics.csv",
         "time,resource,signal,period_seconds,value",
-        minute -> "%s,load,60,%d".formatted(name, (minute >= 10 && minute < 40 ? 36 : 16) / serving(minute)));
+        minute ->
+            "%s,load,60,%d"
+                .formatted(name, (minute >= 10 && minute < 40 ? 36 : 16) / serving(minute)));
   }
 
   private static int serving(int minute) {
@@ -139,7 +153,8 @@ class ReportCommandTest {
   }
 
   private static JsonNode report(Path files, String... flags) {
-    Cli report = Cli.run(Stream.concat(Stream.of("report", "--json", files), Stream.of(flags)).toArray());
+    Cli report =
+        Cli.run(Stream.concat(Stream.of("report", "--json", files), Stream.of(flags)).toArray());
     assertThat(report.code()).as(report.err()).isZero();
     return Http.parse(report.out());
   }

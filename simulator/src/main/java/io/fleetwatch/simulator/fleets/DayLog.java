@@ -12,6 +12,7 @@ final class DayLog {
       int serving,
       int inService,
       int updated,
+      int existing,
       boolean arrivals) {
     double demand(boolean secondMetric) {
       return secondMetric ? asked.second() : asked.main();
@@ -46,6 +47,7 @@ final class DayLog {
             pool.serving(),
             pool.inService(),
             pool.updated(),
+            pool.replicas(),
             pool.hasArrivals()));
   }
 

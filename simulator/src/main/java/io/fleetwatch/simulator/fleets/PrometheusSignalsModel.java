@@ -72,9 +72,10 @@ final class PrometheusSignalsModel implements PollerModel {
     if (givesDemand() && !lost) {
       double demand = log.at(scrape).demand(false);
       points.add(point(Signal.DEMAND, step, demand));
-      int desired = log.at(countScrapes.latestAt(step)).desired();
-      if (givesLoad && desired > 0) {
-        points.add(point(Signal.LOAD, step, demand / desired));
+      DayLog.Moment counts = log.at(countScrapes.latestAt(step));
+      int sharers = Math.max(counts.desired(), counts.existing());
+      if (givesLoad && sharers > 0) {
+        points.add(point(Signal.LOAD, step, demand / sharers));
       }
     }
     if (plan.watchesLatency()) {

@@ -165,8 +165,18 @@ class CapacityAlertsTest {
   void aLoadThatStopsPagesOnlyIfRequestsAreStillServed() {
     Story serving = new Story().pattern(Signal.LOAD, 0, 15, "LLLL").polls(0, 1500, 4, 4);
     serving.pattern(Signal.LATENCY, 0, 15, "L".repeat(100));
-    Story wasBusy = new Story().load(0, 120, 9).polls(0, 1500, 4, 4);
-    Story faded = new Story().load(0, 120, 0.1).polls(0, 1500, 4, 4);
+    Story wasBusy =
+        new Story()
+            .polled()
+            .load(0, 120, 9)
+            .buckets(Signal.DEMAND, 0, 1400, 0, 60)
+            .polls(0, 1500, 4, 4);
+    Story faded =
+        new Story()
+            .polled()
+            .load(0, 120, 0.1)
+            .buckets(Signal.DEMAND, 0, 1400, 0, 60)
+            .polls(0, 1500, 4, 4);
 
     assertThat(incidents(serving, 1500))
         .containsExactly(tuple(AlertKind.SCALING_BLOCKED, Severity.CRITICAL, at(720)));
@@ -185,11 +195,13 @@ class CapacityAlertsTest {
   }
 
   @Test
-  void podsThatAScaleOutCreatesAPollLaterAreNoDeploy() {
+  void podsThatFollowTheDesiredCountAPollLaterAreNoDeploy() {
     Story story = new Story().polls(0, 20, 2, 2, poll -> poll.setUpdated(2));
     story.polls(20, 600, 3, 2, poll -> poll.setUpdated(3));
     story.polls(600, 620, 4, 2, poll -> poll.setUpdated(3));
-    story.polls(620, 1000, 4, 2, poll -> poll.setUpdated(4));
+    story.polls(620, 700, 4, 2, poll -> poll.setUpdated(4));
+    story.polls(700, 720, 3, 2, poll -> poll.setUpdated(4));
+    story.polls(720, 1000, 3, 2, poll -> poll.setUpdated(3));
 
     assertThat(incidents(story, 1000))
         .containsExactly(tuple(AlertKind.CAPACITY_NOT_ARRIVING, Severity.WARNING, at(920)));

@@ -44,6 +44,9 @@ record KubeStateHistory(FleetObjects read, SignalQueries signals) {
             ofTarget("status_replicas_ready"),
             ofHpa("spec_max_replicas", Map.of()),
             ofTarget("status_replicas_updated"),
+            null,
+            null,
+            null,
             new SignalQueries(signals.server(), queries),
             read.fleet().settings().options());
     List<FleetHistory> histories = new ArrayList<>();

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A fleet whose counts are PromQL queries, on the same server as its signals.
  *
  * @param updated how many replicas are on the newest version
+ * @param existing how many replicas there are, ready or not, with those that a deploy adds
  * @param stabilization how long load must stay high before the autoscaler acts
  * @param cooldown how long it may then hold back
  */
@@ -23,6 +24,7 @@ public record PrometheusFleetSettings(
     String ready,
     @Nullable String max,
     @Nullable String updated,
+    @Nullable String existing,
     @Nullable Duration stabilization,
     @Nullable Duration cooldown,
     SignalQueries signals,
@@ -44,8 +46,12 @@ public record PrometheusFleetSettings(
       return signals;
     }
     Map<Signal, String> queries = new HashMap<>(signals.queries());
-    queries.put(
-        Signal.LOAD, "max(%s) / (max(%s) > 0)".formatted(signals.of(Signal.DEMAND), desired));
+    // An HPA shares the total among a deploy's extra pods too.
+    String sharers =
+        existing == null
+            ? "max(%s)".formatted(desired)
+            : "(max(%1$s) > max(%2$s) or max(%2$s))".formatted(existing, desired);
+    queries.put(Signal.LOAD, "max(%s) / (%s > 0)".formatted(signals.of(Signal.DEMAND), sharers));
     return new SignalQueries(server(), queries);
   }
 

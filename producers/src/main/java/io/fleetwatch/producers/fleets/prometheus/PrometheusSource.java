@@ -111,6 +111,9 @@ public record PrometheusSource(List<PrometheusFleetSettings> fleets) implements 
     if (fleet.max() != null) {
       counts.ask("max", fleet.max(), check::warn);
     }
+    if (fleet.existing() != null) {
+      counts.ask("existing", fleet.existing(), check::warn);
+    }
     if (fleet.updated() != null) {
       counts.ask("updated", fleet.updated(), check::warn);
     }

@@ -368,7 +368,7 @@ class PrometheusPollingTest {
     return new PrometheusSource(
         List.of(
             new PrometheusFleetSettings(
-                id, desired, ready, max, null, null, null, signals, PrometheusSource.USUAL)));
+                id, desired, ready, max, null, null, null, null, signals, PrometheusSource.USUAL)));
   }
 
   /** PromQL that takes away the series before it for a time. */

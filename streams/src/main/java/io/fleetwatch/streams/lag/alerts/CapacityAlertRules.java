@@ -55,7 +55,7 @@ final class CapacityAlertRules {
           AlertKind.SCALING_BLOCKED, new CapacityConcerns(fleet, poll).blind(blind, seenCalm));
     } else if (requireNonNullElse(poll.getCurrent(), 0) > 0) {
       LoadSilence silence =
-          LoadSilence.at(fleet.timeline(), fleet.policy(), fleet.loadThrough(), poll.getTime());
+          LoadSilence.at(fleet.timeline(), fleet.policy(), fleet.metrics(), poll.getTime());
       if (silence != null) {
         concerns.put(AlertKind.SCALING_BLOCKED, new CapacityConcerns(fleet, poll).silent(silence));
       }

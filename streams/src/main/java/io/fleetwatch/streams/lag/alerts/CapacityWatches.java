@@ -71,8 +71,7 @@ public final class CapacityWatches {
     Integer byScaling = updatedByScaling(watch, previous, poll);
     // A rolling deploy may keep the count in service level from start to end.
     boolean rollsOn =
-        deployBegins(previous, poll)
-            || (byScaling != null && requireNonNullElse(poll.getUpdated(), 0) > byScaling);
+        deployBegins(previous, poll) || (byScaling != null && updated(poll) > byScaling);
     boolean progress =
         watch.getUnmetSince() == null || current > watch.getMostInService() || rollsOn;
     Instant downSince =
@@ -112,7 +111,12 @@ public final class CapacityWatches {
     return previous.getUpdated() != null
         && previous.getDesired() != null
         && poll.getUpdated() != null
-        && poll.getUpdated() < Math.min(previous.getUpdated(), previous.getDesired()) - scaledIn;
+        && updated(poll) < updated(previous) - scaledIn;
+  }
+
+  /** Those that a scale-in has yet to stop are left out. */
+  private static int updated(CapacityPoll poll) {
+    return Math.min(requireNonNullElse(poll.getUpdated(), 0), requireNonNull(poll.getDesired()));
   }
 
   private static int scaledBy(CapacityPoll previous, CapacityPoll poll) {

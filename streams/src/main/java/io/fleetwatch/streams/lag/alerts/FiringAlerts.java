@@ -51,12 +51,10 @@ public final class FiringAlerts {
     return null;
   }
 
-  /** Whether the alert wakes someone, for a cause that is still there. */
+  /** Whether the alert has woken someone, and is still open. */
   boolean pages(AlertKind kind) {
     Alert alert = get(kind);
-    return alert != null
-        && alert.getSeverity() == Severity.CRITICAL
-        && !state.getEasingSince().containsKey(kind.name());
+    return alert != null && alert.getSeverity() == Severity.CRITICAL;
   }
 
   /** Fires, changes or resolves an alert at once. */

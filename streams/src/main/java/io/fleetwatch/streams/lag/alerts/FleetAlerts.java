@@ -1,7 +1,6 @@
 package io.fleetwatch.streams.lag.alerts;
 
 import io.fleetwatch.schemas.Namespaces;
-import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.streams.alerts.Concern;
@@ -99,10 +98,9 @@ public final class FleetAlerts {
     if (concern.severity() != Severity.CRITICAL) {
       return concern;
     }
-    Alert own = firing.get(kind);
-    boolean hasPaged = own != null && own.getSeverity() == Severity.CRITICAL;
+
     boolean anotherPages =
-        !hasPaged
+        !firing.pages(kind)
             && kind != AlertKind.NO_CAPACITY
             && SCALING_KINDS.stream().anyMatch(firing::pages);
     return anotherPages || fleet.timeline().isInRun(fleet.polled())

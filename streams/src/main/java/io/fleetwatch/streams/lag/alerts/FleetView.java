@@ -6,6 +6,7 @@ import io.fleetwatch.schemas.lag.FleetStatus;
 import io.fleetwatch.schemas.state.CapacityWatch;
 import io.fleetwatch.schemas.state.TrackedEpisode;
 import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.LoadSilence;
 import io.fleetwatch.streams.lag.rules.Overload;
 import io.fleetwatch.streams.lag.rules.Policy;
 import io.fleetwatch.streams.lag.rules.Timeline;
@@ -19,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param episode the latest
  * @param isStale whether facts have arrived since that episode was derived
- * @param loadThrough the end of the newest bucket of load
  * @param now the wall clock; all but silence goes by the fleet's own polls
  */
 public record FleetView(
@@ -28,7 +28,7 @@ public record FleetView(
     @Nullable TrackedEpisode episode,
     boolean isStale,
     @Nullable CapacityWatch watch,
-    @Nullable Instant loadThrough,
+    LoadSilence.Metrics metrics,
     Polling polling,
     Instant now) {
 

@@ -24,9 +24,7 @@ public final class DesiredCounts {
 
   private static final Duration STALE_FOR = Duration.ofSeconds(30);
 
-  /**
-   * Reading starts this early, so that stale polls at the start of a stretch are recognised.
-   */
+  /** Reading starts this early, so that stale polls at the start of a stretch are recognised. */
   private static final Duration WARM_UP = Duration.ofMinutes(2);
 
   /** What a step is evidence of. */

@@ -23,9 +23,18 @@ public record LoadSilence(Instant since, boolean stillServes) {
    */
   private static final double BUSY_SHARE = 0.5;
 
+  /**
+   * How far a fleet's metrics have come.
+   *
+   * @param loadThrough the end of the newest bucket of load
+   * @param complete the source's mark, without which a series may only be slow
+   */
+  public record Metrics(@Nullable Instant loadThrough, Instant complete) {}
+
   /** Null unless it has stopped, on a fleet that was busy or still serves. */
   public static @Nullable LoadSilence at(
-      Timeline timeline, Policy policy, @Nullable Instant loadThrough, Instant time) {
+      Timeline timeline, Policy policy, Metrics metrics, Instant time) {
+    Instant loadThrough = metrics.loadThrough();
     boolean isOld =
         loadThrough != null && loadThrough.plus(BucketReadings.LONGEST_GAP).isBefore(time);
     MetricPoint last = isOld ? timeline.before(FactKind.LOAD, Instants.FOREVER) : null;
@@ -40,7 +49,10 @@ public record LoadSilence(Instant since, boolean stillServes) {
     List<MetricPoint> latency = timeline.between(FactKind.LATENCY, quietFrom, time);
     long servedSeconds = latency.stream().mapToLong(MetricPoint::getPeriodSeconds).sum();
     boolean stillServes = 2 * servedSeconds > Instants.seconds(quietFrom, time);
-    return stillServes || last.getValue() >= BUSY_SHARE * load.threshold()
+    boolean stoppedWhileBusy =
+        last.getValue() >= BUSY_SHARE * load.threshold()
+            && metrics.complete().isAfter(Instants.endOf(last).plus(BucketReadings.LONGEST_GAP));
+    return stillServes || stoppedWhileBusy
         ? new LoadSilence(Instants.endOf(last), stillServes)
         : null;
   }

@@ -12,6 +12,7 @@ import io.fleetwatch.streams.lag.alerts.FleetView;
 import io.fleetwatch.streams.lag.rules.FactTable;
 import io.fleetwatch.streams.lag.rules.FleetReport;
 import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.LoadSilence;
 import io.fleetwatch.streams.lag.rules.Timeline;
 import io.fleetwatch.streams.plumbing.Outlet;
 import io.fleetwatch.streams.plumbing.Rejection;
@@ -193,7 +194,7 @@ public final class FleetTurn {
         state.getLastEpisode(),
         fleet.staleness().from() != null,
         state.getWatch(),
-        state.getLoadThrough(),
+        new LoadSilence.Metrics(state.getLoadThrough(), topics.mark(Topics.METRICS)),
         new FleetView.Polling(
             promises.pollInterval(),
             promises.isRetired(),
