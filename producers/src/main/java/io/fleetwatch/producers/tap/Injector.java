@@ -107,7 +107,7 @@ final class Injector {
 
   /** The request that got {@code status} with logprobs has been answered without them, or lost. */
   void retried(int status, boolean served) {
-    if (status >= 500) {
+    if (served ? status != TOO_MANY_REQUESTS : status >= 500) {
       metrics.count(served ? Failure.ONLY_WITH_LOGPROBS : Failure.ALSO_WITHOUT);
     }
     if (served && !isServersTrouble(status)) {

@@ -42,7 +42,7 @@ final class TapMetrics {
 
   /** How the server failed a request that had logprobs injected. */
   enum Failure {
-    /** A 5xx, and the request was then served as it came. NaN logprobs do this to vLLM. */
+    /** An error, and the request was then served as it came. NaN logprobs do this to vLLM. */
     ONLY_WITH_LOGPROBS,
     /** A 5xx, and the request was not served as it came either. */
     ALSO_WITHOUT,

@@ -27,7 +27,6 @@ class InjectionTest {
   private static final String SILENT = "{\"messages\":[],\"temperature\":0}";
   private static final String ASKING =
       "{\"messages\":[],\"temperature\":0,\"logprobs\":true,\"top_logprobs\":5,\"return_token_ids\":true}";
-  private static final String FAILED = "HTTP/1.1 500 Internal Server Error";
   private static final String CLOSE = "\r\nConnection: close";
 
   @RegisterExtension final Rig rig = new Rig();
@@ -144,13 +143,16 @@ class InjectionTest {
     assertThat(rig.count("injections", "outcome", "retried_without")).isEqualTo(5);
   }
 
-  @Test
-  void everyRequestIsServedThoughLogprobsMakeTheServerFail() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"500 Internal Server Error", "400 Bad Request"})
+  void everyRequestIsServedThoughLogprobsMakeTheServerFail(String status) throws IOException {
     start(Engine.VLLM, 1, 1);
 
     for (int i = 0; i < 5; i++) {
       Peer client = rig.client().sendWhole(POST, SILENT);
-      rig.asked().sendWhole(FAILED + CLOSE, "Out of range float values are not JSON compliant");
+      rig.asked()
+          .sendWhole(
+              "HTTP/1.1 " + status + CLOSE, "Out of range float values are not JSON compliant");
       Peer serving = rig.server();
       assertThat(serving.body()).isEqualTo(SILENT);
       serving.sendWhole(OK + CLOSE, reply("null"));
