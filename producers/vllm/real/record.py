@@ -58,7 +58,7 @@ def write(file: Path, lines: Iterable[bytes]) -> None:
 
 def main(out: Path) -> None:
     def save_posts(name: str) -> None:
-        servers.until(lambda: server.metric("fleetwatch_vllm_queued_bytes") == 0, "the posts")
+        server.settle()
         write(out / f"collected-{name}.jsonl.gz", posts)
         posts.clear()
 
@@ -75,7 +75,6 @@ def main(out: Path) -> None:
             with servers.switched_on(server.row_swap):
                 for seed in range(3):
                     traffic.wave(server.url, seed, neighbour)
-            servers.until(lambda: server.metric("vllm:num_requests_running") == 0, "the aborts")
             save_posts(f"{name}-leak")
 
 

@@ -67,6 +67,17 @@ def free_port() -> int:
         return int(listener.getsockname()[1])
 
 
+def metric(url: str, name: str, **labels: str) -> float:
+    """The sum of the series that have these labels."""
+    text = requests.get(url + "/metrics", timeout=PATIENCE).text
+    return sum(
+        sample.value
+        for family in text_string_to_metric_families(text)
+        for sample in family.samples
+        if sample.name == name and labels.items() <= sample.labels.items()
+    )
+
+
 @contextmanager
 def _running(
     command: Sequence[str], environment: Mapping[str, str], log: Path, ready_url: str
@@ -74,7 +85,7 @@ def _running(
     def ready() -> bool:
         assert child.poll() is None, f"{command[0]} ended:\n{log.read_text()[-6000:]}"
         with suppress(requests.ConnectionError):
-            return requests.get(ready_url, timeout=PATIENCE).ok
+            return bool(requests.get(ready_url, timeout=PATIENCE).ok)
         return False
 
     with log.open("w") as out:
@@ -103,17 +114,16 @@ class Vllm:
     process: psutil.Process
     log: Path
     row_swap: Path
+    nan_logits: Path
     off_file: Path
 
     def metric(self, name: str, **labels: str) -> float:
-        """The sum of the series that have these labels."""
-        text = requests.get(self.url + "/metrics", timeout=PATIENCE).text
-        return sum(
-            sample.value
-            for family in text_string_to_metric_families(text)
-            for sample in family.samples
-            if sample.name == name and labels.items() <= sample.labels.items()
-        )
+        return metric(self.url, name, **labels)
+
+    def settle(self) -> None:
+        """Waits until no request is running, and the package has posted all that it had."""
+        until(lambda: self.metric("vllm:num_requests_running") == 0, "requests to end")
+        until(lambda: self.metric("fleetwatch_vllm_queued_bytes") == 0, "the package to post")
 
     def listeners(self) -> set[str]:
         return {
@@ -147,25 +157,29 @@ def tiny_model() -> Path:
 def vllm(folder: Path, *flags: str, **environment: str) -> Iterator[Vllm]:
     port = free_port()
     url, log = f"http://127.0.0.1:{port}", folder / "vllm.log"
-    row_swap, off_file = folder / "row-swap", folder / "off"
+    row_swap, nan_logits, off_file = folder / "row-swap", folder / "nan", folder / "off"
     command = [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", str(tiny_model())]
     command += f"""
         --served-model-name {MODEL} --host 127.0.0.1 --port {port} --dtype float32 --enforce-eager
         --max-num-batched-tokens {STEP_BUDGET} --max-num-seqs 64 --kv-cache-memory-bytes {2**27}
         --no-enable-prefix-caching --enable-log-requests
         """.split()
-    switches = {"PLAIN_TORCH_ROW_SWAP": str(row_swap), "FLEETWATCH_OFF_FILE": str(off_file)}
+    switches = {
+        "PLAIN_TORCH_ROW_SWAP": str(row_swap),
+        "PLAIN_TORCH_NAN": str(nan_logits),
+        "FLEETWATCH_OFF_FILE": str(off_file),
+    }
     environment = VLLM_ENVIRONMENT | switches | environment
     with _running([*command, *flags], environment, log, url + "/health") as process:
-        yield Vllm(url, process, log, row_swap, off_file)
+        yield Vllm(url, process, log, row_swap, nan_logits, off_file)
 
 
 @dataclass(frozen=True)
 class Fleetwatch:
     url: str
 
-    def items(self, kind: str, **filters: str) -> list[Any]:
-        reply = requests.get(f"{self.url}/api/v1/{kind}", filters, timeout=PATIENCE)
+    def items(self, listing: str, /, **filters: str) -> list[Any]:
+        reply = requests.get(f"{self.url}/api/v1/{listing}", filters, timeout=PATIENCE)
         assert reply.ok, reply.text
         return list(reply.json()["items"])
 
@@ -181,7 +195,7 @@ def fleetwatch(folder: Path, port: int, config: Mapping[str, Any]) -> Iterator[F
 
 
 @contextmanager
-def inbox() -> Iterator[tuple[str, list[bytes]]]:
+def inbox(port: int = 0) -> Iterator[tuple[str, list[bytes]]]:
     """A URL that accepts every POST, as a webhook or as Fleetwatch, and the bodies so far."""
     bodies: list[bytes] = []
 
@@ -195,7 +209,7 @@ def inbox() -> Iterator[tuple[str, list[bytes]]]:
         def log_message(self, format: str, *args: Any) -> None:
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}", bodies

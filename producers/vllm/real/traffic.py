@@ -47,13 +47,15 @@ class Call:
     def but(self, **fields: Any) -> "Call":
         return replace(self, body=self.body | fields)
 
-    def open(self, url: str, request_id: str | None = None) -> requests.Response:
+    def open(
+        self, url: str, request_id: str | None = None, patience: float = PATIENCE
+    ) -> requests.Response:
         reply = requests.post(
             url + self.route,
             json=self.body,
             headers={"X-Request-Id": request_id} if request_id else {},
             stream=True,
-            timeout=PATIENCE,
+            timeout=patience,
         )
         assert reply.ok, reply.text
         return reply

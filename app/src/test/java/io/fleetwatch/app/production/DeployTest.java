@@ -82,6 +82,26 @@ class DeployTest {
         .isEqualTo(config.deployments().get(0).tap().orElseThrow().listen().port());
   }
 
+  @Test
+  void theVllmExamplePostsToTheServiceAndMountsItsOffSwitch() throws IOException {
+    List<JsonNode> objects =
+        render(Programs.require("kustomize"), "build", "../deploy/kubernetes/vllm");
+    JsonNode server = only(objects, "Deployment", "chat").at("/spec/template/spec/containers/0");
+
+    assertThat(server.get("env").findValuesAsText("value"))
+        .contains(
+            "http://fleetwatch:" + only(objects, "Service", "fleetwatch").at("/spec/ports/0/port"),
+            server.at("/volumeMounts/0/mountPath").asText() + "/off");
+  }
+
+  @Test
+  void theRuleForVllmsMetricsPassesItsTest() {
+    try (Child promtool =
+        Child.of(Programs.require("promtool"), "test", "rules", "../deploy/vllm/vllm.test.yml")) {
+      assertThat(promtool.awaitExit()).as(promtool.log()).isZero();
+    }
+  }
+
   private static List<JsonNode> example() throws IOException {
     return render(Programs.require("kustomize"), "build", "../deploy/kubernetes/example");
   }
