@@ -58,7 +58,8 @@ class CapacityAlertsTest {
 
     assertThat(incidents(slow, 2400)).isEmpty();
     assertThat(incidents(looping, 2400))
-        .containsExactly(tuple(AlertKind.CAPACITY_NOT_ARRIVING, Severity.WARNING, at(900)));
+        .as("from its first return")
+        .containsExactly(tuple(AlertKind.CAPACITY_NOT_ARRIVING, Severity.WARNING, at(1100)));
   }
 
   @Test
@@ -216,6 +217,15 @@ class CapacityAlertsTest {
     assertThat(story.played(1200).incidents())
         .extracting(incident -> incident.worst().getKind())
         .containsExactly(AlertKind.FLEET_AT_MAXIMUM);
+  }
+
+  @Test
+  void aBreachThatTheLastReplicasEndIsNoPageAtTheMaximum() {
+    Story story = new Story().policy(p -> p.setMaxCapacity(8)).policy(p -> p.setSloSeconds(10.0));
+    story.load(0, 1500, HIGH).pattern(Signal.LATENCY, 0, 60, "H".repeat(9) + "L".repeat(15));
+    story.polls(0, 500, 8, 6).polls(500, 1500, 8, 8);
+
+    assertThat(story.played(1500).incidents()).isNotEmpty().noneMatch(Incident::paged);
   }
 
   @Test

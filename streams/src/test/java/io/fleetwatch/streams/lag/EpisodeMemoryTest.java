@@ -112,6 +112,15 @@ class EpisodeMemoryTest {
   }
 
   @Test
+  void latencyWaitsForAnAlarmOnSparsePoints() {
+    Story story = alarm("L----".repeat(3) + "H----".repeat(4)).policy(p -> p.setSloSeconds(10.0));
+    story.pattern(Signal.LATENCY, 960, 60, "H".repeat(20));
+    story.polls(0, 1960, 1, 1).asks(1955, 2).polls(1960, 2400, 2, 1);
+
+    assertThat(story.episodes()).isNotEmpty().noneMatch(Episode::getOverLimit);
+  }
+
+  @Test
   void aGapInWhichTheAutoscalerMayHaveBeenBlindTooIsNotHeldAgainstIt() {
     Story story =
         hpa("H" + "-".repeat(32) + "HHHH").polls(0, 590, 4, 4).asks(585, 5).polls(590, 900, 5, 4);

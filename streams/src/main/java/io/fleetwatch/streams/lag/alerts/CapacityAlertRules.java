@@ -63,8 +63,8 @@ final class CapacityAlertRules {
   }
 
   /**
-   * A request that is withdrawn and made again is a new one, unless the platform had failed it or
-   * it was overdue already.
+   * The clock starts again with a deploy, or with a request that was withdrawn and is made again,
+   * unless the platform had failed that request or it was overdue already.
    */
   private static @Nullable Instant stalledSince(
       CapacityWatch watch, FleetView fleet, FiringAlerts firing) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows a fleet's polls, to tell for how long each kind of trouble has lasted. */
 public final class CapacityWatches {
-  /** Longer than a crash loop's back-off, and than a policy waits to ask again. */
+  /** Longer than a policy waits to ask again. */
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
 
   private CapacityWatches() {}
@@ -60,6 +60,7 @@ public final class CapacityWatches {
       next.setUnmetSince(watch.getUnmetSince());
       next.setWithdrawnAt(withdrawn);
       next.setMostInService(current);
+      next.setFewestInService(Math.min(current, watch.getFewestInService()));
     }
     return next;
   }
@@ -70,22 +71,24 @@ public final class CapacityWatches {
     int current = requireNonNull(poll.getCurrent());
     Integer byScaling = updatedByScaling(watch, previous, poll);
     // A rolling deploy may keep the count in service level from start to end.
-    boolean rollsOn =
-        deployBegins(previous, poll) || (byScaling != null && updated(poll) > byScaling);
-    boolean progress =
-        watch.getUnmetSince() == null || current > watch.getMostInService() || rollsOn;
-    Instant downSince =
-        watch.getDownSince() == null && wasServing(previous) ? time : watch.getDownSince();
+    boolean rollsOn = byScaling != null && updated(poll) > byScaling;
+    boolean deploys = deployBegins(previous, poll);
+    boolean isNew = watch.getUnmetSince() == null;
+    boolean progress = isNew || rollsOn || current > watch.getMostInService();
+    // Replicas that come back after a loss are progress, but only once: a crash loop is not.
+    boolean isLowest = isNew || rollsOn || current < watch.getFewestInService();
 
     CapacityWatch next = new CapacityWatch();
     next.setUnmetSince(progress ? time : watch.getUnmetSince());
-    next.setStalledSince(progress ? time : requireNonNullElse(watch.getStalledSince(), time));
-    next.setDownSince(current == 0 ? downSince : null);
-    boolean startsOver =
-        current == 0 && downSince != null && downSince.plus(LONGEST_PAUSE).isBefore(time);
-    next.setMostInService(progress || startsOver ? current : watch.getMostInService());
-
-    next.setUpdatedByScaling(rollsOn ? poll.getUpdated() : byScaling);
+    next.setStalledSince(
+        progress || deploys ? time : requireNonNullElse(watch.getStalledSince(), time));
+    next.setFewestInService(isLowest ? current : watch.getFewestInService());
+    next.setMostInService(progress || isLowest ? current : watch.getMostInService());
+    next.setUpdatedByScaling(rollsOn || deploys ? poll.getUpdated() : byScaling);
+    if (current == 0) {
+      next.setDownSince(
+          watch.getDownSince() == null && wasServing(previous) ? time : watch.getDownSince());
+    }
     return next;
   }
 

@@ -11,6 +11,7 @@ import io.fleetwatch.schemas.state.TrackedEpisode;
 import io.fleetwatch.streams.alerts.Concern;
 import io.fleetwatch.streams.lag.rules.FactKind;
 import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.Overload;
 import io.fleetwatch.streams.lag.rules.Policy;
 import java.time.Duration;
 import java.time.Instant;
@@ -50,7 +51,7 @@ final class EpisodeAlertRules {
     Episode episode = tracked.getEpisode();
     if (episode.getOutcome() == Outcome.AT_MAX) {
       if (isStillAtMaximum(tracked, fleet.policy())) {
-        boolean breachesSlo = fleet.policy().sloSeconds() != null && fleet.overload().breachesSlo();
+        boolean breachesSlo = fleet.policy().sloSeconds() != null && breachesSlo(episode, fleet);
         concerns.put(
             AlertKind.FLEET_AT_MAXIMUM, say.atMaximum(fleet.policy().maxCapacity(), breachesSlo));
       }
@@ -64,6 +65,14 @@ final class EpisodeAlertRules {
     } else {
       concerns.put(AlertKind.DECISION_LAG_OVER_LIMIT, say.noDecision());
     }
+  }
+
+  /** The last replicas may end the breach, so they get their time to arrive. */
+  private static boolean breachesSlo(Episode episode, FleetView fleet) {
+    Overload overload = fleet.overload();
+    return episode.getOnset().plus(fleet.policy().availabilityLimit()).isAfter(fleet.polled())
+        ? overload.breachesSloWhenWhole()
+        : overload.breachesSlo();
   }
 
   /** An episode that ends only for want of newer buckets may be waiting for slow metrics. */

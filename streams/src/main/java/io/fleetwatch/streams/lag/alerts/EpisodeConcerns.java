@@ -4,6 +4,7 @@ import static io.fleetwatch.streams.study.Figures.seconds;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.schemas.fleets.AutoscalerReason;
 import io.fleetwatch.schemas.fleets.Platform;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * facts.
  */
 final class EpisodeConcerns {
+  private static final String ASKED_FOR = "asked_for";
+
   private final TrackedEpisode tracked;
   private final Episode episode;
   private final String resource;
@@ -100,11 +103,13 @@ final class EpisodeConcerns {
                 episode.getBaseline(),
                 tracked.getAsked(),
                 FleetEvidence.quoting("The platform says", tracked.getRefusal())),
-        evidence()
-            .put("asked_for", tracked.getAsked())
-            .put("refusal", tracked.getRefusal())
-            .values(),
+        evidence().put(ASKED_FOR, tracked.getAsked()).put("refusal", tracked.getRefusal()).values(),
         advice.findCapacity());
+  }
+
+  /** Whether the alert is one that {@link #blocked} made. */
+  static boolean isRefusal(Alert alert) {
+    return alert.getEvidence().containsKey(ASKED_FOR);
   }
 
   Concern atMaximum(@Nullable Integer maximum, boolean breachesSlo) {

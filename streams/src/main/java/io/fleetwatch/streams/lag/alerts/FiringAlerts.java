@@ -87,6 +87,11 @@ public final class FiringAlerts {
     }
   }
 
+  /** Leaves an alert as it is, with its cause taken to be there still. */
+  void keep(AlertKind kind) {
+    ease(kind, null);
+  }
+
   /** The map and the list are replaced, not changed, so that a caller can tell that they were. */
   private void ease(AlertKind kind, @Nullable Instant since) {
     if (state.getEasingSince().containsKey(kind.name()) != (since != null)) {

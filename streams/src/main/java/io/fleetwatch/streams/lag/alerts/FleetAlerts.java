@@ -1,6 +1,7 @@
 package io.fleetwatch.streams.lag.alerts;
 
 import io.fleetwatch.schemas.Namespaces;
+import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.streams.alerts.Concern;
@@ -79,7 +80,11 @@ public final class FleetAlerts {
       Concern concern = concerns.get(kind);
       boolean isUnknown =
           concern == null && fleet.isStale() && kind != AlertKind.CAPACITY_NOT_ARRIVING;
-      if (!isUnknown && (isPresent || firing.get(kind) != null)) {
+      if (concern == null
+          && kind == AlertKind.SCALING_BLOCKED
+          && isStillRefused(concerns, firing)) {
+        firing.keep(kind);
+      } else if (!isUnknown && (isPresent || firing.get(kind) != null)) {
         firing.setHeld(
             kind,
             concern == null ? null : urgency(kind, concern, fleet, firing),
@@ -87,6 +92,14 @@ public final class FleetAlerts {
             settings.resolveAfter());
       }
     }
+  }
+
+  /** Between two failures a request is in progress, and that is no recovery. */
+  private static boolean isStillRefused(Map<AlertKind, Concern> concerns, FiringAlerts firing) {
+    Alert blocked = firing.get(AlertKind.SCALING_BLOCKED);
+    return blocked != null
+        && EpisodeConcerns.isRefusal(blocked)
+        && concerns.containsKey(AlertKind.CAPACITY_NOT_ARRIVING);
   }
 
   /**

@@ -14,10 +14,12 @@ import java.util.function.Function;
  *
  * @param overloaded whether any signal shows it
  * @param breachesSlo whether latency does
+ * @param breachesSloWhenWhole whether it did with all that was desired in service
  * @param seenThrough how far the load of every scale-out rule is known. Latency speaks only for a
  *     fleet that has no such rule.
  */
-public record Overload(boolean overloaded, boolean breachesSlo, Instant seenThrough) {
+public record Overload(
+    boolean overloaded, boolean breachesSlo, boolean breachesSloWhenWhole, Instant seenThrough) {
   private static final Duration LOOKED_AT = Duration.ofMinutes(5);
 
   public static Overload at(Timeline timeline, Instant time) {
@@ -27,14 +29,19 @@ public record Overload(boolean overloaded, boolean breachesSlo, Instant seenThro
     Map<String, Instant> newest = new HashMap<>();
     readings.forEach(reading -> newest.put(reading.series(), reading.end()));
     Map<String, Integer> lead = new HashMap<>();
+    int leadWhenWhole = 0;
     for (BucketReading reading : readings) {
       if (reading.end().plus(LOOKED_AT).isAfter(newest.get(reading.series()))) {
         lead.merge(reading.series(), reading.overloaded() ? 1 : -1, Integer::sum);
+        if (reading.point().getSignal() == Signal.LATENCY) {
+          leadWhenWhole += reading.pressing() ? 1 : -1;
+        }
       }
     }
     return new Overload(
         lead.values().stream().anyMatch(highs -> highs > 0),
         lead.getOrDefault(Signal.LATENCY.name(), 0) > 0,
+        leadWhenWhole > 0,
         seenThrough(new Policy(timeline.policyAt(time), null), newest));
   }
 

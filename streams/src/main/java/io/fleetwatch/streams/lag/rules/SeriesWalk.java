@@ -26,7 +26,7 @@ final class SeriesWalk {
   private static final Duration SHORTEST_FALL = Duration.ofMinutes(3);
 
   /** EC2's basic monitoring has a point this often, whatever period is asked for. */
-  private static final double WIDEST_SPACING_SECONDS = 300;
+  static final double WIDEST_SPACING_SECONDS = 300;
 
   private static final double ALLOWANCES_WITH_DIPS = 2;
   private static final double DIP_WEIGHT = 0.5;
@@ -62,7 +62,7 @@ final class SeriesWalk {
     this.fellAt = start;
     this.seenThrough = start;
     this.highThrough = start;
-    this.clockStart = start;
+    this.clockStart = waits.nextAction(first.condition(), start);
     this.condition = first.condition();
   }
 
@@ -176,7 +176,10 @@ final class SeriesWalk {
       return;
     }
     if (sparseSeconds == null) {
-      sparseSeconds = allowForSparsePoints(reading, evaluated);
+      sparseSeconds =
+          reading.source() == OnsetSource.LATENCY
+              ? waits.latencyLead().secondsOf(reading)
+              : allowForSparsePoints(reading, evaluated);
     }
     builtUpSeconds += counted;
     double past = highSeconds - condition.limitSeconds() - sparseSeconds;

@@ -1,6 +1,9 @@
 package io.fleetwatch.streams.lag.rules;
 
+import io.fleetwatch.schemas.fleets.AlarmTransition;
+import io.fleetwatch.schemas.fleets.AutoscalerReason;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -12,11 +15,19 @@ import java.util.TreeMap;
  * that is desired is in service, since AWS counts what is on its way.
  */
 final class Waits {
+  /** An alarm that is firing already sets its policy off only this often. */
+  private static final Duration ACTION_INTERVAL = Duration.ofMinutes(1);
+
+  private final Timeline timeline;
+  private final LatencyLead latencyLead;
+
   /** From the start of each wait to the latest end of any so far. */
   private final NavigableMap<Instant, Instant> ends = new TreeMap<>();
 
   /** The waits that begin before {@code to} and may matter from {@code onset} on. */
   Waits(Timeline timeline, DesiredCounts counts, Policy policy, Instant onset, Instant to) {
+    this.timeline = timeline;
+    this.latencyLead = new LatencyLead(timeline, policy, onset);
     for (DesiredCounts.Step step : counts.steps(onset, to)) {
       if (step.previous() != null && step.raises()) {
         add(step.time(), step.time());
@@ -34,6 +45,10 @@ final class Waits {
         if (cooldown > 0 && previous != null && arrives(previous, poll)) {
           add(poll.getTime(), poll.getTime().plusSeconds(cooldown));
         }
+        // An HPA says so itself, even if the rise that it waits after was before our first poll.
+        if (poll.getReason() == AutoscalerReason.RATE_LIMITED && !poll.getTime().isBefore(onset)) {
+          add(onset, onset.plusSeconds(cooldown));
+        }
         previous = poll;
       }
     }
@@ -42,6 +57,24 @@ final class Waits {
       latest = Instants.max(latest, wait.getValue());
       wait.setValue(latest);
     }
+  }
+
+  /**
+   * When a rule can first act on a rise. An alarm that fired before the rise could have set it off
+   * has spent its action, and only a quick one has no allowance that covers the wait.
+   */
+  Instant nextAction(Condition rule, Instant rise) {
+    boolean isQuick =
+        rule.alarm() != null && rule.allowanceSeconds() <= ACTION_INTERVAL.toSeconds();
+    AlarmTransition last =
+        isQuick
+            ? timeline.before(FactKind.ALARM, rise.plusSeconds(rule.evaluationSeconds()))
+            : null;
+    return last != null && last.getFiring() ? rise.plus(ACTION_INTERVAL) : rise;
+  }
+
+  LatencyLead latencyLead() {
+    return latencyLead;
   }
 
   /** When the waits that began before {@code time} are over. */
