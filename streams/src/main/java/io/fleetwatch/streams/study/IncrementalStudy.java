@@ -80,11 +80,20 @@ final class IncrementalStudy {
     return news;
   }
 
-  /** The ranking of the judged trials, of which there must be at least one. */
-  Ranking ranking() {
+  /** How many configurations the last ranking was chosen from. */
+  int configs() {
+    return standings.size();
+  }
+
+  /**
+   * The ranking of the judged trials, of which there must be at least one.
+   *
+   * @param most how many of the best configurations and families to list
+   */
+  Ranking ranking(int most) {
     Trial last = latest.first().trial();
-    Standings.Order order = standings.order(limits.costWeight());
-    ConfigStanding best = order.configs().get(0);
+    StandingOrder order = standings.renew(limits.costWeight());
+    ConfigStanding best = order.configs(1).get(0);
     return Ranking.newBuilder()
         .setNamespace(last.getFleet().getNamespace())
         .setStudy(last.getStudy())
@@ -92,9 +101,9 @@ final class IncrementalStudy {
         .setLimitSeconds(limits.lagLimit())
         .setMaxBreachPercent(limits.maxBreachPercent())
         .setCostWeight(limits.costWeight())
-        .setConfigs(order.configs())
-        .setFamilies(order.families())
-        .setWarnings(warnings.all(order.missingMixes(), limits.lagLimit()))
+        .setConfigs(order.configs(most))
+        .setFamilies(order.families(most))
+        .setWarnings(warnings.all(standings.missingMixes(), limits.lagLimit()))
         .setTime(last.getEnd())
         .setSettled(unsettled.size() == 0)
         .build();

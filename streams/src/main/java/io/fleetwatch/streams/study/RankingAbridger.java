@@ -17,18 +17,18 @@ final class RankingAbridger {
 
   private RankingAbridger() {}
 
-  static Ranking abridged(Ranking ranking) {
-    int listed = Math.min(ranking.getConfigs().size(), MOST_STANDINGS);
-    Ranking best = best(ranking, listed);
+  static Ranking abridged(IncrementalStudy study) {
+    Ranking ranking = study.ranking(MOST_STANDINGS);
+    int listed = ranking.getConfigs().size();
+    Ranking best = best(ranking, listed, study.configs());
     while (listed > 1 && CODEC.encode(new byte[0], best).length > MOST_BYTES) {
       listed /= 2;
-      best = best(ranking, listed);
+      best = best(ranking, listed, study.configs());
     }
     return best;
   }
 
-  private static Ranking best(Ranking ranking, int listed) {
-    int configs = ranking.getConfigs().size();
+  private static Ranking best(Ranking ranking, int listed, int configs) {
     if (configs <= listed) {
       return ranking;
     }

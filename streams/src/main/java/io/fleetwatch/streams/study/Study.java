@@ -26,6 +26,7 @@ public record Study(List<Trial> trials, Ranking ranking) {
   public static Study of(Collection<TrialMeasurement> measurements, StudyLimits overrides) {
     IncrementalStudy study = new IncrementalStudy(overrides);
     measurements.forEach(measurement -> study.put(Integer.toString(study.size()), measurement));
-    return new Study(study.judge().stream().map(JudgedTrial::trial).toList(), study.ranking());
+    return new Study(
+        study.judge().stream().map(JudgedTrial::trial).toList(), study.ranking(Integer.MAX_VALUE));
   }
 }

@@ -92,7 +92,7 @@ public final class StudyProcessor implements Processor<String, TrialChange, Stri
               news.forEach((id, entry) -> study.put(id, entry.getMeasurement()));
               study.judge().forEach(each -> judged.put(each.place().id(), each.trial()));
               if (study.size() > 0) {
-                ranked.add(RankingAbridger.abridged(study.ranking()));
+                ranked.add(RankingAbridger.abridged(study));
               }
             });
     if (failure.isPresent()) {

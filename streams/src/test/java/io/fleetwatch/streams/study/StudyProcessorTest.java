@@ -9,6 +9,7 @@ import io.fleetwatch.schemas.alerts.AlertState;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.Run;
 import io.fleetwatch.schemas.lag.Outcome;
+import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.schemas.state.StudyEntry;
 import io.fleetwatch.schemas.state.TrialChange;
@@ -69,6 +70,20 @@ class StudyProcessorTest {
 
     assertThat(latest(Topics.RANKINGS)).isEmpty();
     assertThat(latest(Topics.TRIALS)).isEmpty();
+  }
+
+  @Test
+  void aStudyOfManyConfigurationsListsItsBestAndSaysHowManyItHas() {
+    for (int run = 0; run < 130; run++) {
+      TrialMeasurement measurement = measurement(run, 1);
+      measurement.getTrial().setConfig("c" + run);
+      send(run, measurement);
+    }
+
+    Ranking published = latest(Topics.RANKINGS).get(0);
+    assertThat(published.getConfigs()).isEqualTo(whole().ranking().getConfigs().subList(0, 100));
+    assertThat(published.getFamilies()).isEqualTo(whole().ranking().getFamilies());
+    assertThat(published.getWarnings()).last().asString().contains("best 100 of 130");
   }
 
   @Test
