@@ -128,7 +128,7 @@ final class JsonCursor {
     } catch (NumberFormatException expected) {
       // Refused below, like a number that is too large.
     }
-    throw wrong(name + " has a value that is not a number, or is too large");
+    throw wrong(name + " holds something that is not a number, or is too large");
   }
 
   Instant time(String name, @Nullable String text) {

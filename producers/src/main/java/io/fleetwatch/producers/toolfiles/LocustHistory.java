@@ -64,6 +64,12 @@ final class LocustHistory implements LoadResults {
           "Locust's history has no row named Aggregated; give the whole file");
     }
     history.rows.sort(Comparator.comparing(Totals::time).thenComparing(Totals::requests));
+    long untimed = history.rows.get(0).requests();
+    if (untimed > 0) {
+      output.assume(
+          "the %d requests before the first row have no time, and were left out"
+              .formatted(untimed));
+    }
     output.add(history);
   }
 

@@ -46,7 +46,8 @@ public record SavedSeries(
           "TargetResponseTime", "Seconds");
 
   private static final Pattern LATENCY =
-      Pattern.compile("(?i)latency|response_?time|duration|ttft|time_to_first_token|\\be2e\\b");
+      Pattern.compile(
+          "(?i)latency|response_?time|duration|ttft|time_to_first_token|\\b(e2e|p50|p9\\d)\\b");
   private static final Pattern REPLICAS =
       Pattern.compile(
           "(?i)(_replicas(_ready|_available)?|\\b(replicas|desired|ready)|DesiredCapacity|InServiceInstances|(Desired|Running)TaskCount)$");
@@ -67,7 +68,8 @@ public record SavedSeries(
   /** What its names suggest. Empty for a count of replicas, which is no signal. */
   public Optional<Signal> likelySignal(String fileName) {
     List<String> names = List.of(id, name, fileName);
-    if (names.stream().anyMatch(LATENCY.asPredicate())) {
+    // A policy may follow a figure in seconds, such as the age of a queue, but hardly a finer one.
+    if (names.stream().anyMatch(LATENCY.asPredicate()) || PER_SECOND.getOrDefault(unit, 1.0) > 1) {
       return Optional.of(Signal.LATENCY);
     }
     return names.stream().anyMatch(REPLICAS.asPredicate())

@@ -71,20 +71,21 @@ class ToolFilesTest {
   }
 
   @Test
-  void locustsTotalsMayBeReset() throws IOException {
+  void locustsTotalsMayBeginLateAndBeReset() throws IOException {
     run("r", "chat", 0, 600, "");
     write(
         "r.csv",
         """
         Timestamp,User Count,Name,Total Request Count,Total Failure Count
-        %d,1,Aggregated,0,0
+        %d,1,Aggregated,4,0
         %d,1,Aggregated,50,5
         %d,1,Aggregated,10,0
         %d,1,Aggregated,40,2
         """
             .formatted(epoch(0), epoch(1), epoch(2), epoch(3)));
 
-    assertThat(sums(read())).containsExactly(90L, 7L);
+    assertThat(sums(read())).containsExactly(86L, 7L);
+    assertThat(said(read(), Severity.WARNING)).contains("4 requests before the first row");
   }
 
   @Test
@@ -317,6 +318,7 @@ class ToolFilesTest {
     "cpu.json, on-demand.json, DEMAND, ''",
     "cpu.json, on-demand-demand.json, DEMAND, 7.0",
     "cpu.json, ttft.json, LATENCY, 7.0",
+    "cpu.json, p95.json, LATENCY, 7.0",
     "cpu.json, ready.json, LOAD, 5.0"
   })
   void namesSayWhichSignalASeriesIsAndATieIsNotGuessed(
