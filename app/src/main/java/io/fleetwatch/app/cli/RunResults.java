@@ -2,8 +2,11 @@ package io.fleetwatch.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.runs.RunsClient;
+import io.fleetwatch.app.text.Failures;
 import io.fleetwatch.app.text.RecordJson;
+import io.fleetwatch.app.text.Terminal;
 import io.fleetwatch.producers.recordings.Doubts;
 import io.fleetwatch.producers.recordings.Problem.Severity;
 import io.fleetwatch.producers.recordings.Reading;
@@ -31,6 +34,26 @@ final class RunResults {
     this.client = client;
     this.run = run;
     this.err = err;
+  }
+
+  /** Reads the run again for the marks that its command made, and returns an exit code. */
+  static int sendOnceEnded(RunsClient client, JsonNode started, List<Path> files, PrintWriter err) {
+    try {
+      JsonNode run = client.runs(RunsCommand.filters(started)).stream().findFirst().orElse(started);
+      return new RunResults(client, run, err).send(files) ? Exit.FINE : Exit.BAD_INPUT;
+    } catch (IOException | UserError e) {
+      err.println(Terminal.text("fleetwatch: " + Failures.describe(e)));
+      return sayUnsent(started, err);
+    }
+  }
+
+  static int sayUnsent(JsonNode run, PrintWriter err) {
+    String id = RunsCommand.shellWord(run.path("run_id").asText());
+    err.println(
+        Terminal.text(
+            "The results were not all sent. Send them with `runs results --run-id %s FILE`."
+                .formatted(id)));
+    return Exit.FAILED;
   }
 
   /** Tells whether everything in the files now counts. */

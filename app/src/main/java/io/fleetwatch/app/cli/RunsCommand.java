@@ -273,38 +273,22 @@ final class RunsCommand {
       int own = ended ? Exit.FINE : Exit.FAILED;
       // A load tool also exits with an error when a threshold is crossed, and its results stand.
       if (results != null && code != CANNOT_RUN) {
-        own = ended ? sendResults(patient, run, results) : sayResultsUnsent(run);
+        own =
+            ended
+                ? RunResults.sendOnceEnded(patient, run, results, err())
+                : RunResults.sayUnsent(run, err());
       }
       return code == 0 ? own : code;
     }
   }
 
-  private int sendResults(RunsClient client, JsonNode started, List<Path> files) {
-    try {
-      JsonNode run = client.runs(filters(started)).stream().findFirst().orElse(started);
-      return new RunResults(client, run, err()).send(files) ? Exit.FINE : Exit.BAD_INPUT;
-    } catch (IOException | UserError e) {
-      err().println(Terminal.text("fleetwatch: " + Failures.describe(e)));
-      return sayResultsUnsent(started);
-    }
-  }
-
-  private int sayResultsUnsent(JsonNode run) {
-    err()
-        .println(
-            Terminal.text(
-                "The results were not all sent. Send them with `runs results --run-id %s FILE`."
-                    .formatted(shellWord(text(run, "run_id")))));
-    return Exit.FAILED;
-  }
-
-  private static Map<String, String> filters(JsonNode run) {
+  static Map<String, String> filters(JsonNode run) {
     Map<String, String> same = new HashMap<>();
     ENVIRONMENT.keySet().forEach(column -> same.put(column, run.path(column).asText()));
     return same;
   }
 
-  private static String shellWord(String text) {
+  static String shellWord(String text) {
     return text.matches("[\\w./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 

@@ -93,7 +93,8 @@ final class LoadTestTallies {
       accept(file, owners.get(0));
     } else if (!during.isEmpty()) {
       problems.add(
-          Problem.error(
+          new Problem(
+              loss(during),
               file.place(),
               "left out: it could belong to runs %s; start its name with its run's id"
                   .formatted(
@@ -104,7 +105,8 @@ final class LoadTestTallies {
     } else if (!named.isEmpty()) {
       Run run = named.get(0).run();
       problems.add(
-          Problem.error(
+          new Problem(
+              loss(named),
               file.place(),
               "left out: its requests, from %s to %s, lie outside run %s (%s); check that it is this run's file, and the clock and time zone"
                   .formatted(first, last, run.getRunId(), Runs.window(run))));
@@ -160,19 +162,27 @@ final class LoadTestTallies {
   /** Tools write summaries beside their full results, and then nothing is lost. */
   private void reportUnusable(ToolFile file) {
     List<RunIndex.Member> named = runs.namedBy(file);
-    boolean needed =
-        (named.isEmpty() ? runs.all() : named)
-            .stream().anyMatch(each -> !filesByRun.containsKey(each.key()) && !each.hasTallyRows());
+    List<RunIndex.Member> possible = named.isEmpty() ? runs.all() : named;
+    boolean spare =
+        file.format().isSummary()
+            && possible.stream()
+                .allMatch(each -> filesByRun.containsKey(each.key()) || each.hasTallyRows());
     Problem why =
         Stream.concat(
                 Stream.ofNullable(file.failure()),
                 file.badRows().stream().filter(row -> row.severity() == Severity.ERROR))
             .findFirst()
             .orElse(Problem.error(file.place(), "the load test sent no requests"));
-    boolean lost = needed || !file.format().isSummary();
     problems.add(
         new Problem(
-            lost ? Severity.ERROR : Severity.NOTE, why.place(), "left out: " + why.cause()));
+            spare ? Severity.NOTE : loss(possible), why.place(), "left out: " + why.cause()));
+  }
+
+  /** A file would not have counted anyway for a run that has rows in a table of requests. */
+  private static Severity loss(List<RunIndex.Member> possibleOwners) {
+    return possibleOwners.stream().allMatch(RunIndex.Member::hasTallyRows)
+        ? Severity.WARNING
+        : Severity.ERROR;
   }
 
   private static long countIn(Run run, ToolFile file) {

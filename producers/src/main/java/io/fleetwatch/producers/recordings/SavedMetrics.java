@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.recordings;
 
+import io.fleetwatch.producers.recordings.Problem.Severity;
 import io.fleetwatch.producers.toolfiles.SavedSeries;
 import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.fleets.FleetId;
@@ -59,12 +60,18 @@ final class SavedMetrics {
   private final RunIndex runs;
   private final List<Problem> problems;
   private final List<Span> fleets;
+
+  /** Beside a table of metrics, a query that is left out is likely the table's source. */
+  private final Severity loss;
+
   private final Map<FleetId, List<Candidate>> byFleet = new HashMap<>();
 
   SavedMetrics(
       List<ToolFile> files, List<Recording> recordings, RunIndex runs, List<Problem> problems) {
     this.runs = runs;
     this.problems = problems;
+    this.loss =
+        recordings.stream().allMatch(r -> r.points().isEmpty()) ? Severity.ERROR : Severity.WARNING;
     // AWS lists the activities of a whole account, and those fleets are not the query's.
     this.fleets =
         recordings.stream()
@@ -76,7 +83,8 @@ final class SavedMetrics {
       file.output()
           .assumptions()
           .forEach(cause -> problems.add(Problem.warning(file.place(), cause)));
-      Stream.ofNullable(file.failure()).forEach(problems::add);
+      Stream.ofNullable(file.failure())
+          .forEach(why -> problems.add(new Problem(loss, why.place(), why.cause())));
     }
   }
 
@@ -125,7 +133,8 @@ final class SavedMetrics {
                   .formatted(title, series.values().firstKey(), series.values().lastKey())));
     } else {
       problems.add(
-          Problem.error(
+          new Problem(
+              loss,
               file.place(),
               "left out: %s could belong to %s; put the fleet's name, or a run's id, first in the file's name"
                   .formatted(

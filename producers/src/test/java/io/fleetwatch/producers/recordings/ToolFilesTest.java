@@ -253,6 +253,21 @@ class ToolFilesTest {
     assertThat(said(read(), Severity.ERROR)).contains(cause);
   }
 
+  @Test
+  void unusableFilesBesideTheTablesThatWereMadeOfThemAreNoError() throws IOException {
+    run("r", "chat", 0, 600, "2");
+    write("requests.csv", "time,resource,total,breached\n%s,chat,7,0\n".formatted(START));
+    write(
+        "metrics.csv",
+        "time,resource,signal,period_seconds,value\n%s,chat,load,60,1\n".formatted(START));
+    edit("vllm-bench.json", text -> text.replace("errors", "other"));
+    write("cpu.json", "{\"Datapoints\": []}");
+
+    assertThat(read().problems())
+        .extracting(Problem::severity)
+        .containsExactly(Severity.WARNING, Severity.WARNING);
+  }
+
   @ParameterizedTest
   @CsvSource({"k6.json.gz, true", "jmeter-xml.jtl, true", "guidellm.json.gz, false"})
   void aFileThatIsCutShortKeepsItsRequestsOnlyIfTheyComeInOrderOfTime(String file, boolean kept)
