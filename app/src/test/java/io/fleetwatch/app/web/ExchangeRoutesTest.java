@@ -69,6 +69,25 @@ class ExchangeRoutesTest {
   }
 
   @Test
+  void aBatchJobsLinesArePairedWithinOneBody() {
+    Http.Response reply =
+        pipeline.post(
+            PATH,
+            """
+            {"custom_id": "r1", "body": {"messages": [], "temperature": 0}}
+            {"custom_id": "unanswered", "body": {"messages": []}}
+            {"id": "job-0", "custom_id": "unasked", "response": {"body": {"choices": []}}}
+            {"id": "job-1", "custom_id": "r1", "response": {"body": {"choices": []}}}
+            """);
+
+    assertThat(reply.json().path("accepted").asInt()).isEqualTo(1);
+    assertThat(reply.json().path("warnings").findValuesAsText("line")).containsExactly("2");
+    assertThat(reply.json().path("rejected").findValuesAsText("line")).containsExactly("3");
+    Pipeline.eventually(() -> assertThat(published("job-1")).hasSize(1));
+    assertThat(published("job-1").get(0).getSampling().getGreedy()).isTrue();
+  }
+
+  @Test
   void aPostedFileListsTheViolationsThatCheckFinds() throws IOException {
     Path file = Path.of("../testdata/exchanges/mixed-load.jsonl.gz");
     List<String> expected = new ArrayList<>();
