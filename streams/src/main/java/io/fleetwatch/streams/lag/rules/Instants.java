@@ -34,7 +34,8 @@ public final class Instants {
   }
 
   /** The part of a list, which is in order of time, that lies in {@code [from, to)}. */
-  static <T> List<T> slice(List<T> items, Function<T, Instant> time, Instant from, Instant to) {
+  public static <T> List<T> slice(
+      List<T> items, Function<T, Instant> time, Instant from, Instant to) {
     int first = placeOf(items, time, from);
     return items.subList(first, Math.max(first, placeOf(items, time, to)));
   }

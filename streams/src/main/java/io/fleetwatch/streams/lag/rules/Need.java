@@ -60,8 +60,8 @@ public record Need(
   private static Need of(BucketReading reading, Policy policy, @Nullable CapacityPoll poll) {
     Signal signal = reading.point().getSignal();
     double value = reading.point().getValue();
-    Integer desired = poll == null ? null : poll.getDesired();
-    Integer serving = poll == null || poll.getCurrent() == null ? desired : poll.getCurrent();
+    Integer desired = sharers(poll, true);
+    Integer serving = sharers(poll, false);
     Condition condition = reading.condition();
     Integer replicas = null;
     if (signal == Signal.DEMAND) {
@@ -70,7 +70,7 @@ public record Need(
         replicas = reading.overloaded() ? Math.max(1, requireNonNullElse(replicas, 1)) : 0;
       }
     } else if (signal != Signal.LATENCY) {
-      Integer sharers = condition.countsDesired() ? desired : serving;
+      Integer sharers = sharers(poll, condition.countsDesired());
       if (sharers != null && sharers > 0) {
         replicas = replicasFor(value * sharers, condition);
       } else if (Objects.equals(desired, 0)) {
@@ -82,17 +82,27 @@ public record Need(
     return new Need(signal, reading.start(), reading.end(), replicas, judged);
   }
 
-  private static @Nullable Integer replicasFor(double total, @Nullable Condition condition) {
-    if (condition == null || condition.threshold() <= 0) {
+  /** The count that load is averaged over. The desired count stands in for one that is unknown. */
+  public static @Nullable Integer sharers(@Nullable CapacityPoll poll, boolean countsDesired) {
+    if (poll == null) {
       return null;
     }
-    double exact = total / condition.threshold();
+    return countsDesired || poll.getCurrent() == null ? poll.getDesired() : poll.getCurrent();
+  }
+
+  private static @Nullable Integer replicasFor(double total, @Nullable Condition condition) {
+    return condition == null || condition.threshold() <= 0
+        ? null
+        : replicasFor(total, condition.threshold(), condition.inclusive());
+  }
+
+  /** The fewest replicas that keep a total within a positive threshold for each. */
+  public static int replicasFor(double total, double threshold, boolean inclusive) {
+    double exact = total / threshold;
     if (exact <= 0) {
       return 0;
     }
     return (int)
-        Math.max(
-            1,
-            condition.inclusive() ? Math.floor(exact + ROUNDING) + 1 : Math.ceil(exact - ROUNDING));
+        Math.max(1, inclusive ? Math.floor(exact + ROUNDING) + 1 : Math.ceil(exact - ROUNDING));
   }
 }
