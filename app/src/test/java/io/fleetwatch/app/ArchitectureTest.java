@@ -82,7 +82,9 @@ class ArchitectureTest {
                 "..streams.lag.rules..",
                 "..streams.tokens..",
                 "..streams.study..",
-                "..streams.elasticity..")
+                "..streams.elasticity..",
+                "..streams.policies..",
+                "..streams.replay..")
             .and(not(belongToAnyOf(StudyProcessor.class)))
             .or(nameMatching("io.fleetwatch.streams.*(Rule|Recomputation|Estimator|Diagnosis)"));
     noClasses()

@@ -36,6 +36,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ProbeCommand.class,
       RunsCommand.class,
       ReportCommand.class,
+      ReplayCommand.class,
       StudyCommand.class,
       ExportCommand.class,
       ImportCommand.class,

@@ -13,7 +13,7 @@ final class LimitOptions {
   @Option(
       names = "--max-lag",
       paramLabel = "DURATION",
-      description = "The limit on decision lag. Default: what the study's runs say, or 120s.")
+      description = "The limit on decision lag. Default: what the input states, or 120s.")
   private @Nullable Duration maxLag;
 
   @Option(

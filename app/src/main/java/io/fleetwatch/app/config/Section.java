@@ -18,18 +18,18 @@ import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
- * One mapping of the configuration file. Asking for a key makes it known, and a key that nobody
- * asked for is reported as unknown. A wrong value is noted rather than thrown, and a stand-in is
- * returned, so that one run reports every problem.
+ * One mapping of the configuration, or of a policy. Asking for a key makes it known, and a key that
+ * nobody asked for is reported as unknown. A wrong value is noted rather than thrown, and a
+ * stand-in is returned, so that one run reports every problem.
  */
-final class Section {
+public final class Section {
   private final String path;
   private final JsonNode node;
   private final List<String> problems;
   private final Set<String> known = new TreeSet<>();
   private final Map<String, List<Section>> children = new LinkedHashMap<>();
 
-  Section(String path, JsonNode node, List<String> problems) {
+  public Section(String path, JsonNode node, List<String> problems) {
     this.path = path;
     this.problems = problems;
     boolean absent = node.isMissingNode() || node.isNull();
@@ -40,22 +40,22 @@ final class Section {
   }
 
   /** Whether the file has this mapping at all. */
-  boolean isPresent() {
+  public boolean isPresent() {
     return node.isObject();
   }
 
-  boolean has(String key) {
+  public boolean has(String key) {
     return json(key).isPresent();
   }
 
   /** A value of any shape, whose inner keys are not checked. */
-  Optional<JsonNode> json(String key) {
+  public Optional<JsonNode> json(String key) {
     known.add(key);
     return Optional.ofNullable(node.get(key)).filter(value -> !value.isNull());
   }
 
   /** A nested mapping, empty if absent. Several readers may share one. */
-  Section section(String key) {
+  public Section section(String key) {
     known.add(key);
     return children
         .computeIfAbsent(key, k -> List.of(new Section(pathOf(k), node.path(k), problems)))
@@ -63,7 +63,7 @@ final class Section {
   }
 
   /** A list of mappings. */
-  List<Section> sections(String key) {
+  public List<Section> sections(String key) {
     return children.computeIfAbsent(
         key,
         k -> {
@@ -81,11 +81,11 @@ final class Section {
   }
 
   /** A scalar. The parser throws IllegalArgumentException with a message such as "must be ...". */
-  <T> Optional<T> optional(String key, Function<String, T> parse) {
+  public <T> Optional<T> optional(String key, Function<String, T> parse) {
     return json(key).flatMap(value -> scalar(key, value, parse));
   }
 
-  <T> Optional<T> required(String key, Function<String, T> parse) {
+  public <T> Optional<T> required(String key, Function<String, T> parse) {
     if (!has(key)) {
       problem(key, "is required");
     }
@@ -114,7 +114,7 @@ final class Section {
     return properties;
   }
 
-  Optional<String> string(String key) {
+  public Optional<String> string(String key) {
     return optional(key, Section::text);
   }
 
@@ -122,11 +122,11 @@ final class Section {
     return string(key).map(Secret::new);
   }
 
-  boolean flag(String key, boolean otherwise) {
+  public boolean flag(String key, boolean otherwise) {
     return optional(key, Section::flag).orElse(otherwise);
   }
 
-  Optional<Integer> integer(String key, int least, int most) {
+  public Optional<Integer> integer(String key, int least, int most) {
     return optional(
         key,
         text -> {
@@ -140,7 +140,7 @@ final class Section {
         });
   }
 
-  Optional<Double> number(String key, double least, double most) {
+  public Optional<Double> number(String key, double least, double most) {
     return optional(
         key,
         text -> {
@@ -173,7 +173,7 @@ final class Section {
   }
 
   /** One of an enum's constants, in lower case. */
-  <E extends Enum<E>> Optional<E> choice(String key, Class<E> type) {
+  public <E extends Enum<E>> Optional<E> choice(String key, Class<E> type) {
     List<E> constants = Arrays.asList(type.getEnumConstants());
     List<String> words = constants.stream().map(c -> c.name().toLowerCase(Locale.ROOT)).toList();
     return optional(
@@ -187,11 +187,11 @@ final class Section {
         });
   }
 
-  void problem(String key, String message) {
+  public void problem(String key, String message) {
     problems.add(pathOf(key) + ": " + message);
   }
 
-  void reportUnknownKeys() {
+  public void reportUnknownKeys() {
     node.fieldNames()
         .forEachRemaining(
             key -> {

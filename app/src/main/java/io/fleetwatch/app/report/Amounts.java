@@ -7,7 +7,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
 /** Figures as a person reads them. */
-final class Amounts {
+public final class Amounts {
   static final String UNKNOWN = "unknown";
 
   private static final DateTimeFormatter TIME =
@@ -15,12 +15,12 @@ final class Amounts {
 
   private Amounts() {}
 
-  static String time(Instant time) {
+  public static String time(Instant time) {
     return TIME.format(time);
   }
 
   /** In its two largest units. */
-  static String duration(double seconds) {
+  public static String duration(double seconds) {
     Duration length = Duration.ofSeconds(Math.round(seconds));
     if (length.toMinutes() < 2) {
       return length.toSeconds() + "s";
@@ -33,17 +33,17 @@ final class Amounts {
   }
 
   /** Never rounds to none or all what is neither. */
-  static String percent(double share) {
+  public static String percent(double share) {
     double percent =
         share > 0 && share < 1 ? Math.max(0.1, Math.min(99.9, share * 100)) : share * 100;
     return number(percent, 1).replace(".0", "") + "%";
   }
 
-  static String number(double value, int decimals) {
+  public static String number(double value, int decimals) {
     return String.format(Locale.ROOT, "%,." + decimals + "f", value);
   }
 
-  static String counted(long count, String noun) {
+  public static String counted(long count, String noun) {
     return count + " " + noun + (count == 1 ? "" : "s");
   }
 

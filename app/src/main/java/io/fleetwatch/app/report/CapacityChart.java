@@ -90,7 +90,8 @@ public final class CapacityChart {
     }
   }
 
-  public void draw(Markup page, String name, List<Incident> incidents) {
+  /** Null incidents leave out the lane of alerts. */
+  public void draw(Markup page, String name, @Nullable List<Incident> incidents) {
     if (!from.isBefore(to)) {
       return;
     }
@@ -104,18 +105,25 @@ public final class CapacityChart {
     page.add("<path class=\"asked\" d=\"{}\"/>\n", path(desired, top, false));
     page.add("<path class=\"needed\" d=\"{}\"/>\n", path(needed, top, false));
     shade(page, "lacking", lacking, SHORT_LANE, LANE_HEIGHT);
-    incidents.stream()
-        .sorted(Comparator.comparing(Incident::paged))
-        .forEach(incident -> mark(page, incident));
+    Markup alertKeys = new Markup();
+    if (incidents != null) {
+      label(page, LEFT - 6, ALERT_LANE + LANE_HEIGHT - 1, "end", "alerts");
+      incidents.stream()
+          .sorted(Comparator.comparing(Incident::paged))
+          .forEach(incident -> mark(page, incident));
+      alertKeys.add(
+          "<span><i class=\"paged\"></i>page</span> <span><i class=\"warned\"></i>warning</span>\n");
+    }
     page.add(
         """
         </svg></div>
         <p class="legend"><span><i class="supplied"></i>in service</span> <span><i class="asked"></i>desired</span>
         <span><i class="needed"></i>needed</span> <span><i class="unjudged"></i>not judged</span>
-        <span><i class="paged"></i>page</span> <span><i class="warned"></i>warning</span>
-        <span>Each point is the mean of {}.</span></p>
-        """,
-        Amounts.duration(Math.max(1, Instants.seconds(from, to) / COLUMNS)));
+        """);
+    page.add(alertKeys)
+        .add(
+            "<span>Each point is the mean of {}.</span></p>\n",
+            Amounts.duration(Math.max(1, Instants.seconds(from, to) / COLUMNS)));
   }
 
   /** An even count, so that the middle line is at a whole one. */
@@ -134,7 +142,6 @@ public final class CapacityChart {
       label(page, LEFT - 6, y(count, top) + 4, "end", Amounts.number(count, 0));
     }
     label(page, LEFT - 6, SHORT_LANE + LANE_HEIGHT - 1, "end", "short");
-    label(page, LEFT - 6, ALERT_LANE + LANE_HEIGHT - 1, "end", "alerts");
     long least = Duration.between(from, to).toMinutes() / MOST_TICKS;
     Duration tick =
         Duration.ofMinutes(

@@ -82,7 +82,7 @@ public final class ReportJson {
     return json.put("price_per_hour", fleet.pricePerHour()).put("idle_cost", fleet.idleCost());
   }
 
-  private static ObjectNode elasticity(Elasticity elasticity, ScaleIns scaleIns) {
+  public static ObjectNode elasticity(Elasticity elasticity, ScaleIns scaleIns) {
     return JSON.objectNode()
         .put("measured_seconds", elasticity.measuredSeconds())
         .put("short_seconds", elasticity.shortSeconds())
@@ -99,7 +99,7 @@ public final class ReportJson {
         .put("estimated", elasticity.estimated());
   }
 
-  private static JsonNode spread(@Nullable LagSpread spread) {
+  public static JsonNode spread(@Nullable LagSpread spread) {
     return spread == null ? JSON.nullNode() : RecordJson.of(spread);
   }
 }
