@@ -179,6 +179,7 @@ public final class ControlPlane implements AutoCloseable {
     String peers = "http://127.0.0.1:" + Ports.free();
     start(
             "etcd",
+            "--unsafe-no-fsync",
             "--data-dir=" + folder.resolve("etcd"),
             "--listen-client-urls=" + clients,
             "--advertise-client-urls=" + clients,

@@ -23,6 +23,9 @@ public final class Kubelet implements AutoCloseable {
       """
       {"status": {"phase": "Running", "startTime": "%1$s", "containerStatuses": [],
         "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": "%1$s"}]}}""";
+  private static final String LOADING =
+      """
+      {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "False"}]}}""";
   private static final String CRASHING =
       """
       {"status": {"phase": "Running",
@@ -31,6 +34,8 @@ public final class Kubelet implements AutoCloseable {
           "restartCount": 3, "lastState": {"terminated": {"exitCode": 137, "reason": "OOMKilled"}},
           "state": {"waiting": {"reason": "CrashLoopBackOff",
             "message": "back-off 40s restarting failed container=server"}}}]}}""";
+
+  private static final Duration NEVER = Duration.ofDays(1);
 
   private record Habit(Duration startup, boolean crashes) {}
 
@@ -47,14 +52,14 @@ public final class Kubelet implements AutoCloseable {
             () -> pods.getStore().list().forEach(this::tend), 0, 200, TimeUnit.MILLISECONDS);
   }
 
-  /** The app's pods become ready this long after they are made. Unless told, at once. */
+  /** The app's pods run at once, and are ready this long after they are made. */
   public void startAfter(String app, Duration startup) {
     habits.put(app, new Habit(startup, false));
   }
 
   /** The app's new pods stay Pending. */
   public void neverStart(String app) {
-    startAfter(app, Duration.ofDays(1));
+    startAfter(app, NEVER);
   }
 
   /** All the app's pods run out of memory, again and again. */
@@ -86,6 +91,8 @@ public final class Kubelet implements AutoCloseable {
       }
     } else if (!Readiness.isPodReady(pod) && !now.isBefore(due)) {
       patch(pod, READY.formatted(now));
+    } else if (!habit.startup().equals(NEVER) && pod.getStatus().getPhase().equals("Pending")) {
+      patch(pod, LOADING);
     }
   }
 
