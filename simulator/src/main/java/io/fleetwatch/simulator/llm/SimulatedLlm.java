@@ -1,7 +1,9 @@
 package io.fleetwatch.simulator.llm;
 
-import io.fleetwatch.simulator.llm.SimulatedModel.Candidate;
-import io.fleetwatch.simulator.llm.SimulatedModel.Settings;
+import static io.fleetwatch.simulator.llm.RowSettings.number;
+
+import io.fleetwatch.simulator.llm.LlmQuirks.Fault;
+import io.fleetwatch.simulator.llm.SimulatedBatch.Row;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.http.HttpServerOptions;
@@ -12,6 +14,7 @@ import io.vertx.core.json.JsonObject;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.SplittableRandom;
 
@@ -25,36 +28,12 @@ public final class SimulatedLlm implements AutoCloseable {
   private static final int MAX_TOKENS = 100_000;
   private static final int MAX_ALTERNATIVES = 20;
 
-  /** One request in the batch. */
-  private static final class Row {
-    final SimulatedReply reply;
-    final Settings settings;
-    final SplittableRandom random;
-    final int promptTokens;
-    final int maxTokens;
-    int previous;
-
-    Row(SimulatedReply reply, JsonObject request, String prompt, SplittableRandom random) {
-      this.reply = reply;
-      this.random = random;
-      settings =
-          new Settings(
-              number(request, "temperature", 1).doubleValue(),
-              number(request, "top_k", 0).intValue(),
-              number(request, "top_p", 1).doubleValue(),
-              number(request, "min_p", 0).doubleValue());
-      promptTokens = prompt.split(" ", -1).length;
-      maxTokens = within(request, "max_tokens", 16, 1, MAX_TOKENS);
-      previous = Math.floorMod(prompt.hashCode(), SimulatedModel.WORDS.size());
-    }
-  }
-
   private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
   private final String name;
-  private final SimulatedModel model;
+  private final LlmQuirks quirks;
   private final SplittableRandom seeds;
-  private final long stepMillis;
-  private final List<Row> batch = new ArrayList<>();
+  private final Duration step;
+  private final List<SimulatedBatch> ranks = new ArrayList<>();
   private final int port;
   private long served;
   private volatile boolean leaking;
@@ -67,10 +46,19 @@ public final class SimulatedLlm implements AutoCloseable {
    * @param step the time between tokens; zero is as fast as the clients read
    */
   public SimulatedLlm(String name, long seed, Duration step) {
+    this(name, seed, step, new LlmQuirks());
+  }
+
+  public SimulatedLlm(String name, long seed, Duration step, LlmQuirks quirks) {
     this.name = name;
-    this.model = new SimulatedModel(seed);
+    this.quirks = quirks;
     this.seeds = new SplittableRandom(seed);
-    this.stepMillis = step.toMillis();
+    this.step = step;
+    SimulatedModel model = new SimulatedModel(seed, quirks);
+    for (int rank = 1; rank <= quirks.ranks; rank++) {
+      Fault fault = rank == quirks.ranks ? quirks.fault : Fault.NONE;
+      ranks.add(new SimulatedBatch(model, quirks.stepBudget, fault));
+    }
     this.port =
         vertx
             .createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))
@@ -97,9 +85,14 @@ public final class SimulatedLlm implements AutoCloseable {
 
   private void route(HttpServerRequest request) {
     HttpServerResponse response = request.response();
+    if (quirks.replica != null) {
+      response.putHeader("X-Replica", quirks.replica);
+    }
     switch (request.method() + " " + request.path()) {
       case "GET /v1/models" ->
-          json(response, JsonObject.of("data", List.of(JsonObject.of("id", name))));
+          json(
+              response,
+              JsonObject.of("data", List.of(JsonObject.of("id", name, "owned_by", quirks.owner))));
       case "POST /v1/chat/completions" -> receive(request, true);
       case "POST /v1/completions" -> receive(request, false);
       default -> refuse(response, 404, "No such route");
@@ -110,68 +103,66 @@ public final class SimulatedLlm implements AutoCloseable {
     request.bodyHandler(
         body -> {
           try {
-            admit(body.toJsonObject(), chat, request.response());
+            JsonObject fields =
+                new JsonObject(new HashMap<>(quirks.defaults)).mergeIn(body.toJsonObject());
+            quirks.ignored.forEach(fields::remove);
+            admit(fields, chat, request.response(), rankOf(request));
           } catch (DecodeException | ClassCastException | IllegalArgumentException e) {
             refuse(request.response(), 400, String.valueOf(e.getMessage()));
           }
         });
   }
 
-  private void admit(JsonObject request, boolean chat, HttpServerResponse response) {
+  private SimulatedBatch rankOf(HttpServerRequest request) {
+    String pinned = request.getHeader("X-data-parallel-rank");
+    int rank = pinned == null ? (int) (served % ranks.size()) : Integer.parseInt(pinned);
+    if (rank < 0 || rank >= ranks.size()) {
+      throw new IllegalArgumentException("There is no rank " + rank);
+    }
+    return ranks.get(rank);
+  }
+
+  private void admit(
+      JsonObject request, boolean chat, HttpServerResponse response, SimulatedBatch batch) {
     Object logprobs = request.getValue("logprobs");
     Integer alternatives =
         logprobs == null || logprobs.equals(false)
             ? null
             : within(request, chat ? "top_logprobs" : "logprobs", 0, 0, MAX_ALTERNATIVES);
-    boolean streamed = Boolean.TRUE.equals(request.getValue("stream"));
-    SimulatedReply reply =
-        new SimulatedReply(response, "sim-" + ++served, name, chat, streamed, alternatives);
-    String prompt = String.valueOf(request.getValue(chat ? "messages" : "prompt"));
-    long seed = number(request, "seed", seeds.nextLong()).longValue();
-    batch.add(new Row(reply, request, prompt, new SplittableRandom(seed)));
-    if (batch.size() == 1) {
-      schedule(stepMillis);
+    SimulatedReply.Shape shape =
+        new SimulatedReply.Shape(
+            chat,
+            Boolean.TRUE.equals(request.getValue("stream")),
+            Boolean.TRUE.equals(request.getValue("return_tokens_as_token_ids")),
+            alternatives);
+    Row row =
+        new Row(
+            new SimulatedReply(response, "sim-" + ++served, name, quirks.fingerprint, shape),
+            RowSettings.of(request),
+            quirks.template + request.getValue(chat ? "messages" : "prompt"),
+            within(request, "max_tokens", 16, 1, MAX_TOKENS),
+            number(request, "seed", seeds.nextLong()).longValue());
+    if (row.length() > quirks.context) {
+      throw new IllegalArgumentException("The context holds " + quirks.context + " tokens");
+    }
+    boolean idle = batch.isEmpty();
+    batch.add(row);
+    if (idle) {
+      step(batch, true);
     }
   }
 
-  private void step() {
-    batch.removeIf(row -> row.reply.abandoned());
-    boolean moved = false;
-    for (int i = 0; i < batch.size(); i++) {
-      Row row = batch.get(i);
-      if (!row.reply.congested()) {
-        Row lender = leaking ? batch.get((i + 1) % batch.size()) : row;
-        advance(row, row.settings.at(lender.settings.temperature()));
-        moved = true;
-      }
+  /** Requests that come while a step computes wait for the next one. */
+  private void step(SimulatedBatch batch, boolean moving) {
+    long millis = step.plus(quirks.prefillPerToken.multipliedBy(batch.schedule())).toMillis();
+    if (batch.isEmpty()) {
+      return;
     }
-    batch.removeIf(row -> row.reply.emitted() == row.maxTokens);
-    if (!batch.isEmpty()) {
-      schedule(moved ? stepMillis : Math.max(stepMillis, 1));
-    }
-  }
-
-  private void advance(Row row, Settings settings) {
-    List<Candidate> ranked = model.after(row.previous);
-    int rank = model.sample(row.previous, settings, row.random);
-    row.previous = ranked.get(rank).word();
-    row.reply.emit(ranked, rank);
-    if (row.reply.emitted() == row.maxTokens) {
-      row.reply.end(row.promptTokens);
-    }
-  }
-
-  private void schedule(long millis) {
-    if (millis == 0) {
-      vertx.runOnContext(now -> step());
+    if (millis == 0 && moving) {
+      vertx.runOnContext(now -> step(batch, batch.sample(leaking)));
     } else {
-      vertx.setTimer(millis, timer -> step());
+      vertx.setTimer(Math.max(millis, 1), timer -> step(batch, batch.sample(leaking)));
     }
-  }
-
-  private static Number number(JsonObject request, String field, Number absent) {
-    Number value = request.getNumber(field);
-    return value == null ? absent : value;
   }
 
   private static int within(JsonObject request, String field, int absent, int least, int most) {

@@ -20,12 +20,8 @@ final class SimulatedModel {
   /** The spread of the logits. At 2.5 the best word holds about half of the mass. */
   private static final double SHARPNESS = 2.5;
 
-  /** A request's sampling settings; {@code topK} 0, {@code topP} 1 and {@code minP} 0 keep all. */
-  record Settings(double temperature, int topK, double topP, double minP) {
-    Settings at(double otherTemperature) {
-      return new Settings(otherTemperature, topK, topP, minP);
-    }
-  }
+  /** An even spread over a vocabulary of a real model's size. */
+  private static final float FLAT = (float) -Math.log(50_000);
 
   /** A word that may come next, with its raw logprob. */
   record Candidate(int word, float logprob) {
@@ -36,9 +32,13 @@ final class SimulatedModel {
 
   private final List<List<Candidate>> successors;
 
-  SimulatedModel(long seed) {
-    SplittableRandom random = new SplittableRandom(seed);
-    successors = WORDS.stream().map(word -> distribution(random)).toList();
+  SimulatedModel(long seed, LlmQuirks quirks) {
+    SplittableRandom weights = new SplittableRandom(seed);
+    SplittableRandom errors = new SplittableRandom(~seed);
+    successors =
+        IntStream.range(0, WORDS.size())
+            .mapToObj(previous -> distribution(previous, quirks, weights, errors))
+            .toList();
   }
 
   /** Every word that may follow {@code previous}, best first. */
@@ -46,34 +46,16 @@ final class SimulatedModel {
     return successors.get(previous);
   }
 
-  /** Applies the temperature, truncates, and returns the drawn word's rank in {@link #after}. */
-  int sample(int previous, Settings settings, SplittableRandom random) {
-    if (settings.temperature() <= 0) {
-      return 0;
+  private static List<Candidate> distribution(
+      int previous, LlmQuirks quirks, SplittableRandom weights, SplittableRandom errors) {
+    if (quirks.fault == LlmQuirks.Fault.FLAT_LOGITS) {
+      return IntStream.range(0, WORDS.size()).mapToObj(word -> new Candidate(word, FLAT)).toList();
     }
-    List<Candidate> ranked = after(previous);
-    int limit = settings.topK() > 0 ? Math.min(settings.topK(), ranked.size()) : ranked.size();
-    double[] weights = new double[limit];
-    double total = 0;
-    for (int rank = 0; rank < limit; rank++) {
-      double gap = ranked.get(0).logprob() - ranked.get(rank).logprob();
-      weights[rank] = Math.exp(-gap / settings.temperature());
-      total += weights[rank];
-    }
-    int kept = 1;
-    double mass = weights[0];
-    while (kept < limit && mass < settings.topP() * total && weights[kept] >= settings.minP()) {
-      mass += weights[kept++];
-    }
-    int rank = 0;
-    for (double left = random.nextDouble() * mass; rank < kept - 1 && left >= weights[rank]; ) {
-      left -= weights[rank++];
-    }
-    return rank;
-  }
-
-  private static List<Candidate> distribution(SplittableRandom random) {
-    double[] logits = WORDS.stream().mapToDouble(w -> random.nextGaussian() * SHARPNESS).toArray();
+    double[] logits = new double[WORDS.size()];
+    Arrays.setAll(
+        logits,
+        word -> weights.nextGaussian() * SHARPNESS + errors.nextGaussian() * quirks.weightError);
+    logits[previous] += quirks.fault == LlmQuirks.Fault.STUCK ? 8 * SHARPNESS : 0;
     double normaliser = Math.log(Arrays.stream(logits).map(Math::exp).sum());
     return IntStream.range(0, logits.length)
         .mapToObj(word -> new Candidate(word, (float) (logits[word] - normaliser)))

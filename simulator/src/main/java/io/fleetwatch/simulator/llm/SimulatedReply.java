@@ -15,7 +15,16 @@ final class SimulatedReply {
   /** An emitted token, and the best words at its position. */
   private record Token(Candidate chosen, List<Candidate> listed) {}
 
+  /**
+   * What the request asked for.
+   *
+   * @param ids whether tokens are spelled as their ids
+   * @param alternatives null when the request did not ask for logprobs
+   */
+  record Shape(boolean chat, boolean streamed, boolean ids, @Nullable Integer alternatives) {}
+
   private final HttpServerResponse response;
+  private final boolean ids;
   private final boolean chat;
   private final boolean streamed;
   private final @Nullable Integer alternatives;
@@ -23,22 +32,21 @@ final class SimulatedReply {
   private final List<Token> withheld = new ArrayList<>();
   private int emitted;
 
-  /** {@code alternatives} is null when the request did not ask for logprobs. */
   SimulatedReply(
-      HttpServerResponse response,
-      String id,
-      String model,
-      boolean chat,
-      boolean streamed,
-      @Nullable Integer alternatives) {
+      HttpServerResponse response, String id, String model, String fingerprint, Shape shape) {
     this.response = response;
-    this.chat = chat;
-    this.streamed = streamed;
-    this.alternatives = alternatives;
+    this.chat = shape.chat();
+    this.streamed = shape.streamed();
+    this.ids = shape.ids();
+    this.alternatives = shape.alternatives();
     String chatObject = streamed ? "chat.completion.chunk" : "chat.completion";
     this.opening =
-        "{\"id\":\"%s\",\"object\":\"%s\",\"model\":%s,\"system_fingerprint\":\"simulated\""
-            .formatted(id, chat ? chatObject : "text_completion", Json.encode(model));
+        "{\"id\":\"%s\",\"object\":\"%s\",\"model\":%s,\"system_fingerprint\":%s"
+            .formatted(
+                id,
+                chat ? chatObject : "text_completion",
+                Json.encode(model),
+                Json.encode(fingerprint));
     response.setChunked(streamed);
     response.putHeader("Content-Type", streamed ? "text/event-stream" : "application/json");
   }
@@ -92,7 +100,7 @@ final class SimulatedReply {
       return "null";
     }
     if (chat) {
-      return "{\"content\":[" + each(tokens, SimulatedReply::chatEntry) + "]}";
+      return "{\"content\":[" + each(tokens, this::chatEntry) + "]}";
     }
     return "{\"tokens\":["
         + each(tokens, token -> quoted(token.chosen()))
@@ -104,7 +112,7 @@ final class SimulatedReply {
         + "]}";
   }
 
-  private static String chatEntry(Token token) {
+  private String chatEntry(Token token) {
     return "{"
         + members(token.chosen())
         + ",\"top_logprobs\":["
@@ -112,13 +120,13 @@ final class SimulatedReply {
         + "]}";
   }
 
-  private static String members(Candidate candidate) {
+  private String members(Candidate candidate) {
     return "\"token\":" + quoted(candidate) + ",\"logprob\":" + candidate.logprob();
   }
 
   /** The model's words need no escaping. */
-  private static String quoted(Candidate candidate) {
-    return "\"" + candidate.text() + "\"";
+  private String quoted(Candidate candidate) {
+    return "\"" + (ids ? "token_id:" + candidate.word() : candidate.text()) + "\"";
   }
 
   private static <T> String each(List<T> items, Function<T, String> json) {
