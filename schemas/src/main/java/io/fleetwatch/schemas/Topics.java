@@ -6,6 +6,8 @@ import io.fleetwatch.schemas.alerts.DeadLetterTotal;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.audit.ViolationBatch;
+import io.fleetwatch.schemas.drift.ReplicaComparison;
+import io.fleetwatch.schemas.drift.RoundSheet;
 import io.fleetwatch.schemas.fleets.ActivityReport;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
@@ -37,6 +39,14 @@ public record Topics(String prefix) {
   public static final Topic<TokenBatch> TOKENS =
       topic("tokens", TokenBatch.class, Keys::of, 12, capped(Duration.ofHours(6), 4 * GIB));
 
+  public static final Topic<RoundSheet> ANSWERS =
+      topic(
+          "answers",
+          RoundSheet.class,
+          round -> Keys.join(round.getSheet().getDeployment()),
+          PARTITIONS,
+          capped(Duration.ofHours(6), GIB));
+
   public static final Topic<MetricReport> METRICS =
       fleetEvents("metrics", MetricReport.class, MetricReport::getFleet);
   public static final Topic<ActivityReport> ACTIVITIES =
@@ -65,6 +75,8 @@ public record Topics(String prefix) {
       table("fleet-status", FleetStatus.class, status -> Keys.of(status.getFleet()));
   public static final Topic<TokenTotal> TOKEN_TOTALS =
       table("token-totals", TokenTotal.class, Keys::of);
+  public static final Topic<ReplicaComparison> DRIFT =
+      table("drift", ReplicaComparison.class, comparison -> Keys.join(comparison.getDeployment()));
   public static final Topic<DeadLetterTotal> DEAD_LETTER_TOTALS =
       table("dead-letter-totals", DeadLetterTotal.class, DeadLetterTotal::getTopic);
 
@@ -78,7 +90,7 @@ public record Topics(String prefix) {
           Map.of("cleanup.policy", "compact", "min.compaction.lag.ms", millis(Duration.ofDays(7))));
 
   public static final List<Topic<?>> INPUTS =
-      List.of(TOKENS, METRICS, ACTIVITIES, CAPACITY, RUNS, REQUESTS);
+      List.of(TOKENS, METRICS, ACTIVITIES, CAPACITY, RUNS, REQUESTS, ANSWERS);
 
   public static final List<Topic<?>> OUTPUTS =
       List.of(
@@ -92,7 +104,8 @@ public record Topics(String prefix) {
           RANKINGS,
           ALERTS,
           DEAD_LETTERS,
-          DEAD_LETTER_TOTALS);
+          DEAD_LETTER_TOTALS,
+          DRIFT);
 
   public static final List<Topic<?>> ALL =
       Stream.concat(INPUTS.stream(), OUTPUTS.stream()).toList();

@@ -22,7 +22,8 @@ import picocli.CommandLine.Option;
 public final class Scorecard implements Callable<Integer> {
   enum Part {
     FLEETS,
-    TOKENS
+    TOKENS,
+    DRIFT
   }
 
   @Option(
@@ -41,6 +42,8 @@ public final class Scorecard implements Callable<Integer> {
   @Mixin FleetCard.Size fleets = new FleetCard.Size();
   @Mixin TokenCard.Size tokens = new TokenCard.Size();
 
+  @Mixin DriftCard.Size drift = new DriftCard.Size();
+
   public static void main(String[] args) {
     System.exit(
         new CommandLine(new Scorecard()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
@@ -54,6 +57,7 @@ public final class Scorecard implements Callable<Integer> {
       Card card =
           switch (part) {
             case FLEETS -> FleetCard.play(seed, fleets);
+            case DRIFT -> DriftCard.play(seed, drift);
             case TOKENS -> TokenCard.play(seed, tokens);
           };
       met &= card.meetsTargets();

@@ -8,7 +8,7 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.streams.StreamsConfig;
 
-/** The Kafka Streams properties that both applications start from. */
+/** The Kafka Streams properties that every application starts from. */
 public final class StreamsDefaults {
   private StreamsDefaults() {}
 
