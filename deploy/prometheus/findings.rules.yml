@@ -44,6 +44,14 @@ groups:
           description: "It loops, hits the length limit or fails far more often than its peers. The alert's page has the evidence and what to do."
           url: *page
 
+      - alert: FleetwatchReplicaDrift
+        expr: fleetwatch:alert_firing:max{kind="replica_drift"}
+        labels: {severity: "{{ $labels.severity }}", service: fleetwatch}
+        annotations:
+          summary: "The replicas of {{ $labels.deployment }} compute different things"
+          description: "They give different logprobs for the same prompts. The alert's page has the evidence and what to do."
+          url: *page
+
       - alert: FleetwatchDecisionLagOverLimit
         expr: fleetwatch:alert_firing:max{kind="decision_lag_over_limit"}
         labels: {severity: "{{ $labels.severity }}", service: fleetwatch}

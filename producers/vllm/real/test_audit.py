@@ -1,7 +1,6 @@
 """A real vLLM, audited by a real `fleetwatch serve`, through the package and through the tap."""
 
 import json
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -149,18 +148,6 @@ class TestOneFleetwatch:
 class TestAnotherFleetwatch:
     def test_a_swapped_penalty_reaches_a_webhook(self, vllm: Vllm, audit: Audit) -> None:
         assert_paged(vllm, audit, PENALISED, "frequency_penalty=1.5")
-
-
-def test_the_probe_passes_a_healthy_server(vllm: Vllm) -> None:
-    flags = f"--url {vllm.url} --json --requests 16 --max-tokens 64 --prompt-tokens 400 --seed 1"
-    with servers.switched_on(vllm.off_file):
-        probe = subprocess.run(
-            [*servers.FLEETWATCH, "probe", *flags.split()], capture_output=True, check=False
-        )
-
-    assert probe.returncode == 0, probe
-    report = json.loads(probe.stdout)
-    assert (report["engine"], report["defaults"], report["violations"]) == ("vllm", {}, 0)
 
 
 def swap_rows(vllm: Vllm, url: str, neighbour: dict[str, Any]) -> None:

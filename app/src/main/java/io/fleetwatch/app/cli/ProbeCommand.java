@@ -4,10 +4,11 @@ import io.fleetwatch.app.UserError;
 import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.app.config.ProfileConfig;
-import io.fleetwatch.app.probe.ProbeReport;
-import io.fleetwatch.app.probe.ProbeResult;
 import io.fleetwatch.app.probe.ProbeRunner;
+import io.fleetwatch.app.probe.ProbeRunner.Subject;
 import io.fleetwatch.app.probe.ProbeVerdict;
+import io.fleetwatch.app.probe.ReleaseGate;
+import io.fleetwatch.app.probe.TargetReport;
 import io.fleetwatch.app.text.Terminal;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.Engine;
@@ -38,8 +39,8 @@ import picocli.CommandLine.Spec;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:Every target passed.",
-      "1:There is a violation.",
-      "2:Bad usage.",
+      "1:There is a violation, degenerate output or drift.",
+      "2:Bad usage, or a file that is damaged or foreign.",
       "3:Inconclusive: too few tokens could be verified, or too many requests failed."
     })
 final class ProbeCommand implements Callable<Integer> {
@@ -47,6 +48,7 @@ final class ProbeCommand implements Callable<Integer> {
 
   @Spec private CommandSpec spec = CommandSpec.create();
   @Mixin private ProbeTargetOptions target = new ProbeTargetOptions();
+  @Mixin private ProbeFileOptions files = new ProbeFileOptions();
 
   @Option(
       names = "--model",
@@ -93,6 +95,18 @@ final class ProbeCommand implements Callable<Integer> {
   private int requests = 64;
 
   @Option(
+      names = "--waves",
+      paramLabel = "N",
+      description = "Staged waves, with prompts of up to 9 times --prompt-tokens." + DEFAULT)
+  private int waves = Plan.DEFAULT_WAVES;
+
+  @Option(
+      names = "--allow-sampled",
+      description =
+          "Send sampled requests to vllm-gaudi. They crash it if it uses speculative decoding.")
+  private boolean allowSampled;
+
+  @Option(
       names = "--concurrency",
       paramLabel = "N",
       description = "Requests in flight, half of them greedy." + DEFAULT)
@@ -102,7 +116,8 @@ final class ProbeCommand implements Callable<Integer> {
       names = "--prompt-tokens",
       paramLabel = "N",
       description =
-          "Their prompts' length. Make it longer than the server's prefill chunk." + DEFAULT)
+          "The mixed load's prompt length. Make it over a third of the server's step budget."
+              + DEFAULT)
   private int promptTokens = Plan.DEFAULT_PROMPT_TOKENS;
 
   @Option(
@@ -133,15 +148,18 @@ final class ProbeCommand implements Callable<Integer> {
     Destination destination = target.destination(config.fleets().aws());
     Plan plan = plan();
     PrintWriter out = spec.commandLine().getOut();
-    ProbeRunner visit =
+    ProbeRunner runner =
         new ProbeRunner(profile(config), Clock.systemUTC(), this::progress, batch -> {});
+    ReleaseGate gate = new ReleaseGate(runner, files.checks(destination.chat()));
     ProbeVerdict worst = ProbeVerdict.PASS;
     for (Supplier<Target> opener : targets(destination)) {
       try (Target opened = open(opener)) {
-        ProbeResult result = visit.to(opened, plan);
-        out.println(json ? ProbeReport.json(result) : ProbeReport.text(result));
-        out.flush();
-        worst = worst.orWorse(result.verdict());
+        for (Subject subject : runner.subjects(opened, plan)) {
+          TargetReport report = gate.check(subject);
+          out.println(json ? report.json() : report.text());
+          out.flush();
+          worst = worst.orWorse(report.verdict());
+        }
       }
     }
     return switch (worst) {
@@ -164,12 +182,14 @@ final class ProbeCommand implements Callable<Integer> {
     return new Plan(
         model,
         within("--quiet-requests", quietRequests, 0, Plan.MAX_REQUESTS),
-        within("--requests", requests, 1, Plan.MAX_REQUESTS),
+        files.replays() ? 0 : within("--requests", requests, 1, Plan.MAX_REQUESTS),
         within("--concurrency", concurrency, 2, Plan.MAX_CONCURRENCY),
         within("--prompt-tokens", promptTokens, 1, Plan.MAX_PROMPT_TOKENS),
         within("--max-tokens", maxTokens, 1, Plan.MAX_TOKENS),
         timeLimit,
-        seed);
+        seed,
+        new Plan.Depth(
+            within("--waves", waves, files.replays() ? 1 : 0, Plan.MAX_WAVES), true, allowSampled));
   }
 
   private DeploymentProfile profile(Config config) {

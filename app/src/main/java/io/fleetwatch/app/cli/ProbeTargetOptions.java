@@ -7,6 +7,7 @@ import io.fleetwatch.producers.aws.AwsAccess;
 import io.fleetwatch.producers.probe.Destination;
 import io.fleetwatch.producers.probe.HttpTarget;
 import io.fleetwatch.producers.probe.SageMakerTarget;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -64,12 +65,13 @@ final class ProbeTargetOptions {
         throw new UserError(
             "--variant, --inference-component and --region go with --sagemaker-endpoint, not --url.");
       }
-      return new Destination.Url(
-          new HttpTarget.Access(
-              parse("--url", url, CanaryConfig::serverUrl),
-              keyVariable == null ? null : apiKey(keyVariable),
-              caFile == null ? null : parse("--ca-file", caFile, TapConfig::certificates),
-              null),
+      return new Destination.Urls(
+          List.of(
+              new HttpTarget.Access(
+                  parse("--url", url, CanaryConfig::serverUrl),
+                  keyVariable == null ? null : apiKey(keyVariable),
+                  caFile == null ? null : parse("--ca-file", caFile, TapConfig::certificates),
+                  null)),
           eachAddress);
     }
     if (endpoint != null && url == null) {

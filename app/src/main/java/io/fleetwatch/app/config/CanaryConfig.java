@@ -5,12 +5,14 @@ import io.fleetwatch.producers.probe.Destination;
 import io.fleetwatch.producers.probe.HttpTarget;
 import io.fleetwatch.producers.probe.Plan;
 import io.fleetwatch.producers.probe.SageMakerTarget;
+import io.fleetwatch.streams.drift.DriftRule;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * A deployment's {@code canary} block.
@@ -18,7 +20,11 @@ import java.util.function.Function;
  * @param destination what to probe, given the top-level {@code aws} block
  */
 public record CanaryConfig(
-    Function<AwsAccess, Destination> destination, Plan plan, Duration every) {
+    Function<AwsAccess, Destination> destination,
+    Plan plan,
+    Duration every,
+    boolean compareReplicas,
+    DriftRule driftRule) {
   private static final List<String> URL_KEYS =
       List.of("api_key", "ca_file", "replica_header", "each_address");
   private static final List<String> SAGEMAKER_KEYS =
@@ -28,7 +34,10 @@ public record CanaryConfig(
     Optional<Destination> url = url(canary);
     Optional<SageMakerTarget.Endpoint> endpoint = endpoint(canary);
     AwsConfig aws = AwsConfig.read(canary);
-    boolean byUrl = canary.has("url");
+    if (canary.has("url") && canary.has("urls")) {
+      canary.problem("urls", "stands in place of url, so give only one of them");
+    }
+    boolean byUrl = canary.has("url") || canary.has("urls");
     if (byUrl == canary.has("sagemaker_endpoint")) {
       canary.problem("url", "or sagemaker_endpoint is required, but not both");
     } else {
@@ -52,15 +61,22 @@ public record CanaryConfig(
                 .orElse(Plan.DEFAULT_PROMPT_TOKENS),
             canary.integer("max_tokens", 1, Plan.MAX_TOKENS).orElse(64),
             canary.duration("time_limit").orElse(Duration.ofMinutes(2)),
-            0);
+            0,
+            // Other clients' requests would heal what a wave provokes.
+            new Plan.Depth(
+                canary.integer("waves", 0, Plan.MAX_WAVES).orElse(0),
+                false,
+                canary.flag("allow_sampled", false)));
     Duration every = canary.duration("every").orElse(Duration.ofMinutes(5));
-    return url.map(destination -> new CanaryConfig(unused -> destination, plan, every))
-        .or(
-            () ->
-                endpoint.map(
-                    named ->
-                        new CanaryConfig(
-                            top -> new Destination.SageMaker(named, aws.over(top)), plan, every)));
+    boolean compare = canary.flag("compare_replicas", true);
+    DriftRule rule =
+        new DriftRule(
+            canary
+                .number("least_effect", DriftRule.MIN_LEAST_EFFECT, DriftRule.MAX_LEAST_EFFECT)
+                .orElse(DriftRule.DEFAULT_LEAST_EFFECT));
+    return url.<Function<AwsAccess, Destination>>map(destination -> unused -> destination)
+        .or(() -> endpoint.map(named -> top -> new Destination.SageMaker(named, aws.over(top))))
+        .map(destination -> new CanaryConfig(destination, plan, every, compare, rule));
   }
 
   /** A server's URL. Its message never repeats the text, which may hold a secret. */
@@ -86,12 +102,21 @@ public record CanaryConfig(
     Path caFile = canary.optional("ca_file", TapConfig::certificates).orElse(null);
     String replicaHeader = canary.optional("replica_header", TapConfig::headerName).orElse(null);
     boolean eachAddress = canary.flag("each_address", false);
-    return canary
-        .optional("url", CanaryConfig::serverUrl)
-        .map(
-            url ->
-                new Destination.Url(
-                    new HttpTarget.Access(url, apiKey, caFile, replicaHeader), eachAddress));
+    List<HttpTarget.Access> servers =
+        Stream.concat(
+                canary.optional("url", CanaryConfig::serverUrl).stream(),
+                canary.list("urls", CanaryConfig::serverUrl).stream())
+            .map(url -> new HttpTarget.Access(url, apiKey, caFile, replicaHeader))
+            .toList();
+    if (canary.json("urls").filter(urls -> urls.isArray() && urls.isEmpty()).isPresent()
+        || servers.stream().map(HttpTarget.Access::chat).distinct().count() > 1) {
+      canary.problem(
+          "urls",
+          "must list at least one URL, and all must have the same route, chat or completions");
+    }
+    return servers.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Destination.Urls(servers, eachAddress));
   }
 
   private static Optional<SageMakerTarget.Endpoint> endpoint(Section canary) {

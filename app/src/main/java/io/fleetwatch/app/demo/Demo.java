@@ -22,16 +22,22 @@ public final class Demo {
       topics: {token_partitions: 2, partitions: 2}
       deployments:
         - {name: chat, engine: vllm, defaults: {}}
+        - %s
       """;
   private static final Duration PATIENCE = Duration.ofMinutes(4);
 
   private final TemporaryFolder folder = TemporaryFolder.create("fleetwatch-demo-");
+  private final DriftStory drift = new DriftStory();
   private final Service service;
   private final PrintWriter out;
 
   public Demo(ListenAddress listen, PrintWriter out) {
     this.service =
-        new Service(ConfigFile.parse(CONFIG), folder.path(), listen, EnumSet.allOf(Role.class))
+        new Service(
+                ConfigFile.parse(CONFIG.formatted(drift.config())),
+                folder.path(),
+                listen,
+                EnumSet.allOf(Role.class))
             .givingUpOnFailure();
     this.out = out;
   }
@@ -39,8 +45,9 @@ public final class Demo {
   /** Tells the story and then, unless {@code once}, keeps the page live until stopped. */
   public void run(boolean once) {
     out.println("Fleetwatch demo. All data is simulated, and no AWS account is used.");
-    out.println("Starting a real Kafka broker, a schema registry and both topologies...");
+    out.println("Starting a real Kafka broker, a schema registry and the topologies...");
     try (folder;
+        drift;
         service) {
       service.start();
       if (service.awaitReady()) {

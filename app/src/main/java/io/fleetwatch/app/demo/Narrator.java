@@ -17,6 +17,7 @@ import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.audit.ViolationBatch;
+import io.fleetwatch.schemas.drift.ReplicaComparison;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
@@ -48,6 +49,7 @@ final class Narrator implements AutoCloseable {
   private final Map<String, String> said = new HashMap<>();
   private final Map<String, Episode> episodes = new TreeMap<>();
   private final Map<String, TokenTotal> replicas = new TreeMap<>();
+  private final Map<String, ReplicaComparison> comparisons = new TreeMap<>();
   private final Map<String, Alert> alerts = new TreeMap<>();
   private final Map<String, Trial> trials = new TreeMap<>();
   private final Map<String, Ranking> rankings = new TreeMap<>();
@@ -60,6 +62,7 @@ final class Narrator implements AutoCloseable {
         .on(Topics.VIOLATIONS, keep(new HashMap<>(), this::violation))
         .on(Topics.ALERTS, keep(alerts, this::alert))
         .on(Topics.TOKEN_TOTALS, keep(replicas, total -> {}))
+        .on(Topics.DRIFT, keep(comparisons, comparison -> {}))
         .on(Topics.TRIALS, keep(trials, trial -> {}))
         .on(Topics.RANKINGS, keep(rankings, ranking -> {}))
         .start();
@@ -85,8 +88,11 @@ final class Narrator implements AutoCloseable {
         "the leak's alert", leak().filter(a -> a.getSeverity() == Severity.CRITICAL).isPresent());
     told.put(
         "both replicas' tokens",
-        replicas.values().stream().filter(r -> verified(r.getCounts()) >= TOKENS_TO_TELL).count()
-            >= 2);
+        tapped().stream().filter(r -> verified(r.getCounts()) >= TOKENS_TO_TELL).count() >= 2);
+    told.put(
+        "the drifting replica",
+        !comparisons.isEmpty()
+            && alerts.values().stream().anyMatch(a -> a.getKind() == AlertKind.REPLICA_DRIFT));
     told.put(
         "the study",
         trials.values().stream().filter(Trial::getSettled).count() == StudyStory.TRIALS
@@ -103,8 +109,7 @@ final class Narrator implements AutoCloseable {
       out.printf("%nHow long each policy took to decide, apart from the wait for capacity%n");
       FLEETS.forEach(fleet -> first(fleet).ifPresent(e -> line("  %-40s %s", fleet, lags(e))));
       out.printf("%nGreedy tokens that were not the best token%n");
-      replicas
-          .values()
+      tapped()
           .forEach(
               r ->
                   line(
@@ -115,6 +120,14 @@ final class Narrator implements AutoCloseable {
               alert ->
                   new TreeMap<>(alert.getEvidence())
                       .forEach((name, value) -> line("    %s: %s", name, value)));
+      out.printf("%nHow far each replica's logprobs are from its peers'%n");
+      comparisons.values().stream()
+          .flatMap(comparison -> comparison.getReplicas().stream())
+          .forEach(
+              r ->
+                  line(
+                      "  %-12s %.3f, %s",
+                      r.getReplica(), r.getDistance(), Records.word(r.getStanding())));
       out.println();
       rankings
           .values()
@@ -191,6 +204,12 @@ final class Narrator implements AutoCloseable {
     return episodes.values().stream()
         .filter(e -> e.getFleet().getResource().equals(fleet))
         .min(Comparator.comparing(Episode::getOnset));
+  }
+
+  private List<TokenTotal> tapped() {
+    return replicas.values().stream()
+        .filter(total -> !total.getDeployment().equals(DriftStory.DEPLOYMENT))
+        .toList();
   }
 
   private Optional<Alert> leak() {

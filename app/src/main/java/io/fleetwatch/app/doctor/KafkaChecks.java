@@ -73,7 +73,9 @@ final class KafkaChecks {
         TopicDescription description = describe(admin, name);
         faults.addAll(permissions(description));
         faults.addAll(settings(admin, topic, name));
-        if (Topics.INPUTS.contains(topic) && !topic.equals(Topics.TOKENS)) {
+        if (Topics.INPUTS.contains(topic)
+            && !topic.equals(Topics.TOKENS)
+            && !topic.equals(Topics.ANSWERS)) {
           fleetPartitions.put(name, description.partitions().size());
         }
       } catch (KafkaException e) {

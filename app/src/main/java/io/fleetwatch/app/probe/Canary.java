@@ -1,5 +1,6 @@
 package io.fleetwatch.app.probe;
 
+import io.fleetwatch.app.probe.ProbeRunner.Subject;
 import io.fleetwatch.app.text.Failures;
 import io.fleetwatch.app.text.Terminal;
 import io.fleetwatch.producers.EventSink;
@@ -7,25 +8,38 @@ import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.probe.Destination;
 import io.fleetwatch.producers.probe.Plan;
 import io.fleetwatch.producers.probe.Target;
+import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
-import io.fleetwatch.schemas.tokens.TokenBatch;
+import io.fleetwatch.streams.drift.DriftRule;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.UnknownHostException;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Supplier;
+import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** Probes one deployment again and again, and publishes the tokens for the pipeline to judge. */
+/**
+ * Probes one deployment again and again, and publishes its tokens and answers for the pipeline to
+ * judge.
+ */
 public final class Canary implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Canary.class);
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
 
-  /** {@code every} is the pause between one round's end and the next one's start. */
-  public record Schedule(Destination destination, Plan plan, Duration every) {}
+  /**
+   * What a canary does, and how often.
+   *
+   * @param every the pause between one round's end and the next one's start
+   * @param drift null not to compare replicas
+   */
+  public record Schedule(
+      Destination destination, Plan plan, Duration every, @Nullable DriftRule drift) {}
 
   private final String deployment;
   private final Schedule schedule;
@@ -48,10 +62,14 @@ public final class Canary implements AutoCloseable {
     this.sink = sink;
     this.meters = meters;
     this.visit =
-        new ProbeRunner(profile, clock, line -> LOG.debug("Canary: {}", line), this::publish);
+        new ProbeRunner(
+            profile,
+            clock,
+            line -> LOG.debug("Canary: {}", line),
+            batch -> publish(Topics.TOKENS, batch));
     this.dropped =
         Counter.builder("fleetwatch.canary.dropped.records")
-            .description("Token records that Kafka did not acknowledge")
+            .description("Records that Kafka did not acknowledge")
             .tag("deployment", deployment)
             .register(meters);
     for (ProbeVerdict verdict : ProbeVerdict.values()) {
@@ -85,10 +103,24 @@ public final class Canary implements AutoCloseable {
 
   private void round() throws InterruptedException {
     try {
-      for (Supplier<Target> opener : schedule.destination().targets()) {
+      List<Supplier<Target>> targets = schedule.destination().targets();
+      DriftRule drift = schedule.drift();
+      if (drift != null) {
+        AnswerRound.collect(
+                visit,
+                targets,
+                schedule.destination().namesReplicas(),
+                schedule.plan().withSeed(visit.clock().millis()),
+                drift)
+            .forEach(sheet -> publish(Topics.ANSWERS, sheet));
+      }
+      for (Supplier<Target> opener : targets) {
         try (Target target = opener.get()) {
           // New prompts each time, or the server's prefix cache would spare their prefill.
-          report(visit.to(target, schedule.plan().withSeed(visit.clock().millis())));
+          for (Subject subject :
+              visit.subjects(target, schedule.plan().withSeed(visit.clock().millis()))) {
+            report(visit.probe(subject));
+          }
         }
       }
     } catch (UnknownHostException | RuntimeException e) {
@@ -116,9 +148,9 @@ public final class Canary implements AutoCloseable {
                 (result.reason() + " " + String.join(" ", ProbeReport.notes(result))).strip()));
   }
 
-  private void publish(TokenBatch batch) {
+  private <T extends SpecificRecord> void publish(Topic<T> topic, T record) {
     var unused =
-        sink.send(Topics.TOKENS, batch)
+        sink.send(topic, record)
             .whenComplete((acknowledged, failure) -> dropped.increment(failure == null ? 0 : 1));
   }
 

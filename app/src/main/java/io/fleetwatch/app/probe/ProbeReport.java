@@ -3,11 +3,13 @@ package io.fleetwatch.app.probe;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.fleetwatch.app.text.Terminal;
 import io.fleetwatch.producers.exchanges.Engine;
+import io.fleetwatch.producers.probe.Leak;
 import io.fleetwatch.producers.probe.ServerTraits;
 import io.fleetwatch.producers.probe.ServerTraits.HiddenDefault;
+import io.fleetwatch.producers.probe.ServerTraits.SamplerTraits;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.tokens.VerdictSums;
 import io.fleetwatch.streams.audit.TemperatureEstimator.Estimate;
@@ -21,21 +23,16 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A probe's result, for a person or for a script. Both forms are safe to print. */
-public final class ProbeReport {
+/** What a probe's load showed, for a person or for a script. */
+final class ProbeReport {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private ProbeReport() {}
 
-  public static String json(ProbeResult result) {
+  static ObjectNode json(ProbeResult result) {
     ServerTraits findings = result.findings;
     ObjectNode line =
         JSON.createObjectNode()
-            .put("target", result.target)
-            .put("verdict", result.verdict().word())
-            .put("reason", result.reason())
-            .put("engine", result.profile.engine().word())
-            .put("model", result.plan.model())
             .put("verified_tokens", result.verified())
             .put("violations", result.violations())
             .put("prompt_tokens", findings.promptTokens())
@@ -50,17 +47,33 @@ public final class ProbeReport {
     line.set("quiet", json(result.quiet));
     line.set("mixed", json(result.mixed));
     line.set("notes", JSON.valueToTree(notes(result)));
-    return Terminal.json(line);
+    line.put("waves", findings.waves().answered())
+        .put("longest_prompt_tokens", findings.waves().longestTokens());
+    line.set("ignored", JSON.valueToTree(findings.sampler().ignored()));
+    line.set("refused", JSON.valueToTree(findings.sampler().refused()));
+    line.set("leak", json(findings.waves().leak()));
+    return line;
   }
 
-  public static String text(ProbeResult result) {
+  /** What stands between the target's name and the verdict. */
+  static List<String> lines(ProbeResult result) {
     ServerTraits findings = result.findings;
     List<String> lines = new ArrayList<>();
-    lines.add(
-        result.target + (result.plan.model() == null ? "" : ", model " + result.plan.model()));
-    if (findings.promptTokens() > 0) {
+    if (!VerdictSums.isEmpty(result.quiet.counts)) {
       lines.add("  Alone: " + counts(result.quiet));
+    }
+    if (!VerdictSums.isEmpty(result.mixed.counts)) {
       lines.add("  Mixed: " + counts(result.mixed));
+    }
+    if (findings.waves().longestTokens() > 0) {
+      lines.add(
+          String.format(
+              Locale.ROOT,
+              "         %,d waves with prompts of up to %,d tokens",
+              findings.waves().answered(),
+              findings.waves().longestTokens()));
+    }
+    if (findings.promptTokens() > 0) {
       lines.add(
           String.format(
               Locale.ROOT,
@@ -80,8 +93,7 @@ public final class ProbeReport {
               lines.add("    engine: " + result.profile.engine().word());
               lines.add("    defaults: " + yaml(defaults));
             });
-    lines.add(result.verdict() + ": " + result.reason());
-    return lines.stream().map(Terminal::text).collect(joining("\n"));
+    return lines;
   }
 
   static List<String> notes(ProbeResult result) {
@@ -91,7 +103,31 @@ public final class ProbeReport {
     if (!(estimate instanceof Unknown)) {
       notes.add("The pattern in the greedy requests: " + estimate.describe() + ".");
     }
-    for (HiddenDefault hidden : findings.hiddenDefaults()) {
+    Leak leak = findings.waves().leak();
+    if (leak != null) {
+      notes.add(LeakText.of(leak));
+    }
+    SamplerTraits sampler = findings.sampler();
+    if (!sampler.ignored().isEmpty()) {
+      notes.add(
+          "This server ignores "
+              + String.join(", ", sampler.ignored())
+              + ", even in a request that is alone. That is no leak, and no failure by itself.");
+    }
+    if (!sampler.refused().isEmpty()) {
+      notes.add(
+          "The server refused requests with "
+              + String.join(", ", sampler.refused())
+              + ", so no neighbour had those.");
+    }
+    List<HiddenDefault> truncation = sampler.truncation();
+    if (truncation == null && result.plan.depth().experiments() && findings.sampled() > 0) {
+      notes.add(
+          "Truncation defaults are unknown, because the server did not repeat a seeded reply.");
+    }
+    List<HiddenDefault> defaults = new ArrayList<>(findings.hiddenDefaults());
+    defaults.addAll(truncation == null ? List.of() : truncation);
+    for (HiddenDefault hidden : defaults) {
       notes.add(
           "Hidden default: the server applies %s%s when a request is silent%s."
               .formatted(
@@ -99,7 +135,7 @@ public final class ProbeReport {
                   hidden.value() == null ? "" : " " + hidden.value(),
                   hidden.value() == null ? "; look up its value in the server's settings" : ""));
     }
-    if (VerdictSums.violations(result.quiet.counts) > 0) {
+    if (VerdictSums.greedyViolations(result.quiet.counts) > 0) {
       notes.add(
           findings.repeatsDeviation()
               ? "Requests sent alone stray the same way each time. Look for a server-side setting that a request can't turn off."
@@ -124,6 +160,27 @@ public final class ProbeReport {
       notes.add("The time limit ended the probe early.");
     }
     return notes;
+  }
+
+  private static @Nullable ObjectNode json(@Nullable Leak leak) {
+    if (leak == null) {
+      return null;
+    }
+    ObjectNode json =
+        JSON.createObjectNode()
+            .put("requests", leak.wave().questions().size())
+            .put("victim", leak.victim() + 1)
+            .put("repeats", leak.repeats())
+            .put("tries", leak.tries());
+    ArrayNode sources = json.putArray("sources");
+    for (Leak.Source source : leak.sources()) {
+      sources
+          .addObject()
+          .put("request", source.index() + 1)
+          .put("setting", source.field())
+          .set("value", JSON.valueToTree(source.value()));
+    }
+    return json;
   }
 
   private static ObjectNode json(PhaseVerdicts tally) {

@@ -27,7 +27,11 @@ final class CanaryPart {
     Destination destination = canary.destination().apply(services.config().fleets().aws());
     return new Canary(
         deployment.profile().profile(),
-        new Canary.Schedule(destination, canary.plan(), canary.every()),
+        new Canary.Schedule(
+            destination,
+            canary.plan(),
+            canary.every(),
+            canary.compareReplicas() ? canary.driftRule() : null),
         services.sink(),
         services.meters(),
         services.clock());

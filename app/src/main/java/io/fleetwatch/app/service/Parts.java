@@ -15,6 +15,7 @@ final class Parts {
           new Slot(Role.NOTIFY, NotifyPart::start),
           new Slot(Role.STREAMS, StreamsPart::audit),
           new Slot(Role.STREAMS, StreamsPart::lag),
+          new Slot(Role.STREAMS, StreamsPart::drift),
           new Slot(Role.WEB, FindingMetricsPart::start),
           new Slot(Role.WEB, WebPart::start),
           new Slot(Role.WEB, UploadPart::start),

@@ -4,13 +4,17 @@ import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.St
 import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
 import io.fleetwatch.app.cluster.Cluster;
+import io.fleetwatch.app.config.CanaryConfig;
 import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.config.StreamsTuning;
 import io.fleetwatch.app.text.Failures;
 import io.fleetwatch.schemas.Backoff;
 import io.fleetwatch.schemas.Outages;
 import io.fleetwatch.schemas.Wire;
+import io.fleetwatch.streams.drift.DriftTopology;
 import io.fleetwatch.streams.plumbing.StreamsDefaults;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
@@ -75,6 +79,27 @@ final class StreamsPart implements Part {
   static Part lag(Services services) {
     return supervised(
         "lag", "scaling decisions are not measured", services, LagApplication::topology);
+  }
+
+  /** Only where a canary compares replicas, or once did, since its alerts must still resolve. */
+  static Part drift(Services services) {
+    boolean needed =
+        services.config().deployments().stream()
+                .flatMap(deployment -> deployment.canary().stream())
+                .anyMatch(CanaryConfig::compareReplicas)
+            || Files.isDirectory(
+                stateFolder(services).resolve(services.cluster().groupId("drift")));
+    return needed
+        ? supervised(
+            "drift",
+            "replicas are not compared",
+            services,
+            (wire, config, streams) -> DriftTopology.build(wire, streams))
+        : Part.NONE;
+  }
+
+  private static Path stateFolder(Services services) {
+    return services.data().resolve("streams");
   }
 
   private interface Application {
@@ -146,8 +171,7 @@ final class StreamsPart implements Part {
     Cluster cluster = services.cluster();
     StreamsTuning tuning = services.config().streams();
     Map<String, Object> properties =
-        StreamsDefaults.of(
-            cluster.groupId(name), services.data().resolve("streams"), tuning.rocksdbBytes());
+        StreamsDefaults.of(cluster.groupId(name), stateFolder(services), tuning.rocksdbBytes());
     properties.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, tuning.threads());
     properties.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, tuning.standbyReplicas());
     cluster

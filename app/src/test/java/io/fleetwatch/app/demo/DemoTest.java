@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 
 class DemoTest {
   @Test
-  void tellsBothStoriesAndTheStudy() {
+  void tellsEveryStoryAndTheStudy() {
     try (Child demo = Cli.spawn("demo", "--once")) {
       assertThat(demo.awaitExit()).as(demo.log()).isZero();
 
@@ -19,6 +19,10 @@ class DemoTest {
               FleetStory.SLOW + ": decided in 167 s (capacity came at 451 s)",
               FleetStory.STUCK + ": no decision",
               "critical: " + FleetStory.STUCK,
+              "warning: Replica "
+                  + DriftStory.DRIFTING
+                  + " of support computes something else than the other 2",
+              "support-1    0.000, agrees",
               "Winner: tokens")
           .containsPattern("critical: .*" + LeakStory.LEAKING)
           .containsPattern(LeakStory.HEALTHY + " +0 of ")

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.testing.Cli;
 import io.fleetwatch.app.testing.LlamaServer;
 import io.fleetwatch.app.testing.TamperingProxy;
+import io.fleetwatch.testing.Scratch;
 import java.net.URI;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -23,7 +24,7 @@ class LlamaProbeTest {
     assertThat(result.path("prompt_tokens").asInt()).isBetween(450, 1_024);
     assertThat(result.path("failed_requests").asInt()).isZero();
     assertThat(result.path("one_alternative_blind").asBoolean()).isFalse();
-    assertThat(result.path("defaults")).hasToString("{}");
+    assertThat(result.path("defaults")).hasToString("{\"min_p\":0.05,\"top_k\":40,\"top_p\":0.95}");
   }
 
   @Test
@@ -33,8 +34,8 @@ class LlamaProbeTest {
 
       assertThat(run.code()).as(run.out()).isEqualTo(1);
       assertThat(run.out())
-          .contains("FAIL", "none while requests ran alone")
-          .doesNotContain("Hidden default");
+          .contains("FAIL", "none while requests ran alone", "gets temperature")
+          .doesNotContainPattern("Hidden default.*penalty");
     }
   }
 
@@ -44,7 +45,7 @@ class LlamaProbeTest {
       Cli run = probe(server.uri(), "--prompt-tokens", 300);
 
       assertThat(run.code()).as(run.out()).isZero();
-      assertThat(run.out()).contains("defaults: {repeat_penalty: 1.3}", "PASS");
+      assertThat(run.out()).contains("defaults: {repeat_penalty: 1.3,", "PASS");
     }
   }
 
@@ -55,12 +56,24 @@ class LlamaProbeTest {
       Cli run = probe(server.uri(), "--prompt-tokens", 100);
 
       assertThat(run.code()).as(run.out()).isZero();
-      assertThat(run.out()).contains("defaults: {dry_multiplier: 0.8}");
+      assertThat(run.out()).contains("defaults: {dry_multiplier: 0.8,");
     }
   }
 
   private static Cli probe(URI server, Object... more) {
-    Stream<Object> common = Stream.of("probe", "--url", server, "--requests", 16, "--seed", 1);
+    Stream<Object> common =
+        Stream.of(
+            "probe",
+            "--url",
+            server,
+            "--requests",
+            16,
+            "--waves",
+            4,
+            "--seed",
+            1,
+            "--save-wave",
+            Scratch.folder().resolve("wave.json"));
     return Cli.run(Stream.concat(common, Stream.of(more)).toArray());
   }
 }

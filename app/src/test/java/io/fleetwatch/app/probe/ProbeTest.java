@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 
 /** The probe and the canary against a simulated server with one thing wrong at a time. */
 class ProbeTest {
-  @AutoClose private final SimulatedLlm server = new SimulatedLlm("sim", 1, Duration.ofMillis(1));
+  @AutoClose private final SimulatedLlm server = new SimulatedLlm("sim", 1, Duration.ZERO);
 
   @Test
   void passesAHealthyServerOnEitherRouteAndAtEachAddress() {
@@ -46,22 +46,12 @@ class ProbeTest {
   }
 
   @Test
-  void failsALeakThatNoSingleRequestShows() {
-    server.leak(true);
-
-    Cli run = probe("--url", server.uri(), "--json");
-
-    assertThat(run.code()).isEqualTo(1);
-    JsonNode result = run.jsonLines().get(0);
-    assertThat(result.at("/quiet/violations")).isEmpty();
-    assertThat(result.at("/mixed/violations/greedy").asInt()).isPositive();
-  }
-
-  @Test
   void doesNotBlameAHiddenDefaultForSamplingThatIsAlwaysOn() {
     try (TamperingProxy proxy =
         new TamperingProxy(server.uri(), (request, others) -> request.put("temperature", 1))) {
-      Cli run = probe("--url", proxy.uri(), "--json");
+      Cli run =
+          probe(
+              "--url", proxy.uri(), "--json", "--save-wave", Scratch.folder().resolve("wave.json"));
 
       assertThat(run.code()).isEqualTo(1);
       JsonNode result = run.jsonLines().get(0);
@@ -91,7 +81,7 @@ class ProbeTest {
             (request, others) -> {
               boolean counts =
                   request.getDouble("temperature") == 0 && request.encode().length() > 5_000;
-              if (longGreedy.addAndGet(counts ? 1 : 0) > 6) {
+              if (longGreedy.addAndGet(counts ? 1 : 0) > 8) {
                 request.put("max_tokens", 0);
               }
             })) {
@@ -148,8 +138,6 @@ class ProbeTest {
 
   @Test
   void doesNotPassAServerWhoseListsOnlyRepeatTheEmittedToken() {
-    server.leak(true);
-
     Cli run =
         probeSageMaker(
             call -> {
@@ -165,7 +153,7 @@ class ProbeTest {
 
     assertThat(run.code()).as(run.out()).isEqualTo(3);
     assertThat(run.out())
-        .contains("A list of one alternative is blind", "the lists are blind")
+        .contains("A list of one alternative is blind", "unverifiable (blind_list)", "INCONCLUSIVE")
         .doesNotContain("defaults:");
   }
 
@@ -217,7 +205,8 @@ class ProbeTest {
   }
 
   private static Cli probe(Object... options) {
-    Stream<Object> common = Stream.of("probe", "--quiet-requests", 2, "--requests", 8, "--seed", 1);
+    Stream<Object> common =
+        Stream.of("probe", "--quiet-requests", 2, "--requests", 8, "--waves", 2, "--seed", 1);
     return Cli.run(Stream.concat(common, Stream.of(options)).toArray());
   }
 }

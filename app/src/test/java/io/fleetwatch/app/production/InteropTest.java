@@ -90,7 +90,7 @@ class InteropTest {
     }
     eventually(() -> assertThat(pipeline.all(Topics.VIOLATIONS)).hasSize(1 + framings.length));
 
-    List<String> topics = Topics.OUTPUTS.stream().map(cluster.wire()::name).toList();
+    List<String> topics = Sample.OUTPUTS.stream().map(cluster.wire()::name).toList();
     List<String> read = new ArrayList<>(List.of("read"));
     read.addAll(topics);
     List<JsonNode> records = confluent(python, cluster, read);

@@ -45,6 +45,10 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Input with known findings. */
 public final class Sample {
+  /** The sample has no canary, so nothing is compared. */
+  static final List<Topic<?>> OUTPUTS =
+      Topics.OUTPUTS.stream().filter(topic -> !topic.equals(Topics.DRIFT)).toList();
+
   static final Duration RUN = Duration.ofMinutes(10);
 
   private Sample() {}
@@ -76,7 +80,7 @@ public final class Sample {
             assertThat(output.latest(Topics.RANKINGS))
                 .map(Ranking::getWinner)
                 .containsExactly("quick"));
-    Topics.OUTPUTS.forEach(
+    OUTPUTS.forEach(
         topic -> eventually(() -> assertThat(output.all(topic)).as(topic.name()).isNotEmpty()));
     assertThat(output.all(Topics.DEAD_LETTERS)).hasSize(1);
   }

@@ -45,6 +45,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** What a release stored opens in this version, and the pipeline carries on from it. */
 class UpgradeTest {
+  /** No sample has these yet. */
+  private static final Set<Topic<?>> UNRELEASED = Set.of(Topics.ANSWERS, Topics.DRIFT);
+
   private static final ObjectMapper JSON = new ObjectMapper();
   static final Path RELEASED = Path.of("src/test/resources/released");
   private static final Instant START = Instant.parse("2026-12-01T09:00:00Z");
@@ -97,7 +100,11 @@ class UpgradeTest {
             .readAll();
     assertThat(stored)
         .map(Stored::topic)
-        .containsAll(Topics.ALL.stream().map(topic -> "." + topic.name()).toList());
+        .containsAll(
+            Topics.ALL.stream()
+                .filter(topic -> !UNRELEASED.contains(topic))
+                .map(topic -> "." + topic.name())
+                .toList());
     stored.stream()
         .filter(record -> !record.meaning().isNull())
         .forEach(record -> assertKeeps(record.meaning(), read(cluster, record)));

@@ -7,6 +7,7 @@ import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.schemas.registry.RegistryClient;
+import io.fleetwatch.streams.drift.DriftTopology;
 import io.fleetwatch.streams.plumbing.StreamsDefaults;
 import io.fleetwatch.testing.Scratch;
 import java.io.IOException;
@@ -32,6 +33,11 @@ class PinnedTopologiesTest {
   @Test
   void theLagTopologyIsAsReleased() throws IOException {
     assertPinned("lag", LagApplication.topology(wire, config, streams()));
+  }
+
+  @Test
+  void theDriftTopologyIsAsReleased() throws IOException {
+    assertPinned("drift", DriftTopology.build(wire, streams()));
   }
 
   private static void assertPinned(String name, Topology topology) throws IOException {

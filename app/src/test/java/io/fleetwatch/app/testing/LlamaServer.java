@@ -22,8 +22,12 @@ public final class LlamaServer implements AutoCloseable {
   private final Child process;
 
   public LlamaServer(String... flags) {
+    this(model(), flags);
+  }
+
+  public LlamaServer(Path weights, String... flags) {
     List<Object> command = new ArrayList<>();
-    command.addAll(List.of(Programs.require("llama-server"), "-m", model(), "--alias", "tiny"));
+    command.addAll(List.of(Programs.require("llama-server"), "-m", weights, "--alias", "tiny"));
     command.addAll(List.of("--host", "127.0.0.1", "--port", port, "--offline", "--no-webui"));
     command.addAll(List.of("-t", 1, "-np", 4, "-c", 4096));
     command.addAll(List.of(flags));
@@ -48,14 +52,20 @@ public final class LlamaServer implements AutoCloseable {
     process.close();
   }
 
+  /** A new file of random weights. The shared server has those of seed 1. */
+  public static Path weights(int seed) {
+    Path file = Scratch.folder().resolve("tiny.gguf");
+    try (Child maker =
+        Child.of(
+            Programs.require("python3"), "../testdata/make_tiny_gguf.py", file, "--seed", seed)) {
+      assertThat(maker.awaitExit()).as(maker::log).isZero();
+    }
+    return file;
+  }
+
   private static synchronized Path model() {
     if (model == null) {
-      Path file = Scratch.folder().resolve("tiny.gguf");
-      try (Child maker =
-          Child.of(Programs.require("python3"), "../testdata/make_tiny_gguf.py", file)) {
-        assertThat(maker.awaitExit()).as(maker::log).isZero();
-      }
-      model = file;
+      model = weights(1);
     }
     return model;
   }

@@ -11,16 +11,22 @@ import org.jspecify.annotations.Nullable;
  * @param promptTokens the prompt's length by the server's count, or 0 if it gave none
  * @param failure why there are no records, if so
  */
-record Answer(List<TokenBatch> batches, int promptTokens, @Nullable String failure) {
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record Answer(List<TokenBatch> batches, int promptTokens, byte[] body, @Nullable String failure) {
   /** Batching moves a logprob by less than this, so a larger change means another token. */
   private static final double NOISE = 0.25;
 
   static Answer failed(String why) {
-    return new Answer(List.of(), 0, why);
+    return new Answer(List.of(), 0, new byte[0], why);
   }
 
   boolean ok() {
     return failure == null;
+  }
+
+  /** The emitted tokens' spellings, which records leave out. */
+  List<String> spellings() {
+    return SpelledToken.allIn(body).stream().map(SpelledToken::text).toList();
   }
 
   List<TokenColumns.Row> tokens() {

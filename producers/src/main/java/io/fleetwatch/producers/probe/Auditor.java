@@ -1,6 +1,8 @@
 package io.fleetwatch.producers.probe;
 
+import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.TokenBatch;
+import java.util.Set;
 
 /** Judges and collects a probe's records. Called from many threads. */
 public interface Auditor {
@@ -10,12 +12,14 @@ public interface Auditor {
     QUIET,
     /** The same, but its surprising tokens were shown to come from a hidden default. */
     EXPLAINED,
+    /** A sampled request sent alone. */
+    SOLO,
     /** A greedy or sampled request sent beside others. */
     MIXED
   }
 
-  /** Whether the record has a violation. Asking counts nothing. */
-  boolean accuses(TokenBatch batch);
+  /** The kinds of violation in a record. Asking counts nothing. */
+  Set<ViolationKind> violations(TokenBatch batch);
 
   void record(Phase phase, TokenBatch batch);
 

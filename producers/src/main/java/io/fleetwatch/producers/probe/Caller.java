@@ -2,8 +2,6 @@ package io.fleetwatch.producers.probe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
 import io.fleetwatch.producers.exchanges.ExchangeContext;
 import io.fleetwatch.producers.exchanges.ExchangeReader;
@@ -13,6 +11,7 @@ import io.fleetwatch.producers.memory.HeapShares;
 import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.memory.OverBudgetException;
 import io.fleetwatch.producers.probe.Target.Reply;
+import io.fleetwatch.schemas.audit.ViolationKind;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import java.io.IOException;
@@ -20,10 +19,14 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,39 +34,61 @@ import org.jspecify.annotations.Nullable;
  * lose or repeat lists in a stream. Safe for many threads.
  */
 final class Caller {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  /**
+   * vLLM can't write NaN into JSON, and older Pythons don't say which value it was. llama.cpp
+   * quotes the model's text, which may hold any word, when it fails to parse that.
+   */
+  private static final Pattern NAN =
+      Pattern.compile("(?i)^HTTP 5(?!.*failed to parse).*\\bnan\\b|not JSON compliant(?!: -?inf)");
+
   private static final int MAX_QUOTED = 300;
 
   private final Target target;
   private final DeploymentProfile profile;
   private final @Nullable String model;
-  private final Auditor auditor;
+  private final Function<TokenBatch, Set<ViolationKind>> judge;
   private final Clock clock;
   private final Instant deadline;
+  private final AtomicReference<@Nullable String> nanRefusal = new AtomicReference<>();
   private final AtomicInteger failed = new AtomicInteger();
   private final AtomicReference<@Nullable String> firstFailure = new AtomicReference<>();
 
-  Caller(Target target, DeploymentProfile profile, Plan plan, Auditor auditor, Clock clock) {
+  Caller(
+      Target target,
+      DeploymentProfile profile,
+      Plan plan,
+      Function<TokenBatch, Set<ViolationKind>> judge,
+      Clock clock) {
     this.target = target;
     this.profile = profile;
     this.model = plan.model();
-    this.auditor = auditor;
+    this.judge = judge;
     this.clock = clock;
     this.deadline = clock.instant().plus(plan.timeLimit());
   }
 
   /** Asks something that the server may well refuse. */
   Answer ask(Question question) throws InterruptedException {
+    return ask(question, () -> {});
+  }
+
+  /** The same, running {@code sent} as soon as the request is on its way. */
+  Answer ask(Question question, Runnable sent) throws InterruptedException {
     Instant now = clock.instant();
     if (!now.isBefore(deadline)) {
       return Answer.failed("no reply before the time limit");
     }
-    byte[] request = body(question);
+    byte[] request = question.json(model, target.chat()).toString().getBytes(UTF_8);
     try (Lease memory = HeapShares.UPLOADS.lease()) {
-      Reply reply = target.generate(request, Duration.between(now, deadline).plusMillis(1));
-      return reply.status() == 200
-          ? read(request, reply, now, memory)
-          : Answer.failed(refusal(reply));
+      Reply reply = target.generate(request, Duration.between(now, deadline).plusMillis(1), sent);
+      if (reply.status() == 200) {
+        return read(request, reply, now, memory);
+      }
+      String refusal = refusal(reply);
+      if (NAN.matcher(refusal).find()) {
+        nanRefusal.compareAndSet(null, refusal);
+      }
+      return Answer.failed(refusal);
     } catch (IOException | UnreadableException | OverBudgetException e) {
       return Answer.failed(String.valueOf(e.getMessage()));
     }
@@ -71,7 +96,10 @@ final class Caller {
 
   /** Asks something that the server should answer, and counts it if it doesn't. */
   Answer require(Question question) throws InterruptedException {
-    Answer answer = ask(question);
+    return required(ask(question));
+  }
+
+  Answer required(Answer answer) {
     if (!answer.ok() && !outOfTime()) {
       failed.incrementAndGet();
       firstFailure.compareAndSet(null, answer.failure());
@@ -80,7 +108,22 @@ final class Caller {
   }
 
   boolean accused(Answer answer) {
-    return answer.batches().stream().anyMatch(auditor::accuses);
+    return !violations(answer).isEmpty();
+  }
+
+  Set<ViolationKind> violations(Answer answer) {
+    Set<ViolationKind> kinds = EnumSet.noneOf(ViolationKind.class);
+    answer.batches().forEach(batch -> kinds.addAll(judge.apply(batch)));
+    return kinds;
+  }
+
+  Instant now() {
+    return clock.instant();
+  }
+
+  /** The first error with which the server said that it had computed NaN. */
+  @Nullable String nanRefusal() {
+    return nanRefusal.get();
   }
 
   boolean outOfTime() {
@@ -93,22 +136,6 @@ final class Caller {
 
   @Nullable String firstFailure() {
     return firstFailure.get();
-  }
-
-  private byte[] body(Question question) {
-    ObjectNode body = JSON.createObjectNode();
-    if (model != null) {
-      body.put("model", model);
-    }
-    if (target.chat()) {
-      body.putArray("messages").addObject().put("role", "user").put("content", question.prompt());
-      body.put("logprobs", true).put("top_logprobs", question.alternatives());
-    } else {
-      body.put("prompt", question.prompt()).put("logprobs", question.alternatives());
-    }
-    body.put("max_tokens", question.maxTokens());
-    question.settings().forEach((field, value) -> body.set(field, JSON.valueToTree(value)));
-    return body.toString().getBytes(UTF_8);
   }
 
   private Answer read(byte[] request, Reply reply, Instant started, Lease memory)
@@ -126,7 +153,7 @@ final class Caller {
     return reader
         .fault()
         .map(fault -> Answer.failed("the reply is unreadable: " + fault))
-        .orElseGet(() -> new Answer(batches, reader.promptTokens(), null));
+        .orElseGet(() -> new Answer(batches, reader.promptTokens(), reply.body(), null));
   }
 
   private static String refusal(Reply reply) {

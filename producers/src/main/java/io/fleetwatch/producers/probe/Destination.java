@@ -2,6 +2,7 @@ package io.fleetwatch.producers.probe;
 
 import io.fleetwatch.producers.aws.AwsAccess;
 import java.net.UnknownHostException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -10,21 +11,47 @@ public sealed interface Destination {
   /** A way to open each target, as of now. The caller closes what it opens. */
   List<Supplier<Target>> targets() throws UnknownHostException;
 
-  /** With {@code eachAddress}, every address behind the URL's name is a target of its own. */
-  record Url(HttpTarget.Access access, boolean eachAddress) implements Destination {
+  /** Whether its targets take chat messages rather than bare prompts. */
+  boolean chat();
+
+  /** Whether one target's replies may name several replicas, as a load balancer's can. */
+  default boolean namesReplicas() {
+    return false;
+  }
+
+  /** With {@code eachAddress}, every address behind a URL's name is a target of its own. */
+  record Urls(List<HttpTarget.Access> servers, boolean eachAddress) implements Destination {
+    @Override
+    public boolean chat() {
+      return servers.get(0).chat();
+    }
+
+    @Override
+    public boolean namesReplicas() {
+      return servers.get(0).replicaHeader() != null;
+    }
+
     @Override
     public List<Supplier<Target>> targets() throws UnknownHostException {
-      if (!eachAddress) {
-        return List.of(() -> new HttpTarget(access, null));
+      List<Supplier<Target>> targets = new ArrayList<>();
+      for (HttpTarget.Access server : servers) {
+        if (eachAddress) {
+          server.addresses().forEach(address -> targets.add(() -> new HttpTarget(server, address)));
+        } else {
+          targets.add(() -> new HttpTarget(server, null));
+        }
       }
-      return access.addresses().stream()
-          .<Supplier<Target>>map(address -> () -> new HttpTarget(access, address))
-          .toList();
+      return targets;
     }
   }
 
   /** One SageMaker endpoint. */
   record SageMaker(SageMakerTarget.Endpoint endpoint, AwsAccess access) implements Destination {
+    @Override
+    public boolean chat() {
+      return true;
+    }
+
     @Override
     public List<Supplier<Target>> targets() {
       return List.of(() -> new SageMakerTarget(endpoint, access));

@@ -54,6 +54,11 @@ public final class HttpTarget implements Target {
       return Arrays.stream(InetAddress.getAllByName(url.getHost())).distinct().toList();
     }
 
+    public boolean chat() {
+      String path = url.getRawPath().replaceAll("/+$", "");
+      return path.endsWith(CHAT) || !path.endsWith(COMPLETIONS);
+    }
+
     @Override
     public String toString() {
       return url.getScheme() + "://" + url.getRawAuthority() + url.getRawPath();
@@ -62,6 +67,7 @@ public final class HttpTarget implements Target {
 
   private final Access access;
   private final @Nullable SocketAddress pinned;
+  private final @Nullable Integer rank;
   private final String base;
   private final boolean chat;
   private final Vertx vertx;
@@ -71,13 +77,14 @@ public final class HttpTarget implements Target {
   /** With an address, every request goes there, under the URL's name for HTTP and for TLS. */
   public HttpTarget(Access access, @Nullable InetAddress address) {
     this.access = access;
+    this.rank = null;
     URI url = access.url();
     boolean tls = "https".equalsIgnoreCase(url.getScheme());
     int port = url.getPort() >= 0 ? url.getPort() : tls ? 443 : 80;
     pinned =
         address == null ? null : SocketAddress.inetSocketAddress(port, address.getHostAddress());
     String path = url.getRawPath().replaceAll("/+$", "");
-    chat = path.endsWith(CHAT) || !path.endsWith(COMPLETIONS);
+    chat = access.chat();
     base =
         url.getScheme().toLowerCase(Locale.ROOT)
             + "://"
@@ -99,9 +106,31 @@ public final class HttpTarget implements Target {
         vertx.createHttpClient(options, new PoolOptions().setHttp1MaxSize(Plan.MAX_CONCURRENCY));
   }
 
+  private HttpTarget(HttpTarget server, int rank) {
+    this.access = server.access;
+    this.pinned = server.pinned;
+    this.rank = rank;
+    this.base = server.base;
+    this.chat = server.chat;
+    this.vertx = server.vertx;
+    this.context = server.context;
+    this.client = server.client;
+  }
+
   @Override
   public String name() {
-    return access + (pinned == null ? "" : " at " + pinned.host());
+    return access
+        + (pinned == null ? "" : " at " + pinned.host())
+        + (rank == null ? "" : ", rank " + rank);
+  }
+
+  @Override
+  public String replica() {
+    return ranked(pinned == null ? access.url().getRawAuthority() : ReplicaNames.of(pinned));
+  }
+
+  private String ranked(String server) {
+    return rank == null ? server : server + "/rank-" + rank;
   }
 
   @Override
@@ -111,21 +140,30 @@ public final class HttpTarget implements Target {
 
   @Override
   public Optional<Reply> models(Duration timeout) throws IOException, InterruptedException {
-    return Optional.of(exchange(HttpMethod.GET, "/models", new byte[0], timeout));
+    return Optional.of(exchange(HttpMethod.GET, "/models", new byte[0], timeout, () -> {}));
   }
 
   @Override
-  public Reply generate(byte[] request, Duration timeout) throws IOException, InterruptedException {
-    return exchange(HttpMethod.POST, chat ? CHAT : COMPLETIONS, request, timeout);
+  public Reply generate(byte[] request, Duration timeout, Runnable sent)
+      throws IOException, InterruptedException {
+    return exchange(HttpMethod.POST, chat ? CHAT : COMPLETIONS, request, timeout, sent);
   }
 
-  /** Doesn't wait, so that an interrupted probe can close it too. */
+  @Override
+  public Optional<Target> rank(int other) {
+    return Optional.of(new HttpTarget(this, other));
+  }
+
+  /** Doesn't wait, so that an interrupted probe can close it too. Ranks close with their server. */
   @Override
   public void close() {
-    vertx.close();
+    if (rank == null) {
+      vertx.close();
+    }
   }
 
-  private Reply exchange(HttpMethod method, String route, byte[] body, Duration timeout)
+  private Reply exchange(
+      HttpMethod method, String route, byte[] body, Duration timeout, Runnable sent)
       throws IOException, InterruptedException {
     String query = access.url().getRawQuery();
     RequestOptions options =
@@ -135,6 +173,9 @@ public final class HttpTarget implements Target {
             .setServer(pinned)
             .putHeader("Content-Type", "application/json")
             .putHeader("User-Agent", "fleetwatch-probe");
+    if (rank != null) {
+      options.putHeader("X-data-parallel-rank", rank.toString());
+    }
     if (access.apiKey() != null) {
       options.putHeader("Authorization", "Bearer " + access.apiKey());
     }
@@ -143,7 +184,11 @@ public final class HttpTarget implements Target {
         start ->
             client
                 .request(options)
-                .compose(request -> request.send(Buffer.buffer(body)).compose(this::read))
+                .compose(
+                    request -> {
+                      request.end(Buffer.buffer(body)).onComplete(written -> sent.run());
+                      return request.response().compose(this::read);
+                    })
                 .onComplete(reply));
     try {
       return reply
@@ -160,10 +205,11 @@ public final class HttpTarget implements Target {
   }
 
   private Future<Reply> read(HttpClientResponse response) {
-    String replica =
+    String server =
         access.replicaHeader() == null
             ? ReplicaNames.of(response.request().connection().remoteAddress())
             : ReplicaNames.of(response.getHeader(access.replicaHeader()));
+    String replica = server == null ? null : ReplicaNames.of(ranked(server));
     Promise<Reply> reply = Promise.promise();
     Buffer body = Buffer.buffer();
     Lease memory = HeapShares.UPLOADS.lease();

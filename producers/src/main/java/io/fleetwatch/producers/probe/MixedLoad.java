@@ -1,6 +1,8 @@
 package io.fleetwatch.producers.probe;
 
 import io.fleetwatch.producers.probe.Auditor.Phase;
+import io.fleetwatch.producers.probe.MixedEvidence.Sighting;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,13 +25,19 @@ final class MixedLoad {
   private static final int MAX_FAILURES_IN_A_ROW = 16;
   private static final int PROGRESS_LINES = 8;
 
+  /** The most requests that are tried again as a wave, after a violation. */
+  private static final int MAX_WAVE = 8;
+
   private final Caller caller;
   private final Plan plan;
   private final Auditor auditor;
   private final Prompts prompts;
   private final int longWords;
   private final Map<String, Double> neutral;
-  private final List<Map<String, Number>> neighbours;
+  private final List<Neighbour> neighbours;
+  private final MixedEvidence evidence;
+  private final LoopCount loops;
+  private final List<Question> inFlight = new ArrayList<>();
 
   private final AtomicInteger greedyStarted = new AtomicInteger();
   private final AtomicInteger greedyEnded = new AtomicInteger();
@@ -47,7 +55,11 @@ final class MixedLoad {
       Auditor auditor,
       int longWords,
       Map<String, Double> neutral,
-      List<Map<String, Number>> neighbours) {
+      List<Neighbour> neighbours,
+      MixedEvidence evidence,
+      LoopCount loops) {
+    this.evidence = evidence;
+    this.loops = loops;
     this.caller = caller;
     this.plan = plan;
     this.auditor = auditor;
@@ -99,11 +111,15 @@ final class MixedLoad {
   private boolean sendSampled() throws InterruptedException {
     int most = Math.max(plan.concurrency(), plan.requests() * SAMPLED_PER_GREEDY);
     for (int n = sampledStarted.getAndIncrement();
-        n < most && greedyEnded.get() < plan.requests() && mayGoOn();
+        n < most && !neighbours.isEmpty() && greedyEnded.get() < plan.requests() && mayGoOn();
         n = sampledStarted.getAndIncrement()) {
       // Short prompts keep neighbours decoding; long ones let the leak run the other way.
-      Question question = question(2 * n + 1, n % 3 == 2 ? longWords : Prompts.SHORT);
-      send(question.with(neighbours.get(n % neighbours.size())), sampledAnswered);
+      Question question =
+          question(
+              2 * n + 1,
+              (n % neighbours.size() + n / neighbours.size()) % 3 == 2 ? longWords : Prompts.SHORT);
+      Neighbour neighbour = neighbours.get(n % neighbours.size());
+      loops.add(neighbour, send(question.with(neighbour.fields()), sampledAnswered));
     }
     return true;
   }
@@ -114,15 +130,25 @@ final class MixedLoad {
         .with(neutral);
   }
 
-  private void send(Question question, AtomicInteger answered) throws InterruptedException {
+  private Answer send(Question question, AtomicInteger answered) throws InterruptedException {
+    List<Question> beside;
+    synchronized (inFlight) {
+      inFlight.add(question);
+      beside =
+          List.copyOf(inFlight.subList(Math.max(0, inFlight.size() - MAX_WAVE), inFlight.size()));
+    }
     Answer answer = caller.require(question);
+    synchronized (inFlight) {
+      inFlight.remove(question);
+    }
     if (answer.ok()) {
       failuresInARow.set(0);
       answered.incrementAndGet();
-      answer.batches().forEach(batch -> auditor.record(Phase.MIXED, batch));
+      evidence.add(new Sighting(new Wave(beside, Duration.ZERO, false), beside.size() - 1), answer);
     } else {
       failuresInARow.incrementAndGet();
     }
+    return answer;
   }
 
   private boolean mayGoOn() {

@@ -23,7 +23,19 @@ public record Plan(
     int promptTokens,
     int maxTokens,
     Duration timeLimit,
-    long seed) {
+    long seed,
+    Depth depth) {
+  /**
+   * How far a probe goes beyond the steady load.
+   *
+   * @param waves how many staged waves it sends
+   * @param experiments whether it spends requests on truncation defaults and on naming a leak
+   * @param allowSampled the user's word that an engine which sampling can crash is safe from that
+   */
+  public record Depth(int waves, boolean experiments, boolean allowSampled) {}
+
+  public static final int DEFAULT_WAVES = 16;
+  public static final int MAX_WAVES = 10_000;
   public static final int MAX_REQUESTS = 100_000;
   public static final int MAX_CONCURRENCY = 256;
   public static final int MAX_PROMPT_TOKENS = 1_000_000;
@@ -34,16 +46,32 @@ public record Plan(
 
   public Plan withModel(@Nullable String other) {
     return new Plan(
-        other, quietRequests, requests, concurrency, promptTokens, maxTokens, timeLimit, seed);
+        other,
+        quietRequests,
+        requests,
+        concurrency,
+        promptTokens,
+        maxTokens,
+        timeLimit,
+        seed,
+        depth);
   }
 
   public Plan withSeed(long other) {
     return new Plan(
-        model, quietRequests, requests, concurrency, promptTokens, maxTokens, timeLimit, other);
+        model,
+        quietRequests,
+        requests,
+        concurrency,
+        promptTokens,
+        maxTokens,
+        timeLimit,
+        other,
+        depth);
   }
 
   public Plan withTimeLimit(Duration other) {
     return new Plan(
-        model, quietRequests, requests, concurrency, promptTokens, maxTokens, other, seed);
+        model, quietRequests, requests, concurrency, promptTokens, maxTokens, other, seed, depth);
   }
 }

@@ -1,24 +1,32 @@
 package io.fleetwatch.producers.probe;
 
 import io.fleetwatch.producers.exchanges.DeploymentProfile;
-import io.fleetwatch.producers.exchanges.Engine;
 import io.fleetwatch.producers.probe.Auditor.Phase;
+import io.fleetwatch.producers.probe.MixedEvidence.Sighting;
+import io.fleetwatch.producers.probe.PromptSizer.Size;
 import io.fleetwatch.producers.probe.ServerTraits.HiddenDefault;
+import io.fleetwatch.producers.probe.ServerTraits.SamplerTraits;
+import io.fleetwatch.producers.probe.ServerTraits.WaveOutcome;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns.Row;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** One probe of one target: greedy requests alone, and then beside sampled ones. */
+/** One probe of one target: requests alone, then in waves, and then in a steady mix. */
 public final class Probe {
   /** The requests that the experiments on hidden defaults repeat. */
   private static final int MAX_SUSPECTS = 4;
 
-  private static final int MEASURED_WORDS = 64;
+  /** The mixed load's prompts share the server's memory, and a wave's has it nearly to itself. */
+  private static final double MIXED_BACK_OFF = 0.5;
+
+  private static final double WAVE_BACK_OFF = 0.8;
 
   /** A sampler takes this many unsure best tokens in a row less than once in a million times. */
   private static final int UNSURE_TOKENS_FOR_BLINDNESS = 20;
@@ -28,47 +36,146 @@ public final class Probe {
   private final Auditor auditor;
   private final Caller caller;
   private final Prompts prompts;
+  private final LoopCount loops = new LoopCount();
+  private final SoloTrials solo;
+  private final MixedEvidence evidence;
 
   private Map<String, Double> neutral = Map.of();
   private List<HiddenDefault> hidden = List.of();
   private boolean defaultsKnown;
   private boolean repeatsDeviation;
-  private int promptTokens;
-  private boolean promptsShortened;
+  private boolean oneAlternativeBlind;
+  private boolean withheld;
+  private @Nullable List<HiddenDefault> truncation;
+  private Size mixedSize = new Size(0, 0, false, Duration.ZERO);
+  private int wavesAnswered;
+  private int longestTokens;
+  private @Nullable Leak leak;
 
   /** The time limit starts now. */
   public Probe(Target target, DeploymentProfile profile, Plan plan, Auditor auditor, Clock clock) {
     this.profile = profile;
     this.plan = plan;
     this.auditor = auditor;
-    this.caller = new Caller(target, profile, plan, auditor, clock);
+    this.caller = new Caller(target, profile, plan, auditor::violations, clock);
     this.prompts = new Prompts(plan.seed());
+    this.solo = new SoloTrials(caller, auditor, loops);
+    this.evidence = new MixedEvidence(caller, auditor);
   }
 
   public ServerTraits run() throws InterruptedException {
-    Answer first = caller.require(trial(0, Prompts.SHORT));
+    Answer first = caller.require(trial());
     if (!first.ok()) {
-      return findings(false, 0, 0);
+      return findings(0, 0);
     }
     neutral = acceptedPenalties();
     auditor.progress("quiet: " + plan.quietRequests() + " greedy requests, one at a time");
     askQuietly(first.batches().get(0).getSampling().getPenalties().keySet());
-    boolean oneAlternativeBlind = isOneAlternativeBlind();
-    int longWords = sizePrompts(first.promptTokens());
+    withheld = !maySample();
+    if (withheld) {
+      return findings(0, 0);
+    }
+    List<Neighbour> neighbours = sampleAlone();
+    PromptSizer sizer = new PromptSizer(caller, prompts, plan.maxTokens(), first.promptTokens());
+    mixedSize = sizer.fit(plan.promptTokens(), MIXED_BACK_OFF);
+    if (plan.depth().waves() > 0) {
+      sendWaves(sizer, neighbours);
+    }
     auditor.progress(
         "mixed load: %s in flight, prompts of %s tokens"
-            .formatted(plan.concurrency(), promptTokens));
-    Engine engine = profile.engine();
+            .formatted(plan.concurrency(), mixedSize.tokens()));
     MixedLoad load =
         new MixedLoad(
-            caller, plan, auditor, longWords, neutral, Dialect.neighbours(engine, neutral));
+            caller, plan, auditor, mixedSize.words(), neutral, neighbours, evidence, loops);
     load.run();
-    return findings(oneAlternativeBlind, load.greedyAnswered(), load.sampledAnswered());
+    evidence.settle(solo);
+    nameLeak();
+    return findings(load.greedyAnswered(), load.sampledAnswered());
+  }
+
+  /** Sends a saved wave a few times, and nothing else. */
+  public ServerTraits replay(Wave wave) throws InterruptedException {
+    withheld = !maySample() && !wave.questions().stream().allMatch(Question::isGreedy);
+    for (int n = 1; n <= plan.depth().waves() && !withheld && !caller.outOfTime(); n++) {
+      auditor.progress("wave " + n + " of " + plan.depth().waves());
+      take(wave, wave.send(caller));
+    }
+    evidence.settle(solo);
+    return findings(0, 0);
+  }
+
+  private boolean maySample() {
+    return plan.depth().allowSampled() || !Dialect.mayCrashOnSampling(profile.engine());
+  }
+
+  private List<Neighbour> sampleAlone() throws InterruptedException {
+    auditor.progress("alone: each kind of sampled request");
+    oneAlternativeBlind = isOneAlternativeBlind();
+    Question greedy =
+        Question.greedy(prompts.prompt("solo", 0, Prompts.SHORT), plan.maxTokens()).with(neutral);
+    List<Neighbour> kept = solo.sift(Dialect.neighbours(profile.engine(), neutral), greedy);
+    if (plan.depth().experiments()) {
+      solo.findIdle(kept, greedy);
+      truncation =
+          new TruncationDefaults(caller, Dialect.neutralTruncation(profile.engine()), greedy)
+              .find();
+    }
+    return kept;
+  }
+
+  private void sendWaves(PromptSizer sizer, List<Neighbour> neighbours)
+      throws InterruptedException {
+    int wanted =
+        mixedSize.shortened() ? 2 * mixedSize.tokens() : WavePlanner.LONGEST * plan.promptTokens();
+    Size longest = sizer.fit(Math.min(wanted, Plan.MAX_PROMPT_TOKENS), WAVE_BACK_OFF);
+    auditor.progress(
+        "waves: %s, with prompts of up to %s tokens"
+            .formatted(plan.depth().waves(), longest.tokens()));
+    WavePlanner planner =
+        new WavePlanner(
+            plan,
+            neutral,
+            Dialect.lasting(profile.engine()),
+            neighbours,
+            mixedSize.words(),
+            longest);
+    for (int n = 0; n < plan.depth().waves() && !caller.outOfTime(); n++) {
+      Wave wave = planner.wave(n);
+      List<Answer> answers = wave.send(caller);
+      if (answers.stream().anyMatch(answer -> !answer.ok())
+          && answers.stream().noneMatch(caller::accused)) {
+        // A context that all requests share may hold the longest prompt only when it is alone.
+        wave = wave.halved();
+        answers = wave.send(caller);
+      }
+      take(wave, answers);
+      if (leak == null && answers.stream().anyMatch(caller::accused)) {
+        // At once, since the rest of the load may use up the time.
+        nameLeak();
+      }
+    }
+  }
+
+  private void take(Wave wave, List<Answer> answers) {
+    for (int i = 0; i < answers.size(); i++) {
+      evidence.add(new Sighting(wave, i), caller.required(answers.get(i)));
+      longestTokens = Math.max(longestTokens, answers.get(i).promptTokens());
+    }
+    wavesAnswered += answers.stream().allMatch(Answer::ok) ? 1 : 0;
+  }
+
+  private void nameLeak() throws InterruptedException {
+    for (Sighting sighting : evidence.takeSightings()) {
+      if (leak == null && plan.depth().experiments()) {
+        auditor.progress("a violation: looking for the smallest wave that repeats it");
+        leak = new LeakShrinker(caller, sighting).shrink().orElse(null);
+      }
+    }
   }
 
   private Map<String, Double> acceptedPenalties() throws InterruptedException {
     for (Map<String, Double> penalties : Dialect.neutralPenalties(profile.engine())) {
-      if (caller.ask(trial(0, Prompts.SHORT).with(penalties)).ok()) {
+      if (caller.ask(trial().with(penalties)).ok()) {
         return penalties;
       }
     }
@@ -138,29 +245,9 @@ public final class Probe {
         && tokens.stream().allMatch(t -> Answer.rank(t) == 0);
   }
 
-  /** How many words make the planned number of tokens, or as many as the server's context takes. */
-  private int sizePrompts(int shortTokens) throws InterruptedException {
-    int longerTokens = caller.ask(trial(1, Prompts.SHORT + MEASURED_WORDS)).promptTokens();
-    boolean counted = shortTokens > 0 && longerTokens > shortTokens;
-    double perWord = counted ? (longerTokens - shortTokens) / (double) MEASURED_WORDS : 1;
-    int missing = plan.promptTokens() - (counted ? shortTokens : Prompts.SHORT);
-    int words = Math.max(1, Prompts.SHORT + (int) Math.ceil(missing / perWord));
-    for (; ; words /= 2) {
-      // With room to spare, since prompts of as many words differ a little in tokens.
-      int room = Math.min(plan.maxTokens() + words / 16, Plan.MAX_TOKENS);
-      Answer answer = caller.ask(trial(2, words + (int) (room / perWord)));
-      if (answer.ok() || words <= Prompts.SHORT || caller.outOfTime()) {
-        promptTokens =
-            (int) Math.round((words - Prompts.SHORT) * perWord) + plan.promptTokens() - missing;
-        return words;
-      }
-      promptsShortened = true;
-    }
-  }
-
   /** A request that only shows what the server takes. */
-  private Question trial(int number, int words) {
-    return Question.greedy(prompts.prompt("trial", number, words), 1);
+  private Question trial() {
+    return Question.greedy(prompts.prompt("trial", 0, Prompts.SHORT), 1);
   }
 
   private void record(Phase phase, Answer answer, boolean quiet) {
@@ -170,18 +257,22 @@ public final class Probe {
     }
   }
 
-  private ServerTraits findings(boolean oneAlternativeBlind, int greedy, int sampled) {
+  private ServerTraits findings(int greedy, int sampled) {
     return new ServerTraits(
         hidden,
         defaultsKnown,
         repeatsDeviation,
         oneAlternativeBlind,
-        promptTokens,
-        promptsShortened,
+        mixedSize.tokens(),
+        mixedSize.shortened(),
         greedy,
         sampled,
         caller.failed(),
         caller.firstFailure(),
-        caller.outOfTime());
+        caller.outOfTime(),
+        caller.nanRefusal(),
+        new SamplerTraits(
+            withheld, solo.ignored(), solo.refused(), truncation, loops.replies(), loops.loops()),
+        new WaveOutcome(wavesAnswered, longestTokens, leak));
   }
 }

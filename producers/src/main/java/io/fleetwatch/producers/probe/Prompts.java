@@ -2,6 +2,7 @@ package io.fleetwatch.producers.probe;
 
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Made-up prompts. Each differs from its first word on, so no prefix cache can spare its prefill.
@@ -25,6 +26,19 @@ final class Prompts {
 
   Prompts(long seed) {
     this.seed = seed;
+  }
+
+  /**
+   * With another first word, whatever the seed, so that no earlier run's cache spares its prefill.
+   */
+  static String renumbered(String prompt) {
+    return prompt.replaceFirst(
+        "^\\d* ?", ThreadLocalRandom.current().nextInt(100_000, 1_000_000) + " ");
+  }
+
+  /** Without the first half of its words. */
+  static String halved(String prompt) {
+    return prompt.substring(prompt.indexOf(' ', prompt.length() / 2) + 1);
   }
 
   /** The same for the same series, number and length. */

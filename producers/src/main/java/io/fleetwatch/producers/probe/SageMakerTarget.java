@@ -43,7 +43,9 @@ public final class SageMakerTarget implements Target {
   }
 
   @Override
-  public Reply generate(byte[] request, Duration timeout) throws IOException {
+  public Reply generate(byte[] request, Duration timeout, Runnable sent) throws IOException {
+    // The SDK does not say when it has written a request.
+    sent.run();
     InvokeEndpointRequest invocation =
         InvokeEndpointRequest.builder()
             .endpointName(endpoint.name())

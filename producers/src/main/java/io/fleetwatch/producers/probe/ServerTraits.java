@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param failed requests that should have been answered and were not
  * @param firstFailure why the first of those failed
  * @param outOfTime whether the time limit ended the probe
+ * @param nanRefusal the first error with which the server said that it had computed NaN
  */
 public record ServerTraits(
     List<HiddenDefault> hiddenDefaults,
@@ -30,8 +31,38 @@ public record ServerTraits(
     int sampled,
     int failed,
     @Nullable String firstFailure,
-    boolean outOfTime) {
+    boolean outOfTime,
+    @Nullable String nanRefusal,
+    SamplerTraits sampler,
+    WaveOutcome waves) {
+
+  /**
+   * What sampled requests showed.
+   *
+   * @param withheld whether none was sent, for fear of crashing the engine
+   * @param ignored settings that the server takes and does not apply, even to a request alone
+   * @param refused settings that it does not take
+   * @param truncation its truncation defaults, or null if they are not known
+   * @param hotReplies hot replies that were long enough to show a loop
+   * @param loops how many of those ended in one
+   */
+  public record SamplerTraits(
+      boolean withheld,
+      List<String> ignored,
+      List<String> refused,
+      @Nullable List<HiddenDefault> truncation,
+      int hotReplies,
+      int loops) {}
+
+  /**
+   * What came of the waves.
+   *
+   * @param answered waves in which every request was answered
+   * @param longestTokens the longest prompt in them
+   * @param leak null if there was no violation beside neighbours, or it could not be repeated
+   */
+  public record WaveOutcome(int answered, int longestTokens, @Nullable Leak leak) {}
 
   /** {@code value} is null if no value that we tried gave the same tokens as silence. */
-  public record HiddenDefault(String field, @Nullable Double value) {}
+  public record HiddenDefault(String field, @Nullable Number value) {}
 }

@@ -88,7 +88,7 @@ class TlsUpstreamTest {
 
     try (Target target = new HttpTarget(access, InetAddress.getLoopbackAddress())) {
       FutureTask<Target.Reply> reply =
-          new FutureTask<>(() -> target.generate(new byte[0], Duration.ofSeconds(30)));
+          new FutureTask<>(() -> target.generate(new byte[0], Duration.ofSeconds(30), () -> {}));
       new Thread(reply).start();
       Peer server = rig.server();
 

@@ -15,6 +15,7 @@ import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.audit.ViolationKind;
+import io.fleetwatch.schemas.drift.ReplicaComparison;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.FleetStatus;
@@ -71,6 +72,12 @@ final class Listings {
                 text("deployment", TokenTotal::getDeployment),
                 text("model", TokenTotal::getModel),
                 text("replica", TokenTotal::getReplica))),
+        new Listing<ReplicaComparison>(
+            "drift",
+            () -> views.drift,
+            RecordJson::of,
+            false,
+            List.of(text("deployment", ReplicaComparison::getDeployment))),
         new Listing<DeploymentTotal>(
             "deployments",
             () -> DeploymentTotal.viewOf(views),

@@ -12,6 +12,7 @@ import io.fleetwatch.schemas.alerts.AlertState;
 import io.fleetwatch.schemas.alerts.DeadLetter;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.TokenWindow;
+import io.fleetwatch.schemas.drift.ReplicaComparison;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.FleetStatus;
 import io.fleetwatch.schemas.lag.LagWindow;
@@ -38,6 +39,7 @@ public final class Views {
   final View<Finding> violations;
   final View<TokenWindow> tokenWindows;
   final View<TokenTotal> replicas;
+  final View<ReplicaComparison> drift;
   final View<Episode> episodes;
   final View<LagWindow> lagWindows;
   final View<FleetStatus> fleets;
@@ -79,6 +81,7 @@ public final class Views {
                     Span.lasting(w.getStart(), w.getWindowSeconds()), Keys.of(w.getFleet())));
 
     replicas = table(Topics.TOKEN_TOTALS, t -> Traits.standing(Span.ALL, t.getDeployment()));
+    drift = table(Topics.DRIFT, c -> Traits.standing(Span.ALL, c.getDeployment()));
     fleets =
         table(Topics.FLEET_STATUS, f -> Traits.standing(Span.ALL, f.getFleet().getNamespace()));
     trials =

@@ -22,6 +22,8 @@ paths:
     get: {operationId: listReplicas, summary: Verdicts by model and replica since each was first seen, x-items: ReplicaItem}
   /api/v1/deployments:
     get: {operationId: listDeployments, summary: The sums of each deployment's replicas, x-items: DeploymentItem}
+  /api/v1/drift:
+    get: {operationId: listDrift, summary: The latest comparison of each deployment's replicas, x-items: DriftItem}
   /api/v1/fleets:
     get: {operationId: listFleets, summary: "Each fleet's latest counts, policy and episode", x-items: FleetItem}
   /api/v1/episodes:
@@ -248,6 +250,7 @@ components:
     EpisodeItem: {x-records: [Episode]}
     LagWindowItem: {x-records: [LagWindow]}
     TrialItem: {x-records: [Trial]}
+    DriftItem: {x-records: [ReplicaComparison]}
     RankingItem: {x-records: [Ranking]}
     AlertItem: {x-records: [Alert]}
     DeadLetterItem: {x-records: [DeadLetter], x-without: [value, schema_header]}

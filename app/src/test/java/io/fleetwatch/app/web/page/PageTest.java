@@ -92,6 +92,15 @@ class PageTest {
   }
 
   @Test
+  void aDeploymentShowsEachReplicasDistanceAsText() {
+    browser.open(filled.url("/#/deployments/chat"), DESK);
+
+    browser.awaitText("h2", "Drift between replicas");
+    assertThat(String.join(" ", browser.texts("[data-key='Drift between replicas'] tbody tr")))
+        .contains("leaky", "<b>2", "differs", "0.312", "from healthy", "quantisation");
+  }
+
+  @Test
   void aLoneWindowIsDrawn() {
     browser.open(filled.url("/#/deployments/chat"), DESK);
     browser.find("canvas");

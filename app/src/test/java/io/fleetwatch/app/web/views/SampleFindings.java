@@ -12,6 +12,9 @@ import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.audit.ViolationBatch;
 import io.fleetwatch.schemas.audit.ViolationKind;
+import io.fleetwatch.schemas.drift.DriftStanding;
+import io.fleetwatch.schemas.drift.ReplicaComparison;
+import io.fleetwatch.schemas.drift.ReplicaDistance;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.ActivityReport;
 import io.fleetwatch.schemas.fleets.ActivityStatus;
@@ -144,6 +147,33 @@ public final class SampleFindings {
 
   private static void publishDeployment(Pipeline pipeline, Instant start) {
     pipeline.send(Topics.VIOLATIONS, violations("chat", "first", start, 7));
+    pipeline.send(
+        Topics.DRIFT,
+        new ReplicaComparison(
+            "chat",
+            start,
+            0.1,
+            List.of(
+                new ReplicaDistance(
+                    "healthy",
+                    "tiny",
+                    "b1",
+                    DriftStanding.DIFFERS,
+                    1,
+                    "leaky",
+                    0.312,
+                    0.02,
+                    "quantisation"),
+                new ReplicaDistance(
+                    "leaky",
+                    "tiny",
+                    "<b>2",
+                    DriftStanding.DIFFERS,
+                    2,
+                    "healthy",
+                    0.312,
+                    0.03,
+                    "quantisation"))));
     Map.of("leaky", counts(90, 10, 0), "healthy", counts(900, 0, 250))
         .forEach(
             (replica, counts) -> {

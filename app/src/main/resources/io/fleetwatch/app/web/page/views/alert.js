@@ -4,6 +4,7 @@ import { fleetId, get, getOne } from '../api.js';
 import { h } from '../dom.js';
 import { words } from '../format.js';
 import { alertBadge } from '../parts/alerts.js';
+import { driftPanel } from '../parts/drift.js';
 import { at, heading, missing, note, panel, since, truncation } from '../parts/layout.js';
 import { fleetTimeline } from '../parts/timeline.js';
 import { KINDS, violationTable } from '../parts/violations.js';
@@ -71,6 +72,9 @@ async function violations(alert) {
   const { deployment, model } = alert.labels;
   const kind = VIOLATION_KINDS[alert.kind];
   const link = (time) => open(href('deployments', deployment, { ...incident(alert, time), model }), 'Open the deployment');
+  if (alert.kind === 'replica_drift') {
+    return driftPanel((await get('drift', { deployment })).items[0], link()) || h('p', link());
+  }
   if (!kind) return h('p', link());
   // An alert without a model is about the unknown one, which the API finds by an empty value.
   const list = await get('violations', { deployment, model: model ?? '', kind, until: alert.resolved_at, limit: SHOWN });

@@ -5,6 +5,7 @@ import { h } from '../dom.js';
 import { count, duration, percent, plural, sum } from '../format.js';
 import { alertCards, alertsOnDeployment, byUrgency } from '../parts/alerts.js';
 import { chart, pointsOf } from '../parts/chart.js';
+import { driftPanel } from '../parts/drift.js';
 import {
   chooser, detail, heading, known, listEnd, missing, moreRows, note, nothingInRange, panel, rowLimit, since, stats, table, truncation,
 } from '../parts/layout.js';
@@ -17,12 +18,13 @@ const LINES = 6;
 
 export async function deploymentView({ id, query }, firing) {
   const scope = { deployment: id, model: query.model, replica: query.replica, ...bounds(query) };
-  const [{ items: [totals] }, timeline, violations] = await Promise.all([
+  const [{ items: [totals] }, timeline, violations, { items: [drift] }] = await Promise.all([
     get('deployments', { deployment: id }),
     get('deployment-timeline', { ...scope, limit: rowLimit('replicas') }),
     get('violations', { ...scope, kind: query.kind, limit: rowLimit('rows') }),
+    get('drift', { deployment: id }),
   ]);
-  if (!totals && !timeline.replicas.length && !violations.items.length) return missing('deployment', id, 'Deployments');
+  if (!totals && !drift && !timeline.replicas.length && !violations.items.length) return missing('deployment', id, 'Deployments');
   const narrowed = ['model', 'replica'].filter((name) => query[name]);
   return {
     title: id,
@@ -39,6 +41,7 @@ export async function deploymentView({ id, query }, firing) {
       panel('Replicas', { hint: timeline.replicas.length > 0 && `Worst first, in steps of ${duration(timeline.step_seconds)}` },
         timeline.replicas.length ? [charts(timeline), replicaTable(timeline.replicas)] : nothingInRange('tokens'),
         moreRows('replicas', timeline.replicas_seen > timeline.replicas.length), truncation(timeline)),
+      driftPanel(drift),
       panel('Violations',
         {
           hint: 'Newest first. In tokens, · is a space, ↵ a new line and ⇥ a tab.',
