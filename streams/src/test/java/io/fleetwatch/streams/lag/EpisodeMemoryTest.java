@@ -121,6 +121,15 @@ class EpisodeMemoryTest {
   }
 
   @Test
+  void latencyDoesNotAccuseAnHpaWhoseMetricIsBrieflyMissing() {
+    Story story = hpa("LLLL" + "-".repeat(12) + "HH").policy(p -> p.setSloSeconds(10.0));
+    story.pattern(Signal.LATENCY, 120, 15, "H".repeat(16));
+    story.polls(0, 330, 4, 4).asks(325, 5).polls(330, 900, 5, 4);
+
+    assertThat(story.episodes()).isNotEmpty().noneMatch(Episode::getOverLimit);
+  }
+
+  @Test
   void aGapInWhichTheAutoscalerMayHaveBeenBlindTooIsNotHeldAgainstIt() {
     Story story =
         hpa("H" + "-".repeat(32) + "HHHH").polls(0, 590, 4, 4).asks(585, 5).polls(590, 900, 5, 4);

@@ -84,7 +84,7 @@ public final class CapacityWatches {
         progress || deploys ? time : requireNonNullElse(watch.getStalledSince(), time));
     next.setFewestInService(isLowest ? current : watch.getFewestInService());
     next.setMostInService(progress || isLowest ? current : watch.getMostInService());
-    next.setUpdatedByScaling(rollsOn || deploys ? poll.getUpdated() : byScaling);
+    next.setUpdatedByScaling(rollsOn || deploys ? (Integer) updated(poll) : byScaling);
     if (current == 0) {
       next.setDownSince(
           watch.getDownSince() == null && wasServing(previous) ? time : watch.getDownSince());
@@ -100,12 +100,14 @@ public final class CapacityWatches {
   /** Replicas that a scale-out adds are on the newest version too, perhaps a poll later. */
   private static @Nullable Integer updatedByScaling(
       CapacityWatch watch, CapacityPoll previous, CapacityPoll poll) {
-    Integer known =
-        watch.getUpdatedByScaling() != null ? watch.getUpdatedByScaling() : previous.getUpdated();
+    Integer known = watch.getUpdatedByScaling();
+    if (known == null && previous.getUpdated() != null && previous.getDesired() != null) {
+      known = updated(previous);
+    }
     return known == null
         ? null
         : Math.min(
-            requireNonNull(poll.getDesired()), known + Math.max(0, scaledBy(previous, poll)));
+            requireNonNull(poll.getDesired()), Math.max(0, known + scaledBy(previous, poll)));
   }
 
   /** Fewer are on the newest version than a scale-in explains. */

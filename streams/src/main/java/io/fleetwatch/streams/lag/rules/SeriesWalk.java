@@ -164,6 +164,9 @@ final class SeriesWalk {
       return;
     }
     Instant waited = waits.overAfter(reading.end());
+    if (reading.source() == OnsetSource.LATENCY && waits.latencyLead().isInShortGap(reading)) {
+      waited = Instants.max(waited, reading.end());
+    }
     if (waited.isAfter(clockStart)) {
       clockStart = waited;
       highSeconds = 0;

@@ -8,6 +8,8 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The times that are not held against a policy. Its clock starts again when each one ends: after
@@ -42,7 +44,11 @@ final class Waits {
         if (hasAlarm && (Polls.isShort(poll) || (previous != null && Polls.isShort(previous)))) {
           add(poll.getTime(), poll.getTime());
         }
-        if (cooldown > 0 && previous != null && arrives(previous, poll)) {
+        // AWS cools down once capacity is in service, and an HPA once it has asked.
+        if (cooldown > 0
+            && previous != null
+            && rises(
+                previous, poll, hasAlarm ? CapacityPoll::getCurrent : CapacityPoll::getDesired)) {
           add(poll.getTime(), poll.getTime().plusSeconds(cooldown));
         }
         // An HPA says so itself, even if the rise that it waits after was before our first poll.
@@ -87,9 +93,10 @@ final class Waits {
     ends.merge(start, end, Instants::max);
   }
 
-  private static boolean arrives(CapacityPoll previous, CapacityPoll poll) {
-    return previous.getCurrent() != null
-        && poll.getCurrent() != null
-        && poll.getCurrent() > previous.getCurrent();
+  private static boolean rises(
+      CapacityPoll previous, CapacityPoll poll, Function<CapacityPoll, @Nullable Integer> count) {
+    Integer before = count.apply(previous);
+    Integer after = count.apply(poll);
+    return before != null && after != null && after > before;
   }
 }
