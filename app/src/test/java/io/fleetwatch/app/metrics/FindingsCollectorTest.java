@@ -14,6 +14,7 @@ import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.lag.FleetStatus;
+import io.fleetwatch.streams.plumbing.Rejection;
 import io.fleetwatch.testing.Ports;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -116,7 +117,7 @@ class FindingsCollectorTest {
           .doesNotContain("fleetwatch_dead_letters_total", "fleetwatch_firing_alerts");
     }
     assertThat(lines("fleetwatch_dead_letters_total{"))
-        .hasSize(36)
+        .hasSize(Topics.INPUTS.size() * Rejection.Reason.values().length)
         .allMatch(line -> line.endsWith(" 0.0"));
   }
 

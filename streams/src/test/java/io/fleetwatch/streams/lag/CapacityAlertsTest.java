@@ -229,6 +229,16 @@ class CapacityAlertsTest {
   }
 
   @Test
+  void aDeployGetsOnAfterAScaleOutThatAddedOldReplicas() {
+    Story story = new Story().polls(0, 100, 8, 7, poll -> poll.setUpdated(1));
+    story.polls(100, 600, 12, 11, poll -> poll.setUpdated(1));
+    story.polls(600, 1200, 12, 11, poll -> poll.setUpdated(2));
+    story.polls(1200, 1800, 12, 11, poll -> poll.setUpdated(3));
+
+    assertThat(incidents(story, 1800)).isEmpty();
+  }
+
+  @Test
   void nothingPagesInsideARun() {
     Story story =
         new Story().mark(0, Story.run("a", "m", 0)).polls(0, 120, 4, 4).polls(120, 600, 4, 0);

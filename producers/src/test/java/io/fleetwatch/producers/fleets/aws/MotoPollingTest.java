@@ -66,7 +66,14 @@ class MotoPollingTest {
 
     stage.pollers.pollDue();
 
-    assertThat(stage.sink.polls()).containsExactly(new CapacityPoll(NOW, 2, 0));
+    assertThat(stage.sink.polls())
+        .containsExactly(
+            CapacityPoll.newBuilder()
+                .setTime(NOW)
+                .setDesired(2)
+                .setCurrent(0)
+                .setUpdated(2)
+                .build());
     assertThat(stage.sink.last(Topics.CAPACITY).getPolicy())
         .extracting(
             FleetPolicy::getName,
@@ -95,7 +102,14 @@ class MotoPollingTest {
 
     stage.pollers.pollDue();
 
-    assertThat(stage.sink.polls()).containsExactly(new CapacityPoll(NOW, 2, 2));
+    assertThat(stage.sink.polls())
+        .containsExactly(
+            CapacityPoll.newBuilder()
+                .setTime(NOW)
+                .setDesired(2)
+                .setCurrent(2)
+                .setUpdated(2)
+                .build());
     assertThat(stage.sink.last(Topics.CAPACITY).getPolicy())
         .extracting(FleetPolicy::getName, FleetPolicy::getMinCapacity, FleetPolicy::getMaxCapacity)
         .containsExactly("grow", 1, 4);

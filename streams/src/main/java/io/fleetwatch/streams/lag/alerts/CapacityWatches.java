@@ -17,6 +17,9 @@ public final class CapacityWatches {
   /** Longer than a policy waits to ask again. */
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
 
+  /** The replicas that a change of the count adds exist within this time, if they ever will. */
+  private static final Duration CREATION = Duration.ofSeconds(30);
+
   private CapacityWatches() {}
 
   /** The watch after a newer poll. What happened in a long gap is unknown, so it starts afresh. */
@@ -85,6 +88,7 @@ public final class CapacityWatches {
     next.setFewestInService(isLowest ? current : watch.getFewestInService());
     next.setMostInService(progress || isLowest ? current : watch.getMostInService());
     next.setUpdatedByScaling(rollsOn || deploys ? (Integer) updated(poll) : byScaling);
+    next.setScaledAt(scaledBy(previous, poll) != 0 ? time : watch.getScaledAt());
     if (current == 0) {
       next.setDownSince(
           watch.getDownSince() == null && wasServing(previous) ? time : watch.getDownSince());
@@ -100,7 +104,11 @@ public final class CapacityWatches {
   /** Replicas that a scale-out adds are on the newest version too, perhaps a poll later. */
   private static @Nullable Integer updatedByScaling(
       CapacityWatch watch, CapacityPoll previous, CapacityPoll poll) {
-    Integer known = watch.getUpdatedByScaling();
+    Instant scaledAt = watch.getScaledAt();
+    Integer known =
+        scaledAt != null && scaledAt.plus(CREATION).isAfter(previous.getTime())
+            ? watch.getUpdatedByScaling()
+            : null;
     if (known == null && previous.getUpdated() != null && previous.getDesired() != null) {
       known = updated(previous);
     }
