@@ -3,6 +3,7 @@ package io.fleetwatch.schemas;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.DeadLetter;
 import io.fleetwatch.schemas.alerts.DeadLetterTotal;
+import io.fleetwatch.schemas.alerts.Silence;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.audit.ViolationBatch;
@@ -89,6 +90,15 @@ public record Topics(String prefix) {
           PARTITIONS,
           Map.of("cleanup.policy", "compact", "min.compaction.lag.ms", millis(Duration.ofDays(7))));
 
+  /** Written by people, and read by the notifier and the page. */
+  public static final Topic<Silence> SILENCES =
+      topic(
+          "silences",
+          Silence.class,
+          Silence::getId,
+          1,
+          kept("compact,delete", Duration.ofDays(45)));
+
   public static final List<Topic<?>> INPUTS =
       List.of(TOKENS, METRICS, ACTIVITIES, CAPACITY, RUNS, REQUESTS, ANSWERS);
 
@@ -108,7 +118,7 @@ public record Topics(String prefix) {
           DRIFT);
 
   public static final List<Topic<?>> ALL =
-      Stream.concat(INPUTS.stream(), OUTPUTS.stream()).toList();
+      Stream.of(INPUTS, OUTPUTS, List.<Topic<?>>of(SILENCES)).flatMap(List::stream).toList();
 
   public Topics {
     if (!prefix.matches("[A-Za-z0-9._-]{1,100}")) {

@@ -42,6 +42,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ImportCommand.class,
       TailCommand.class,
       AlertsCommand.class,
+      SilencesCommand.class,
       DeadLettersCommand.class,
       SetupCommand.class,
       DoctorCommand.class

@@ -5,7 +5,7 @@ import java.net.URI;
 import java.time.Duration;
 import picocli.CommandLine.Option;
 
-/** Says which running service a {@code runs} command talks to. */
+/** Says which running service a command talks to. */
 final class ServiceOptions {
   @Option(
       names = "--url",

@@ -22,13 +22,16 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Three simulated fleets meet the same rise in load, and the real pollers watch. One decides in 5 s
- * and one in 167 s. The third follows a metric that the load does not move, and never decides.
+ * Four simulated fleets meet the same rise in load, and the real pollers watch. One decides in 5 s.
+ * One takes 167 s, because its endpoint is being updated. One follows a metric that the load does
+ * not move, and never decides. One decides at once, and its capacity never comes.
  */
 public final class FleetStory implements AutoCloseable {
   public static final String FAST = "endpoint/chat-fast/variant/AllTraffic";
   public static final String SLOW = "endpoint/chat-slow/variant/AllTraffic";
   public static final String STUCK = "endpoint/chat-stuck/variant/AllTraffic";
+
+  public static final String STARVED = "endpoint/chat-starved/variant/AllTraffic";
 
   private static final String REGION = "us-east-1";
 
@@ -87,13 +90,22 @@ public final class FleetStory implements AutoCloseable {
             new Policy("concurrency", "ConcurrentRequestsPerModel", 5, 1, 8),
             onset,
             5,
-            66),
+            66,
+            Instant.MIN),
         scaling(
             "chat-slow",
             new Policy("invocations", "InvocationsPerInstance", 60, 2, 120),
             onset,
             167,
-            451),
+            451,
+            onset.plusSeconds(160)),
+        scaling(
+            "chat-starved",
+            new Policy("concurrency", "ConcurrentRequestsPerModel", 10, 1, 8),
+            onset,
+            12,
+            Integer.MAX_VALUE,
+            Instant.MIN),
         new SimulatedFleet(
             "chat-stuck",
             new Policy("cpu", "CPUUtilization", 60, 3, 70),
@@ -105,7 +117,12 @@ public final class FleetStory implements AutoCloseable {
 
   /** Load per instance is back under the threshold in the bucket in which capacity arrives. */
   private static SimulatedFleet scaling(
-      String name, Policy policy, Instant onset, int decision, int availability) {
+      String name,
+      Policy policy,
+      Instant onset,
+      int decision,
+      int availability,
+      Instant updatedAt) {
     Instant available = onset.plusSeconds(availability);
     Instant relief = available.minusSeconds(policy.periodSeconds());
     return new SimulatedFleet(
@@ -114,15 +131,27 @@ public final class FleetStory implements AutoCloseable {
         Map.of(
             policy.metric(),
             Curve.bump(0.6 * policy.threshold(), 2.4 * policy.threshold(), onset, relief)),
-        List.of(new Change(onset.plusSeconds(decision), 4, available)));
+        List.of(new Change(onset.plusSeconds(decision), 4, available)),
+        updatedAt);
   }
 
   private static AwsFleetSettings settings(SimulatedFleet fleet, LoopbackAws aws) {
     Duration slo = fleet.resource().equals(STUCK) ? Duration.ofSeconds(2) : null;
+    Duration limit = fleet.resource().equals(SLOW) ? Duration.ofMinutes(2) : null;
+    Duration patience = fleet.resource().equals(STARVED) ? Duration.ofMinutes(8) : null;
     return new AwsFleetSettings(
         AwsResource.parse(fleet.resource()).orElseThrow(),
         AwsAccess.standIn(REGION, aws.endpoint()),
-        FleetOptions.every(POLL, Duration.ofMinutes(1), Duration.ofMinutes(1))
-            .withLimits(null, slo));
+        new FleetOptions(
+            POLL,
+            Duration.ofMinutes(1),
+            Duration.ofMinutes(1),
+            limit,
+            slo,
+            null,
+            null,
+            patience,
+            null,
+            false));
   }
 }

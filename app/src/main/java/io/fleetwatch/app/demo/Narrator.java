@@ -85,6 +85,9 @@ final class Narrator implements AutoCloseable {
         "the stuck fleet's alert",
         alerts.values().stream().anyMatch(a -> a.getLabels().containsValue(FleetStory.STUCK)));
     told.put(
+        "the starved fleet's alert",
+        alerts.values().stream().anyMatch(a -> a.getKind() == AlertKind.CAPACITY_NOT_ARRIVING));
+    told.put(
         "the leak's alert", leak().filter(a -> a.getSeverity() == Severity.CRITICAL).isPresent());
     told.put(
         "both replicas' tokens",
@@ -195,9 +198,12 @@ final class Narrator implements AutoCloseable {
         ? String.format(Locale.ROOT, "no decision, past the limit of %.0f s", e.getLimitSeconds())
         : String.format(
             Locale.ROOT,
-            "decided in %.0f s (capacity came at %.0f s)",
+            "decided in %.0f s (capacity came at %.0f s)%s",
             e.getDecisionLagSeconds(),
-            e.getAvailabilityLagSeconds());
+            e.getAvailabilityLagSeconds(),
+            e.getOverLimit() && e.getReasonText() != null
+                ? ". That was late: " + e.getReasonText()
+                : "");
   }
 
   private Optional<Episode> first(String fleet) {

@@ -1,29 +1,17 @@
 package io.fleetwatch.app.metrics;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.fleetwatch.app.cluster.Cluster;
+import io.fleetwatch.app.cluster.GroupOffsets;
 import io.fleetwatch.app.text.Failures;
-import io.fleetwatch.schemas.Topic;
-import io.fleetwatch.schemas.Topics;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,17 +23,6 @@ public final class ConsumerLag implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ConsumerLag.class);
   private static final Duration INTERVAL = Duration.ofSeconds(15);
   private static final Duration RETRY = Duration.ofSeconds(2);
-  private static final Map<String, List<Topic<?>>> INPUTS =
-      Map.of(
-          "audit", List.of(Topics.TOKENS),
-          "lag",
-              List.of(
-                  Topics.METRICS,
-                  Topics.ACTIVITIES,
-                  Topics.CAPACITY,
-                  Topics.RUNS,
-                  Topics.REQUESTS,
-                  Topics.DEAD_LETTERS));
 
   private final Cluster cluster;
   private final MultiGauge lag;
@@ -103,14 +80,14 @@ public final class ConsumerLag implements AutoCloseable {
     try {
       while (true) {
         List<MultiGauge.Row<?>> rows = new ArrayList<>();
-        for (Map.Entry<String, List<Topic<?>>> application : INPUTS.entrySet()) {
-          behind(admin, application.getKey(), application.getValue())
+        for (String application : GroupOffsets.APPLICATIONS) {
+          new GroupOffsets(cluster, admin)
+              .behind(application)
               .forEach(
                   (topic, records) ->
                       rows.add(
                           MultiGauge.Row.of(
-                              Tags.of("application", application.getKey(), "topic", topic),
-                              records)));
+                              Tags.of("application", application, "topic", topic), records)));
         }
         lag.register(rows, true);
         answeredNanos = System.nanoTime();
@@ -119,50 +96,5 @@ public final class ConsumerLag implements AutoCloseable {
     } finally {
       admin.close(Duration.ofMillis(100));
     }
-  }
-
-  /** Covers its inputs, even before its first commit, and its repartition topic. */
-  private Map<String, Long> behind(Admin admin, String application, List<Topic<?>> inputs)
-      throws ExecutionException, InterruptedException {
-    Map<TopicPartition, OffsetAndMetadata> committed =
-        admin
-            .listConsumerGroupOffsets(cluster.groupId(application))
-            .partitionsToOffsetAndMetadata()
-            .get();
-    Set<TopicPartition> partitions = new HashSet<>(committed.keySet());
-    admin
-        .describeTopics(inputs.stream().map(cluster.wire()::name).toList())
-        .allTopicNames()
-        .get()
-        .forEach(
-            (name, topic) ->
-                topic
-                    .partitions()
-                    .forEach(p -> partitions.add(new TopicPartition(name, p.partition()))));
-    Map<TopicPartition, Long> starts = offsets(admin, partitions, OffsetSpec.earliest());
-    Map<String, Long> behind = new HashMap<>();
-    offsets(admin, partitions, OffsetSpec.latest())
-        .forEach(
-            (partition, end) -> {
-              OffsetAndMetadata done = committed.get(partition);
-              long next =
-                  Math.max(done == null ? 0 : done.offset(), starts.getOrDefault(partition, 0L));
-              behind.merge(partition.topic(), Math.max(0, end - next), Long::sum);
-            });
-    return behind;
-  }
-
-  private static Map<TopicPartition, Long> offsets(
-      Admin admin, Set<TopicPartition> partitions, OffsetSpec which)
-      throws ExecutionException, InterruptedException {
-    return admin
-        .listOffsets(
-            partitions.stream().collect(toMap(p -> p, p -> which)),
-            new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
-        .all()
-        .get()
-        .entrySet()
-        .stream()
-        .collect(toMap(Map.Entry::getKey, e -> e.getValue().offset()));
   }
 }

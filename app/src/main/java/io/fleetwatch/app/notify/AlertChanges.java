@@ -1,8 +1,10 @@
 package io.fleetwatch.app.notify;
 
+import io.fleetwatch.app.silences.Silences;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertState;
 import io.fleetwatch.schemas.alerts.Severity;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,37 +12,64 @@ import java.util.function.Predicate;
 
 /**
  * Picks the records worth a message: an alert fires, changes severity or resolves. It depends on
- * the records alone, so reading the topic again restores what a receiver has been told.
+ * the records and the silences alone, so reading the topics again restores what a receiver has been
+ * told.
  */
 final class AlertChanges {
   private final Predicate<Severity> wanted;
+  private final Silences silences;
   private final Map<String, Alert> open = new LinkedHashMap<>();
 
-  AlertChanges(Predicate<Severity> wanted) {
+  /** News that waits for its silence to end. */
+  private final Map<String, Alert> withheld = new LinkedHashMap<>();
+
+  AlertChanges(Predicate<Severity> wanted, Silences silences) {
     this.wanted = wanted;
+    this.silences = silences;
   }
 
-  /** Takes the next record. Who heard of an incident hears the rest of it, however mild. */
+  /** Takes the next record. Who heard of an incident hears of its end, silenced or not. */
   boolean add(Alert alert) {
-    Alert told = open.remove(alert.getId());
+    String id = alert.getId();
+    Alert told = open.get(id);
+    boolean wasWithheld = withheld.remove(id) != null;
     if (told == null && !wanted.test(alert.getSeverity())) {
       return false;
     }
     if (alert.getState() == AlertState.RESOLVED) {
-      return true;
+      open.remove(id);
+      return told != null || !(wasWithheld && isSilenced(alert, alert.getUpdatedAt()));
     }
-    open.put(alert.getId(), alert);
-    return told == null
-        || told.getSeverity() != alert.getSeverity()
-        || !told.getStartedAt().equals(alert.getStartedAt());
+    boolean isNews =
+        told == null
+            || told.getSeverity() != alert.getSeverity()
+            || !told.getStartedAt().equals(alert.getStartedAt());
+    if (isNews && isSilenced(alert, alert.getUpdatedAt())) {
+      withheld.put(id, alert);
+      return false;
+    }
+    open.put(id, alert);
+    return isNews;
+  }
+
+  /** The alerts that still fire, and whose silence has ended. They count as told. */
+  List<Alert> unsilenced(Instant now) {
+    List<Alert> due = withheld.values().stream().filter(alert -> !isSilenced(alert, now)).toList();
+    due.forEach(alert -> open.put(alert.getId(), withheld.remove(alert.getId())));
+    return due;
   }
 
   void forget(String id) {
     open.remove(id);
+    withheld.remove(id);
   }
 
   /** What a new receiver is told in place of history. */
   List<Alert> firing() {
     return List.copyOf(open.values());
+  }
+
+  private boolean isSilenced(Alert alert, Instant time) {
+    return silences.covering(alert, time).isPresent();
   }
 }

@@ -3,6 +3,7 @@ package io.fleetwatch.app.notify;
 import io.fleetwatch.app.receivers.AlertmanagerFormat;
 import io.fleetwatch.app.receivers.Links;
 import io.fleetwatch.app.receivers.Posting;
+import io.fleetwatch.app.silences.Silences;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -19,6 +20,7 @@ final class AlertmanagerFeed implements Delivery {
 
   private final ReceiverHealth line;
   private final AlertmanagerPostings board;
+  private final AlertmanagerSilences silences;
   private final Links links;
   private final Clock clock;
   private final Duration resend;
@@ -26,7 +28,13 @@ final class AlertmanagerFeed implements Delivery {
   private long resentAtNanos = System.nanoTime();
 
   AlertmanagerFeed(
-      ReceiverHealth line, AlertmanagerPostings board, Links links, Clock clock, Duration resend) {
+      ReceiverHealth line,
+      AlertmanagerPostings board,
+      Silences silences,
+      Links links,
+      Clock clock,
+      Duration resend) {
+    this.silences = new AlertmanagerSilences(line.receiver(), silences, clock);
     this.line = line;
     this.board = board;
     this.links = links;
@@ -45,6 +53,8 @@ final class AlertmanagerFeed implements Delivery {
       resentAtNanos = System.nanoTime();
     }
     List<Posting> changed = board.changedAfter(acknowledged);
+    // Before the alerts, so that none slips out ahead of its silence.
+    silences.renew();
     List<Posting> wanted =
         changed.stream().filter(p -> line.receiver().wants(p.alert().getSeverity())).toList();
     for (int from = 0; from < wanted.size(); from += BATCH) {

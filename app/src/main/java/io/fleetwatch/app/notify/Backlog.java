@@ -1,6 +1,7 @@
 package io.fleetwatch.app.notify;
 
 import io.fleetwatch.schemas.alerts.Alert;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -51,6 +52,14 @@ final class Backlog {
       if (NEWCOMER.equals(start.metadata())) {
         news.firing().forEach(alert -> waiting.add(new Waiting(alert, start)));
       }
+    }
+  }
+
+  /** Queues what a silence kept back. A successor works that out again, so it needs no place. */
+  void releaseSilenced(Instant now) {
+    if (restored) {
+      news.unsilenced(now)
+          .forEach(alert -> waiting.add(new Waiting(alert, new OffsetAndMetadata(position))));
     }
   }
 

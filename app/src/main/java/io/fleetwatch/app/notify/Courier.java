@@ -41,8 +41,13 @@ final class Courier {
   }
 
   ReceiverReply post(Message message) throws InterruptedException {
+    return post(receiver.url(), message);
+  }
+
+  /** To another route of the same receiver. */
+  ReceiverReply post(URI url, Message message) throws InterruptedException {
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(receiver.url())
+        HttpRequest.newBuilder(url)
             .header("Content-Type", "application/json")
             .header("User-Agent", "fleetwatch")
             .POST(HttpRequest.BodyPublishers.ofString(message.body()));

@@ -7,6 +7,7 @@ import io.fleetwatch.app.config.ReceiverConfig;
 import io.fleetwatch.app.receivers.Links;
 import io.fleetwatch.app.receivers.Message;
 import io.fleetwatch.app.receivers.ReceiverType;
+import io.fleetwatch.app.silences.Silences;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -26,9 +27,27 @@ public final class Notifier implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
   private static final Duration DRAIN = Duration.ofSeconds(3);
 
+  /** Holds a delivery back until the silences have been read. */
+  private record OnceCaughtUp(Follower follower, Delivery delivery) implements Delivery {
+    @Override
+    public void step() throws InterruptedException {
+      if (follower.caughtUp()) {
+        delivery.step();
+      } else {
+        Thread.sleep(100);
+      }
+    }
+
+    @Override
+    public void reset() {
+      delivery.reset();
+    }
+  }
+
   private final Cluster cluster;
   private final Clock clock;
   private final Follower follower;
+  private final Silences silences = new Silences();
   private final List<DeliveryThread> workers = new ArrayList<>();
 
   public Notifier(
@@ -44,13 +63,16 @@ public final class Notifier implements AutoCloseable {
       // Alertmanager is kept in step with what fires. Every other receiver is told of each change.
       Delivery delivery =
           receiver.type() == ReceiverType.ALERTMANAGER
-              ? new AlertmanagerFeed(line, board, links, clock, AlertmanagerFeed.RESEND)
+              ? new AlertmanagerFeed(line, board, silences, links, clock, AlertmanagerFeed.RESEND)
               : subscription(line, alert -> receiver.message(alert, links, clock.instant()));
-      workers.add(new DeliveryThread(receiver, delivery, meters));
+      workers.add(new DeliveryThread(receiver, new OnceCaughtUp(follower, delivery), meters));
       LOG.info("Alerts go to a receiver: receiver={} config={}", receiver, entry.place());
     }
     if (config.receivers().stream().anyMatch(r -> r.type() == ReceiverType.ALERTMANAGER)) {
-      follower.on(Topics.ALERTS, entry -> board.put(entry.key(), entry.value())).start();
+      follower.on(Topics.ALERTS, entry -> board.put(entry.key(), entry.value()));
+    }
+    if (!workers.isEmpty()) {
+      follower.on(Topics.SILENCES, entry -> silences.put(entry.key(), entry.value())).start();
     }
     workers.forEach(DeliveryThread::start);
   }
@@ -83,6 +105,6 @@ public final class Notifier implements AutoCloseable {
             ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
             1_000);
     return new Subscription(
-        line, format, () -> cluster.consumer(name, group), cluster.wire(), clock.instant());
+        line, format, () -> cluster.consumer(name, group), cluster.wire(), silences, clock);
   }
 }

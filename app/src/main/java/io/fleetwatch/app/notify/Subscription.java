@@ -1,10 +1,12 @@
 package io.fleetwatch.app.notify;
 
 import io.fleetwatch.app.receivers.Message;
+import io.fleetwatch.app.silences.Silences;
 import io.fleetwatch.schemas.Outages;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.schemas.alerts.Alert;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -44,27 +46,29 @@ final class Subscription implements Delivery {
   private final Supplier<Consumer<String, byte[]>> consumers;
   private final String topic;
   private final Deserializer<Alert> deserializer;
+  private final Silences silences;
+  private final Clock clock;
   private final Instant startedAt;
   private final Map<TopicPartition, Backlog> backlogs = new HashMap<>();
   private final Map<TopicPartition, OffsetAndMetadata> committed = new HashMap<>();
   private @Nullable Consumer<String, byte[]> consumer;
 
-  /**
-   * A receiver without a place in the topic yet takes what came before {@code startedAt} as
-   * history.
-   */
+  /** A receiver without a place in the topic yet takes what came before now as history. */
   Subscription(
       ReceiverHealth line,
       Function<Alert, Message> format,
       Supplier<Consumer<String, byte[]>> consumers,
       Wire wire,
-      Instant startedAt) {
+      Silences silences,
+      Clock clock) {
+    this.silences = silences;
+    this.clock = clock;
     this.line = line;
     this.format = format;
     this.consumers = consumers;
     this.topic = wire.name(Topics.ALERTS);
     this.deserializer = wire.serde(Topics.ALERTS).deserializer();
-    this.startedAt = startedAt;
+    this.startedAt = clock.instant();
   }
 
   @Override
@@ -74,6 +78,7 @@ final class Subscription implements Delivery {
       consumer.subscribe(List.of(topic), new Assignments(consumer));
     }
     read(consumer);
+    backlogs.values().forEach(backlog -> backlog.releaseSilenced(clock.instant()));
     commit(consumer);
     Backlog next =
         backlogs.values().stream()
@@ -187,7 +192,7 @@ final class Subscription implements Delivery {
             partition,
             new Backlog(
                 place == null ? Backlog.newcomerAt(endOfHistory(partition)) : place,
-                new AlertChanges(line.receiver()::wants)));
+                new AlertChanges(line.receiver()::wants, silences)));
       }
       member.seekToBeginning(partitions);
     }

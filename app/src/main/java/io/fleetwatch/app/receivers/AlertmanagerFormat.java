@@ -7,10 +7,14 @@ import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.alerts.AlertState;
+import io.fleetwatch.schemas.alerts.Silence;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Postings for Alertmanager's {@code POST /api/v2/alerts}. */
 public final class AlertmanagerFormat implements ReceiverFormat {
@@ -56,10 +60,41 @@ public final class AlertmanagerFormat implements ReceiverFormat {
     return new Message(body.toString());
   }
 
+  /**
+   * For {@code POST /api/v2/silences}.
+   *
+   * @param theirId Alertmanager's id for it, if it has it already
+   */
+  public static Message silence(Silence silence, @Nullable String theirId, Instant until) {
+    ObjectNode body = JsonNodeFactory.instance.objectNode();
+    if (theirId != null) {
+      body.put("id", theirId);
+    }
+    Map<String, String> labels = new TreeMap<>(silence.getMatch());
+    String kind = labels.remove("kind");
+    if (kind != null) {
+      labels.put("alertname", name(kind));
+    }
+    labels.put("service", "fleetwatch");
+    ArrayNode matchers = body.putArray("matchers");
+    labels.forEach(
+        (name, value) ->
+            matchers.addObject().put("name", name).put("value", value).put("isRegex", false));
+    body.put("startsAt", silence.getStartsAt().toString())
+        .put("endsAt", until.toString())
+        .put("createdBy", "Fleetwatch")
+        .put("comment", "%s (until %s)".formatted(silence.getReason(), silence.getEndsAt()));
+    return new Message(body.toString());
+  }
+
   /** The same names as in the shipped Prometheus rules, so that one route serves both. */
   static String name(AlertKind kind) {
+    return name(kind.name());
+  }
+
+  private static String name(String kind) {
     StringBuilder name = new StringBuilder("Fleetwatch");
-    for (String word : kind.name().split("_", -1)) {
+    for (String word : kind.toUpperCase(Locale.ROOT).split("_", -1)) {
       name.append(word.charAt(0)).append(word.substring(1).toLowerCase(Locale.ROOT));
     }
     return name.toString();

@@ -6,13 +6,17 @@ import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
 import java.net.URLEncoder;
 
-/** Where people find an alert on the live page. */
+/** Where people find an incident on the live page. */
 public record Links(String publicUrl) {
   String to(Alert alert) {
     String alerts = publicUrl.replaceAll("/+$", "") + "/#/alerts";
     // A test alert never passes through the topic, so it has no page of its own.
     return alert.getKind() == AlertKind.TEST
         ? alerts
-        : alerts + "/" + URLEncoder.encode(alert.getId(), UTF_8).replace("+", "%20");
+        : alerts
+            + "/"
+            + URLEncoder.encode(alert.getId(), UTF_8).replace("+", "%20")
+            + "?started="
+            + alert.getStartedAt().toEpochMilli();
   }
 }

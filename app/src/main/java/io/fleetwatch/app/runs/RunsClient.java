@@ -77,17 +77,22 @@ public final class RunsClient {
 
   /** Every run that passes the filters, latest first. */
   public List<JsonNode> runs(Map<String, String> filters) throws IOException {
+    return list("runs", filters);
+  }
+
+  /** Every item of one of the API's lists that passes the filters. */
+  public List<JsonNode> list(String route, Map<String, String> filters) throws IOException {
     String query =
         filters.entrySet().stream()
             .map(f -> "&" + f.getKey() + "=" + encode(f.getValue()))
             .collect(joining());
-    List<JsonNode> runs = new ArrayList<>();
+    List<JsonNode> items = new ArrayList<>();
     String cursor = "";
     while (true) {
-      JsonNode page = call(request("runs?limit=1000" + query + cursor));
-      page.path("items").forEach(runs::add);
+      JsonNode page = call(request(route + "?limit=1000" + query + cursor));
+      page.path("items").forEach(items::add);
       if (!page.hasNonNull("next")) {
-        return runs;
+        return items;
       }
       cursor = "&cursor=" + encode(page.path("next").asText());
     }
@@ -126,7 +131,7 @@ public final class RunsClient {
   private JsonNode answer(HttpResponse<String> response) throws IOException {
     int status = response.statusCode();
     JsonNode body = parse(response.body());
-    if (body.has("rejected") || body.has("items")) {
+    if (body.has("rejected") || body.has("items") || (status == 202 && body.has("id"))) {
       return body;
     }
     String error =

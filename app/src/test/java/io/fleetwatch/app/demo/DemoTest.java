@@ -16,7 +16,9 @@ class DemoTest {
           .contains(
               "All data is simulated",
               FleetStory.FAST + ": decided in 5 s (capacity came at 66 s)",
-              FleetStory.SLOW + ": decided in 167 s (capacity came at 451 s)",
+              FleetStory.SLOW
+                  + ": decided in 167 s (capacity came at 451 s). That was late: The endpoint is Updating",
+              "critical: " + FleetStory.STARVED + " has 1 of 4 in service",
               FleetStory.STUCK + ": no decision",
               "critical: " + FleetStory.STUCK,
               "warning: Replica "

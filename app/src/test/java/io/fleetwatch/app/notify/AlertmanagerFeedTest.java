@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.app.receivers.Links;
+import io.fleetwatch.app.silences.Silences;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Clock;
@@ -104,6 +105,7 @@ class AlertmanagerFeedTest {
     return new AlertmanagerFeed(
         new ReceiverHealth(receiver, CLOCK, new SimpleMeterRegistry()),
         board,
+        new Silences(),
         new Links("http://watch"),
         CLOCK,
         resend);

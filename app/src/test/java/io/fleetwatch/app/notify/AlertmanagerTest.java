@@ -8,6 +8,7 @@ import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Severity;
+import io.fleetwatch.schemas.alerts.Silence;
 import io.fleetwatch.simulator.llm.MixedTraffic;
 import io.fleetwatch.simulator.llm.SimulatedLlm;
 import io.fleetwatch.testing.Child;
@@ -20,7 +21,9 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,7 +89,7 @@ class AlertmanagerTest {
   }
 
   @Test
-  void everyReplicaIsFedAndItsSlackMessageIsEscaped() throws IOException {
+  void everyReplicaIsFedItsSlackMessageIsEscapedAndASilenceReachesIt() throws IOException {
     int one = Ports.free();
     int other = Ports.free();
     String yaml =
@@ -115,6 +118,15 @@ class AlertmanagerTest {
                       .containsExactly("critical"));
         }
       }
+
+      Instant now = Instant.now();
+      Map<String, String> match = Map.of("kind", "greedy_violations", "deployment", "chat");
+      pipeline.send(Topics.SILENCES, new Silence("s", match, "Known", now, now.plusSeconds(3600)));
+      eventually(
+          () ->
+              assertThat(leaks(one))
+                  .extracting(alert -> alert.at("/status/state").asText())
+                  .containsExactly("suppressed"));
     }
   }
 

@@ -39,7 +39,7 @@ class FormatsTest {
         .anyMatch(
             text ->
                 text.startsWith(
-                    "<https://watch.example.com/#/alerts/greedy_violations%7Cdeployment%3Dchat|"));
+                    "<https://watch.example.com/#/alerts/greedy_violations%7Cdeployment%3Dchat?started="));
   }
 
   @Test

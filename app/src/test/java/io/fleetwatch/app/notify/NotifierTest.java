@@ -11,6 +11,7 @@ import io.fleetwatch.app.service.Role;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.app.testing.TestCluster;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -72,7 +73,8 @@ class NotifierTest {
       Inbox.Request page = pager.requests().get(0);
       assertThat(page.json().path("url").asText())
           .isEqualTo(
-              "https://watch.example.com/#/alerts/greedy_violations%7Cdeployment%3Dmy%20chat");
+              "https://watch.example.com/#/alerts/greedy_violations%7Cdeployment%3Dmy%20chat?started="
+                  + Instant.parse(page.json().path("started_at").asText()).toEpochMilli());
       assertThat(page.headers().getFirst("Authorization")).isEqualTo("Bearer open-sesame");
       assertThat(page.headers().getFirst("webhook-signature"))
           .isEqualTo(

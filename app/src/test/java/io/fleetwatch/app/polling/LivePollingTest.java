@@ -211,10 +211,10 @@ class LivePollingTest {
                     Episode::getAvailabilityLagSeconds,
                     Episode::getOverLimit)
                 .containsExactly(
-                    tuple(5.0, 66.0, false), tuple(167.0, 451.0, false), tuple(null, null, true));
+                    tuple(5.0, 66.0, false), tuple(167.0, 451.0, true), tuple(null, null, true));
             assertThat(fired(FleetStory.STUCK)).isNotEmpty();
             assertThat(fired(FleetStory.FAST)).isEmpty();
-            assertThat(fired(FleetStory.SLOW)).isEmpty();
+            assertThat(fired(FleetStory.STARVED)).isNotEmpty();
           });
     }
   }

@@ -168,6 +168,7 @@ final class Choice {
     if (text == null) {
       return id < 0 ? "" : "token_id:" + id;
     }
-    return Json.shortened(text, MAX_TEXT);
+    // The mark keeps a token that was cut from looking like another.
+    return text.length() <= MAX_TEXT ? text : Json.shortened(text, MAX_TEXT - 1) + "…";
   }
 }

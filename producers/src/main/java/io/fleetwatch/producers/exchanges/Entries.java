@@ -1,14 +1,21 @@
 package io.fleetwatch.producers.exchanges;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Parses the ways in which servers write tokens and their alternatives. */
 final class Entries {
+  private static final int MOST_BYTES = 128;
+
   /** Far more than a reply holds, and quick to refuse. */
   private static final int MAX_ENTRIES = 1 << 19;
 
@@ -126,6 +133,7 @@ final class Entries {
       for (String name; (name = Json.member(parser)) != null; ) {
         switch (name) {
           case "token", "text" -> text = Json.text(parser);
+          case "bytes" -> text = withBytes(text, parser);
           case "logprob", "log_prob" -> value = Json.number(parser);
           case "id" -> id = Json.natural(parser);
           case "prob" -> {
@@ -167,5 +175,25 @@ final class Entries {
       }
     }
     return entries;
+  }
+
+  /** Every part of a character reads as U+FFFD, so such a token is spelled by its bytes. */
+  private static @Nullable String withBytes(@Nullable String text, JsonParser parser)
+      throws IOException {
+    if (text == null || text.indexOf('\uFFFD') < 0 || !parser.isExpectedStartArrayToken()) {
+      parser.skipChildren();
+      return text;
+    }
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    while (Json.element(parser)) {
+      int next = Json.natural(parser);
+      if (bytes.size() < MOST_BYTES) {
+        bytes.write(next);
+      }
+    }
+    // Some servers give the bytes of U+FFFD itself, which say no more.
+    return bytes.size() == 0 || Arrays.equals(bytes.toByteArray(), text.getBytes(UTF_8))
+        ? text
+        : "bytes:" + HexFormat.of().withPrefix("\\x").formatHex(bytes.toByteArray());
   }
 }

@@ -10,6 +10,9 @@ public interface FleetSource {
   /** The fleets that are known by name before any call is made. */
   List<FleetId> named();
 
+  /** Whether it has rules that look for more. */
+  boolean discovers();
+
   /**
    * Makes the pollers, which make no call until they are asked what is due.
    *

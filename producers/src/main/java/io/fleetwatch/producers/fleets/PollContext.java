@@ -2,6 +2,8 @@ package io.fleetwatch.producers.fleets;
 
 import io.fleetwatch.producers.EventSink;
 import io.fleetwatch.schemas.Keys;
+import io.fleetwatch.schemas.Topics;
+import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
@@ -12,9 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** What all of one process's pollers share. */
 public final class PollContext {
+  private static final int LONGEST_CAUSE = 500;
+
   private final ReportPublisher outbox;
   private final Clock clock;
   private final MeterRegistry meters;
@@ -43,12 +48,14 @@ public final class PollContext {
   }
 
   public PolledFeed feed(PolledFeed.Kind kind, FleetId fleet, Duration interval) {
-    return new PolledFeed(kind, fleet, interval, false, clock, meters);
+    return new PolledFeed(
+        kind, fleet, interval, false, clock, meters, onFailure(kind, fleet, interval));
   }
 
   /** A feed that is due at multiples of its interval, so that several fleets can share a call. */
   public PolledFeed alignedFeed(PolledFeed.Kind kind, FleetId fleet, Duration interval) {
-    return new PolledFeed(kind, fleet, interval, true, clock, meters);
+    return new PolledFeed(
+        kind, fleet, interval, true, clock, meters, onFailure(kind, fleet, interval));
   }
 
   public CapacityBacklog backlog(FleetId fleet) {
@@ -87,6 +94,23 @@ public final class PollContext {
         .map(Published::fleet)
         .filter(fleet -> !watched.contains(Keys.of(fleet)))
         .toList();
+  }
+
+  /** A fleet that can't be polled at all would otherwise leave no trace on the topics. */
+  private Consumer<String> onFailure(PolledFeed.Kind kind, FleetId fleet, Duration interval) {
+    if (kind != PolledFeed.Kind.CAPACITY) {
+      return cause -> {};
+    }
+    return cause -> {
+      CapacityReport report =
+          CapacityReport.newBuilder()
+              .setFleet(fleet)
+              .setPollIntervalSeconds((int) interval.toSeconds())
+              .setFailure(cause.substring(0, Math.min(cause.length(), LONGEST_CAUSE)))
+              .build();
+      // The next failure sends it again, so nothing waits for Kafka here.
+      var unused = outbox.sink().send(Topics.CAPACITY, report);
+    };
   }
 
   public int watchedCount() {

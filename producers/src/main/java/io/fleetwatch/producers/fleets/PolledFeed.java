@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,6 +45,7 @@ public final class PolledFeed implements AutoCloseable {
   private final Clock clock;
   private final MeterRegistry meters;
   private final Meter staleness;
+  private final Consumer<String> failed;
 
   private Instant due;
   private Instant started;
@@ -54,13 +56,16 @@ public final class PolledFeed implements AutoCloseable {
   private int failuresInARow;
   private @Nullable Reason lastReason;
 
+  /** {@code failed} is told why, whenever the source could not be read. It must not throw. */
   PolledFeed(
       Kind kind,
       FleetId fleet,
       Duration interval,
       boolean aligned,
       Clock clock,
-      MeterRegistry meters) {
+      MeterRegistry meters,
+      Consumer<String> failed) {
+    this.failed = failed;
     this.kind = kind;
     this.fleet = fleet;
     this.interval = interval;
@@ -110,6 +115,9 @@ public final class PolledFeed implements AutoCloseable {
       succeed();
     } catch (RuntimeException e) {
       fail(e);
+      if (Reason.of(e) != Reason.KAFKA && !Thread.currentThread().isInterrupted()) {
+        failed.accept(PollException.describe(e));
+      }
     }
   }
 

@@ -16,10 +16,19 @@ import java.util.stream.IntStream;
  * The script of a SageMaker endpoint with one variant, which starts on one instance.
  *
  * @param metrics by name; the alarm's is one of them
+ * @param updatedAt until when the endpoint is being updated
  */
 public record SimulatedFleet(
-    String endpoint, Policy policy, Map<String, Curve> metrics, List<Change> changes)
+    String endpoint,
+    Policy policy,
+    Map<String, Curve> metrics,
+    List<Change> changes,
+    Instant updatedAt)
     implements AccountFleet {
+  public SimulatedFleet(
+      String endpoint, Policy policy, Map<String, Curve> metrics, List<Change> changes) {
+    this(endpoint, policy, metrics, changes, Instant.MIN);
+  }
 
   public static final String VARIANT = "AllTraffic";
   public static final int MAX_CAPACITY = 8;
@@ -96,7 +105,7 @@ public record SimulatedFleet(
         1,
         MAX_CAPACITY,
         false,
-        false,
+        now.isBefore(updatedAt),
         List.of(tracking),
         activities,
         transitions);

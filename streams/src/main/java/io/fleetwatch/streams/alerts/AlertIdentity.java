@@ -5,8 +5,12 @@ import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.alerts.AlertState;
+import io.fleetwatch.schemas.alerts.Severity;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -37,7 +41,7 @@ public record AlertIdentity(AlertKind kind, Map<String, String> labels) {
   public Optional<Alert> next(@Nullable Alert previous, @Nullable Concern concern, Instant now) {
     Alert firing = previous != null && previous.getState() == AlertState.FIRING ? previous : null;
     if (concern == null) {
-      return Optional.ofNullable(firing).map(alert -> resolved(alert, now));
+      return Optional.ofNullable(firing).map(alert -> ended(alert, Endings.usual(kind), now));
     }
     if (firing != null && concern.equals(concernOf(firing))) {
       return Optional.empty();
@@ -55,15 +59,36 @@ public record AlertIdentity(AlertKind kind, Map<String, String> labels) {
             concern.action(),
             firing == null ? now : firing.getStartedAt(),
             now,
+            null,
+            firing == null
+                ? concern.severity()
+                : Collections.max(List.of(peakOf(firing), concern.severity())),
             null));
   }
 
-  private static Alert resolved(Alert firing, Instant now) {
+  /**
+   * The record that ends an incident. Its description and advice spoke of the present, so they go.
+   *
+   * @param why a sentence
+   */
+  public static Alert ended(Alert firing, String why, Instant now) {
+    Severity peak = peakOf(firing);
     return Alert.newBuilder(firing)
         .setState(AlertState.RESOLVED)
+        .setPeakSeverity(peak)
+        .setEnding(why)
+        .setDescription(
+            "%s At its worst this incident was %s."
+                .formatted(why, peak == Severity.WARNING ? "a warning" : Records.word(peak)))
+        .setAction(
+            "The incident is over. The summary and the evidence are as they last stood while it fired.")
         .setUpdatedAt(now)
         .setResolvedAt(now)
         .build();
+  }
+
+  private static Severity peakOf(Alert alert) {
+    return Objects.requireNonNullElse(alert.getPeakSeverity(), alert.getSeverity());
   }
 
   private static Concern concernOf(Alert alert) {

@@ -132,10 +132,8 @@ final class TokenAlerts {
   /** Closes an alert that nothing could resolve any more, and says that it was never cleared. */
   void abandon(@Nullable Alert firing, long now) {
     if (firing != null) {
-      String why = " Closed unverified: no tokens arrived for the audit's idle retention.";
-      Alert closing =
-          Alert.newBuilder(firing).setDescription(firing.getDescription() + why).build();
-      AlertIdentity.of(firing).next(closing, null, Instant.ofEpochMilli(now)).ifPresent(publisher);
+      String why = "Closed unverified: no tokens arrived for the audit's idle retention.";
+      publisher.accept(AlertIdentity.ended(firing, why, Instant.ofEpochMilli(now)));
     }
   }
 

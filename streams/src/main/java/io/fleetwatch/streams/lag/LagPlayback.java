@@ -3,6 +3,7 @@ package io.fleetwatch.streams.lag;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.lag.Episode;
+import io.fleetwatch.schemas.lag.FleetStatus;
 import io.fleetwatch.schemas.state.FleetState;
 import io.fleetwatch.streams.lag.rules.FactKind;
 import io.fleetwatch.streams.lag.rules.FleetReport;
@@ -96,6 +97,11 @@ public final class LagPlayback {
                     .stream())
         .map(fact -> FactKind.EPISODE.of(fact).getEpisode())
         .toList();
+  }
+
+  /** Each fleet's status as it stands. */
+  public List<FleetStatus> statuses() {
+    return fleets.values().stream().map(fleet -> fleet.state.getStatus()).toList();
   }
 
   /** Every record that the alerts topic would have got. */

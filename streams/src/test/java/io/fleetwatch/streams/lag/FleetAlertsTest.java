@@ -102,6 +102,34 @@ class FleetAlertsTest {
   }
 
   @Test
+  void anAlertThatEndsForWantOfMetricsDoesNotClaimARecovery() {
+    Story story = new Story().load(0, 600, HIGH).polls(0, 3000, 2, 2);
+
+    assertThat(story.played(3000).alerts())
+        .last()
+        .satisfies(
+            alert -> {
+              assertThat(alert.getState()).isEqualTo(AlertState.RESOLVED);
+              assertThat(alert.getEnding()).startsWith("Closed unverified");
+            });
+  }
+
+  @Test
+  void aRiseThatSubsidesLeavesTheLastVerdictStanding() {
+    Story story =
+        new Story().load(0, 240, HIGH).load(240, 900, 1).load(900, 960, HIGH).load(960, 1500, 1);
+    story.polls(0, 200, 2, 2).polls(200, 1600, 3, 3);
+
+    assertThat(story.played(1600).statuses())
+        .singleElement()
+        .satisfies(
+            status -> {
+              assertThat(status.getLastEpisode().getOutcome()).isEqualTo(Outcome.SUBSIDED);
+              assertThat(status.getLastVerdict().getDecisionLagSeconds()).isEqualTo(200);
+            });
+  }
+
+  @Test
   void metricsThatTrailByAQuarterOfAnHourStillPage() {
     Story story =
         new Story().polled().polls(0, 1500, 1, 1).buckets(Signal.LOAD, 60, 1500, HIGH, 840);

@@ -16,7 +16,7 @@ import java.util.TreeMap;
 /** A deployment's token windows over a range, summed by replica into steps few enough to draw. */
 final class DeploymentTimeline {
   static final List<String> PARAMETERS =
-      List.of("deployment", "model", "replica", "since", "until", "limit");
+      List.of("deployment", "model", "replica", "since", "until", "limit", "skip");
 
   private static final int MAX_STEPS = 120;
 
@@ -52,11 +52,18 @@ final class DeploymentTimeline {
     }
 
     ObjectNode json = JsonNodeFactory.instance.objectNode().put("deployment", deployment);
-    var shown =
+    var counted =
         windows.stream()
             .map(window -> Span.lasting(window.getStart(), window.getWindowSeconds()))
-            .reduce(Span::union)
-            .map(data -> range.fittedTo(data, query.now()));
+            .reduce(Span::union);
+    // A window is counted whole, so the counts may reach beyond the range.
+    json.put(
+        "counted_since",
+        counted.map(span -> Instant.ofEpochMilli(span.start()).toString()).orElse(null));
+    json.put(
+        "counted_until",
+        counted.map(span -> Instant.ofEpochMilli(span.end()).toString()).orElse(null));
+    var shown = counted.map(data -> range.fittedTo(data, query.now()));
     StepSeries.putRange(json, shown);
     long step = shown.map(span -> step(span, windows)).orElse(0L);
     json.put("step_seconds", shown.isPresent() ? (Long) (step / 1000) : null);
@@ -65,6 +72,7 @@ final class DeploymentTimeline {
     ArrayNode list = json.putArray("replicas");
     replicas.values().stream()
         .sorted(WORST_FIRST)
+        .skip(query.one("skip", text -> Query.whole(text, 0, Integer.MAX_VALUE)).orElse(0))
         .limit(limit)
         .forEach(replica -> list.add(json(replica, step)));
     return json.put("truncated", view.truncated(range, List.of(deployment)));

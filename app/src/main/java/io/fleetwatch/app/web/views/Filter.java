@@ -16,14 +16,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * A parameter that keeps the items whose field has one of the given values.
  *
+ * @param alias another value by which an item is found
  * @param parser turns one value of the parameter into the spellings that it stands for
  * @param schema the JSON Schema of one value
  */
 record Filter<T>(
     String name,
     Function<T, String> field,
+    @Nullable Text<T> alias,
     Function<String, List<String>> parser,
     ObjectNode schema) {
+  Filter(
+      String name,
+      Function<T, String> field,
+      Function<String, List<String>> parser,
+      ObjectNode schema) {
+    this(name, field, null, parser, schema);
+  }
 
   /** Reads a field that may be unknown. */
   interface Text<T> {
@@ -60,13 +69,21 @@ record Filter<T>(
     return new Filter<>(name, field.andThen(Records::word), oneOf(words), schema);
   }
 
+  Filter<T> orAs(Text<T> other) {
+    return new Filter<>(name, field, other, parser, schema);
+  }
+
   List<String> wanted(Query query) {
     return query.all(name, parser).stream().flatMap(List::stream).toList();
   }
 
   Predicate<T> test(Query query) {
     Set<String> wanted = Set.copyOf(wanted(query));
-    return wanted.isEmpty() ? item -> true : item -> wanted.contains(field.apply(item));
+    return wanted.isEmpty()
+        ? item -> true
+        : item ->
+            wanted.contains(field.apply(item))
+                || (alias != null && wanted.contains(Objects.toString(alias.of(item), "")));
   }
 
   private static Function<String, List<String>> oneOf(List<String> words) {

@@ -32,7 +32,9 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.generic.IndexedRecord;
@@ -107,11 +109,17 @@ final class FleetTimelines {
 
   private final Track<Bucket> load;
   private final Track<Bucket> latency;
+  private final Track<Bucket> demand;
   private final Track<Poll> polls;
+  private final Function<String, Optional<FleetPolicy>> policyInForce;
   private final View<Observed<Activity>> activities;
   private final View<Observed<RunMarks>> runs;
 
-  FleetTimelines(ViewsConfig config, Clock clock) {
+  /** {@code policyInForce} is asked only for a fleet whose kept polls state none. */
+  FleetTimelines(
+      ViewsConfig config, Clock clock, Function<String, Optional<FleetPolicy>> policyInForce) {
+    this.policyInForce = policyInForce;
+    demand = new Track<>(config, clock);
     load = new Track<>(config, clock);
     latency = new Track<>(config, clock);
     polls = new Track<>(config, clock);
@@ -131,7 +139,7 @@ final class FleetTimelines {
   }
 
   void add(MetricReport report, Instant received) {
-    Map.of(Signal.LOAD, load, Signal.LATENCY, latency)
+    Map.of(Signal.LOAD, load, Signal.LATENCY, latency, Signal.DEMAND, demand)
         .forEach(
             (signal, track) ->
                 track.add(
@@ -177,7 +185,7 @@ final class FleetTimelines {
   }
 
   List<View<?>> views() {
-    return List.of(load.view(), latency.view(), polls.view(), activities, runs);
+    return List.of(load.view(), latency.view(), demand.view(), polls.view(), activities, runs);
   }
 
   ObjectNode answer(Query query) {
@@ -186,7 +194,9 @@ final class FleetTimelines {
     Map<String, StepSeries> series = new LinkedHashMap<>();
     series.put("load", seriesOf(load.around(fleet, range), range));
     series.put("latency", seriesOf(latency.around(fleet, range), range));
-    series.putAll(seriesOfPolls(polls.around(fleet, range), range));
+    series.put("demand", seriesOf(demand.around(fleet, range), range));
+    List<Poll> near = polls.around(fleet, range);
+    series.putAll(seriesOfPolls(near, policyBefore(fleet, near), range));
 
     ObjectNode json = JsonNodeFactory.instance.objectNode().put("fleet", fleet);
     StepSeries.putRange(
@@ -207,6 +217,23 @@ final class FleetTimelines {
         "truncated", views().stream().anyMatch(view -> view.truncated(range, List.of(fleet))));
   }
 
+  /**
+   * A policy stands until the next, however long ago it was stated, and the first covers the past.
+   */
+  private FleetPolicy policyBefore(String fleet, List<Poll> near) {
+    FleetPolicy found = near.isEmpty() ? null : near.get(0).policy();
+    if (found == null && !near.isEmpty()) {
+      for (Poll poll : polls.around(fleet, Span.ALL)) {
+        if (poll.policy() != null && (found == null || poll.millis() < near.get(0).millis())) {
+          found = poll.policy();
+        }
+      }
+    }
+    return Optional.ofNullable(found)
+        .or(() -> policyInForce.apply(fleet))
+        .orElseGet(() -> FleetPolicy.newBuilder().build());
+  }
+
   private static void list(ArrayNode json, Stream<? extends IndexedRecord> newestFirst) {
     newestFirst.limit(Query.MAX_LIMIT).map(RecordJson::of).forEach(json::add);
   }
@@ -222,13 +249,14 @@ final class FleetTimelines {
     return series;
   }
 
-  private static Map<String, StepSeries> seriesOfPolls(List<Poll> polls, Span range) {
+  private static Map<String, StepSeries> seriesOfPolls(
+      List<Poll> polls, FleetPolicy first, Span range) {
     StepSeries desired = new StepSeries();
     StepSeries current = new StepSeries();
     StepSeries threshold = new StepSeries();
     StepSeries slo = new StepSeries();
     long usual = usualInterval(polls);
-    FleetPolicy policy = FleetPolicy.newBuilder().build();
+    FleetPolicy policy = first;
     for (int i = 0; i < polls.size(); i++) {
       Poll poll = polls.get(i);
       long gap = i + 1 < polls.size() ? polls.get(i + 1).millis() - poll.millis() : Long.MAX_VALUE;

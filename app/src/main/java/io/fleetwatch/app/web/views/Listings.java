@@ -5,6 +5,9 @@ import static io.fleetwatch.app.web.views.Filter.number;
 import static io.fleetwatch.app.web.views.Filter.text;
 import static io.fleetwatch.app.web.views.Filter.word;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.fleetwatch.app.silences.Silences;
 import io.fleetwatch.app.text.RecordJson;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.alerts.Alert;
@@ -12,6 +15,7 @@ import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.alerts.AlertState;
 import io.fleetwatch.schemas.alerts.DeadLetter;
 import io.fleetwatch.schemas.alerts.Severity;
+import io.fleetwatch.schemas.alerts.Silence;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.audit.ViolationKind;
@@ -24,6 +28,7 @@ import io.fleetwatch.schemas.lag.Outcome;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
@@ -39,6 +44,7 @@ final class Listings {
   }
 
   private static List<Listing<?>> ofTokens(Views views) {
+    OverflowNames overflow = new OverflowNames(views.replicas);
     return List.of(
         new Listing<Finding>(
             "violations",
@@ -47,8 +53,10 @@ final class Listings {
             true,
             List.of(
                 text("deployment", f -> f.exchange().getDeployment()),
-                text("model", f -> f.exchange().getModel()),
-                text("replica", f -> f.exchange().getReplica()),
+                Filter.<Finding>text("model", f -> f.exchange().getModel())
+                    .orAs(f -> overflow.modelOf(f.exchange())),
+                Filter.<Finding>text("replica", f -> f.exchange().getReplica())
+                    .orAs(f -> overflow.replicaOf(f.exchange())),
                 text("run_id", f -> f.exchange().getRunId()),
                 text("exchange_id", f -> f.exchange().getExchangeId()),
                 word("kind", ViolationKind.values(), f -> f.violation().getKind()),
@@ -89,7 +97,17 @@ final class Listings {
   private static List<Listing<?>> ofFleets(Views views) {
     return List.of(
         new Listing<FleetStatus>(
-            "fleets", () -> views.fleets, RecordJson::of, false, place(FleetStatus::getFleet)),
+            "fleets",
+            () -> views.fleets,
+            status ->
+                RecordJson.of(status)
+                    .put(
+                        "unjudged",
+                        FleetBlindness.of(status, views.now())
+                            .map(FleetBlindness::word)
+                            .orElse(null)),
+            false,
+            place(FleetStatus::getFleet)),
         records(
             "episodes",
             views.episodes,
@@ -135,18 +153,37 @@ final class Listings {
   }
 
   private static List<Listing<?>> ofAlerts(Views views) {
+    List<Filter<Alert>> filters =
+        join(
+            List.of(
+                word("state", AlertState.values(), Alert::getState),
+                word("severity", Severity.values(), Alert::getSeverity),
+                word("kind", AlertKind.values(), Alert::getKind)),
+            Stream.of("deployment", "model", "resource", "region", "account", "topic")
+                .map(label -> Filter.<Alert>text(label, alert -> alert.getLabels().get(label)))
+                .toList());
+    Function<Alert, ObjectNode> json =
+        alert -> {
+          ObjectNode item = RecordJson.of(alert);
+          Optional<Silence> silence =
+              views
+                  .silences
+                  .covering(alert, views.now())
+                  .filter(s -> alert.getState() == AlertState.FIRING);
+          return item.set("silence", silence.<JsonNode>map(RecordJson::of).orElse(item.nullNode()));
+        };
     return List.of(
+        new Listing<>("alerts", () -> views.alerts, json, true, filters),
+        new Listing<>(
+            "incidents",
+            () -> views.incidents,
+            json.andThen(item -> item.set("alert", item.remove("id"))),
+            true,
+            join(List.of(text("alert", Alert::getId)), filters)),
         records(
-            "alerts",
-            views.alerts,
-            join(
-                List.of(
-                    word("state", AlertState.values(), Alert::getState),
-                    word("severity", Severity.values(), Alert::getSeverity),
-                    word("kind", AlertKind.values(), Alert::getKind)),
-                Stream.of("deployment", "model", "resource", "region", "account", "topic")
-                    .map(label -> Filter.<Alert>text(label, alert -> alert.getLabels().get(label)))
-                    .toList())),
+            "silences",
+            views.silenceList,
+            List.of(text("kind", silence -> silence.getMatch().get(Silences.KIND)))),
         new Listing<DeadLetter>(
             "dead-letters",
             () -> views.deadLetters,

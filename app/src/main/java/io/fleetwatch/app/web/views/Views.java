@@ -1,7 +1,9 @@
 package io.fleetwatch.app.web.views;
 
+import io.fleetwatch.app.cluster.CommittedRecord;
 import io.fleetwatch.app.cluster.Follower;
 import io.fleetwatch.app.config.ViewsConfig;
+import io.fleetwatch.app.silences.Silences;
 import io.fleetwatch.app.web.views.View.Traits;
 import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Records;
@@ -10,15 +12,18 @@ import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertState;
 import io.fleetwatch.schemas.alerts.DeadLetter;
+import io.fleetwatch.schemas.alerts.Silence;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.drift.ReplicaComparison;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.FleetStatus;
 import io.fleetwatch.schemas.lag.LagWindow;
+import io.fleetwatch.schemas.lag.Outcome;
 import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
-import io.fleetwatch.streams.lag.ReportCheck;
+import io.fleetwatch.streams.lag.Admission;
+import io.fleetwatch.streams.lag.state.LagSettings;
 import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;
@@ -36,6 +41,9 @@ import org.apache.avro.specific.SpecificRecord;
 public final class Views {
   private static final Duration STALE_AFTER = Duration.ofSeconds(20);
 
+  /** The topic keeps every incident of an alert for this long, and afterwards only its last. */
+  private static final Duration INCIDENTS_KEPT = Duration.ofDays(7);
+
   final View<Finding> violations;
   final View<TokenWindow> tokenWindows;
   final View<TokenTotal> replicas;
@@ -46,17 +54,24 @@ public final class Views {
   final View<Trial> trials;
   final View<Ranking> rankings;
   final View<Alert> alerts;
+  final View<Alert> incidents;
+  final View<Silence> silenceList;
+  final Silences silences = new Silences();
   final View<DeadLetter> deadLetters;
   final FleetTimelines timelines;
 
   private final ViewsConfig config;
   private final Clock clock;
   private final Follower follower;
+  private final Admission admission;
   private final Instant horizon;
   private final Map<Topic<?>, List<View<?>>> fedSinceHorizon = new HashMap<>();
 
+  private Instant sweepAt = Instant.EPOCH;
+
   /** Subscribes the follower, which the caller then starts. */
-  public Views(ViewsConfig config, Clock clock, Follower follower) {
+  public Views(ViewsConfig config, LagSettings lag, Clock clock, Follower follower) {
+    this.admission = new Admission(lag);
     this.config = config;
     this.clock = clock;
     this.follower = follower;
@@ -89,7 +104,19 @@ public final class Views {
             Topics.TRIALS,
             t -> Traits.standing(Span.between(t.getStart(), t.getEnd()), t.getStudy()));
     rankings = table(Topics.RANKINGS, r -> Traits.standing(Span.at(r.getTime()), r.getStudy()));
-    alerts = table(Topics.ALERTS, Views::traitsOf);
+    alerts = view(config.maxOtherItems(), alert -> traitsOf(alert).weighing(alert));
+    incidents = new View<>(Views::traitsOfIncident, INCIDENTS_KEPT, config.maxOtherItems(), clock);
+    follower.on(Topics.ALERTS, this::addAlert);
+    silenceList =
+        view(
+            config.maxOtherItems(),
+            s -> Traits.standing(Span.between(s.getStartsAt(), s.getEndsAt()), "").weighing(s));
+    follower.on(
+        Topics.SILENCES,
+        entry -> {
+          silences.put(entry.key(), entry.value());
+          silenceList.put(entry.key(), entry.value(), entry.received());
+        });
 
     violations = view(config.maxItems(), Finding::traits);
     recent(
@@ -103,11 +130,20 @@ public final class Views {
             d -> Traits.event(Span.at(d.getTime()), d.getTopic()).weighing(d));
     recent(Topics.DEAD_LETTERS, List.of(deadLetters), this::addDeadLetter);
 
-    timelines = new FleetTimelines(config, clock);
+    timelines =
+        new FleetTimelines(config, clock, fleet -> fleets.get(fleet).map(FleetStatus::getPolicy));
     reports(Topics.METRICS, timelines::add);
     reports(Topics.CAPACITY, timelines::add);
     reports(Topics.ACTIVITIES, timelines::add);
     reports(Topics.RUNS, timelines::add);
+  }
+
+  public Silences silences() {
+    return silences;
+  }
+
+  Instant now() {
+    return clock.instant();
   }
 
   /** Whether the views can be read. From then on, they also know what was too old to read in. */
@@ -178,10 +214,24 @@ public final class Views {
         topic,
         timelines.views(),
         (report, received) -> {
-          if (ReportCheck.of(report, received).isEmpty()) {
+          if (admission.check(report, received).isEmpty()) {
+            admission.note(report, received);
             handler.accept(report, received);
           }
+          if (received.isAfter(sweepAt)) {
+            admission.forgetIdle(received);
+            sweepAt = received.plus(Duration.ofHours(1));
+          }
         });
+  }
+
+  private void addAlert(CommittedRecord<Alert> entry) {
+    Alert alert = entry.value();
+    alerts.put(entry.key(), alert, entry.received());
+    if (alert != null) {
+      incidents.put(
+          alert.getId() + "@" + alert.getStartedAt().toEpochMilli(), alert, entry.received());
+    }
   }
 
   /** The bytes could be anything, a prompt included, so they stay in Kafka. */
@@ -192,16 +242,28 @@ public final class Views {
         Keys.join(letter.getTopic(), letter.getPartition(), letter.getOffset()), letter, received);
   }
 
-  /** From the onset to the last thing that the episode measures. */
+  /** From the onset to its end, or to the last thing that it measures. */
   private static Span spanOf(Episode episode) {
+    if (!episode.getSettled()
+        && episode.getOutcome() != Outcome.SUBSIDED
+        && episode.getAvailabilityLagSeconds() == null) {
+      return Span.from(episode.getOnset());
+    }
     double longest =
         Stream.of(
+                episode.getDurationSeconds(),
                 episode.getDecisionLagSeconds(),
                 episode.getAvailabilityLagSeconds(),
                 episode.getOverLimit() ? (Double) episode.getLimitSeconds() : null)
             .filter(Objects::nonNull)
             .reduce(0.0, Math::max);
     return Span.lasting(episode.getOnset(), longest);
+  }
+
+  /** Grouped by alert, so that one which flaps can't push out the history of the others. */
+  private static Traits traitsOfIncident(Alert alert) {
+    Traits own = traitsOf(alert);
+    return new Traits(own.span(), alert.getId(), 1, own.ages()).weighing(alert);
   }
 
   private static Traits traitsOf(Alert alert) {

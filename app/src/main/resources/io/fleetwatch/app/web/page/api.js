@@ -17,11 +17,18 @@ export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 export const setToken = (token) => sessionStorage.setItem(TOKEN, token);
 export const forgetToken = () => sessionStorage.removeItem(TOKEN);
 
-export async function get(route, parameters = {}) {
+export function get(route, parameters = {}) {
   const given = Object.entries(parameters).filter(([, value]) => value !== null && value !== undefined);
+  return call(`${route}?${new URLSearchParams(given)}`);
+}
+
+export const post = (route, body) => call(route, { method: 'POST', body: JSON.stringify(body) });
+
+async function call(path, request) {
   let response;
   try {
-    response = await fetch(`api/v1/${route}?${new URLSearchParams(given)}`, {
+    response = await fetch(`api/v1/${path}`, {
+      ...request,
       headers: hasToken() ? { Authorization: `Bearer ${sessionStorage.getItem(TOKEN)}` } : {},
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });

@@ -4,9 +4,11 @@ const numbers = (options) => new Intl.NumberFormat('en', options);
 const whole = numbers({ maximumFractionDigits: 0 });
 const short = numbers({ maximumSignificantDigits: 3 });
 const tenths = numbers({ maximumFractionDigits: 1 });
+const compact = numbers({ notation: 'compact', maximumSignificantDigits: 4 });
 
 export const count = (n) => whole.format(n);
 export const number = (n) => (Math.abs(n) >= 1000 ? whole : short).format(n);
+export const tick = (n, format) => (Math.abs(n) >= 100_000 ? compact.format(n) : format(n));
 export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? '' : 's'}`;
 export const sum = (byName) => Object.values(byName).reduce((total, n) => total + n, 0);
 

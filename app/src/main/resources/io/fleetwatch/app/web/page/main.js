@@ -2,7 +2,7 @@
 
 import { ApiError, forgetToken, get, getAll, hasToken } from './api.js';
 import { h, render } from './dom.js';
-import { clock } from './format.js';
+import { clock, plural } from './format.js';
 import { downBanner } from './parts/down.js';
 import { empty } from './parts/layout.js';
 import { rangePicker } from './range.js';
@@ -23,7 +23,7 @@ import { studyView } from './views/study.js';
 const REFRESH_MS = 3000;
 const SLOWEST_REFRESH_MS = 20_000;
 
-// A view takes the route and the firing alerts, and resolves to `{title, content, ranged}`.
+// A view takes the route and `{firing, progress, doubt}`, and resolves to `{title, content, ranged}`.
 const SECTIONS = new Map([
   ['', { label: 'Overview', list: overviewView }],
   ['alerts', { label: 'Alerts', list: alertsView, item: alertView }],
@@ -44,13 +44,11 @@ async function refresh() {
   const route = currentRoute();
   const began = performance.now();
   // Asked apart from the view, since what is down may be the reason that the view fails.
-  const [outcome, health] = await Promise.all([
-    load(route).catch((error) => ({ error })),
-    get('health').catch(() => ({ down: [] })),
-  ]);
+  const health = get('health').catch(() => ({ down: [] }));
+  const [outcome, { down }] = await Promise.all([load(route, health).catch((error) => ({ error })), health]);
   if (thisRefresh !== latestRefresh) return;
 
-  state.down = health.down;
+  state.down = down;
   if (outcome.error?.status === 401) {
     askForToken(route);
   } else {
@@ -58,16 +56,34 @@ async function refresh() {
     else showView(route, outcome);
     // A view that is slow to answer is asked less often, so that open tabs can't swamp the server.
     const wait = document.hidden ? SLOWEST_REFRESH_MS : Math.max(REFRESH_MS, 4 * (performance.now() - began));
+    state.paused &&= !isCutOff();
     if (!state.paused) timer = setTimeout(refresh, Math.min(wait, SLOWEST_REFRESH_MS));
   }
   drawFrame();
 }
 
-async function load(route) {
-  const alerts = await getAll('alerts', { state: 'firing' });
+async function load(route, health) {
+  const [alerts, progress, { down }] = await Promise.all([getAll('alerts', { state: 'firing' }), get('progress'), health]);
+  const trouble = troubleOf(alerts, progress);
+  const doubt = down.length > 0 ? 'Part of Fleetwatch is down' : trouble?.doubt;
   const section = SECTIONS.get(route.section);
   const view = (route.id ? section?.item : section?.list) ?? unknownView;
-  return { alerts, view: await view(route, alerts.items) };
+  return { alerts, trouble, view: await view(route, { firing: alerts.items, progress, doubt }) };
+}
+
+/** Why the findings may not be current, though the API answers. */
+function troubleOf(alerts, { token_records_waiting: tokens, fleet_records_waiting: fleets }) {
+  if (alerts.stale) {
+    return { label: 'Stale', doubt: 'Findings may be missing', text: 'Fleetwatch is not up to date with Kafka, so newer findings may be missing here.' };
+  }
+  if (tokens + fleets > 0) {
+    const text = `Findings are behind: ${plural(tokens + fleets, 'input record')} not judged yet. If this lasts, check that an instance runs the streams role.`;
+    return { label: 'Behind', doubt: 'Findings are behind', text };
+  }
+  if (tokens === null || fleets === null) {
+    return { label: 'Unsure', doubt: 'Findings may be behind', text: 'Kafka does not say whether all input has been judged. Run fleetwatch doctor.' };
+  }
+  return null;
 }
 
 const unknownView = () => ({
@@ -75,11 +91,8 @@ const unknownView = () => ({
   content: empty('There is no such view', h('p', h('a', { href: href('') }, 'Go to the overview'))),
 });
 
-function showView(route, { alerts, view }) {
-  state.firing = alerts.items;
-  state.trouble = alerts.stale
-    ? { label: 'Stale', text: 'Fleetwatch is not up to date with Kafka, so newer findings may be missing here.' }
-    : null;
+function showView(route, { alerts, trouble, view }) {
+  Object.assign(state, { firing: alerts.items, trouble });
   show(route, view);
   state.address = location.hash;
   state.shownAt = Date.now();
@@ -124,8 +137,16 @@ function show(route, { title, content, ranged = false }) {
   }
 }
 
+const isCutOff = () => ['Offline', 'Error', 'Locked'].includes(state.trouble?.label);
+
+function signOut() {
+  forgetToken();
+  refresh();
+}
+
+/** A page that has lost its connection can't be paused, or it would never recover. */
 function togglePause() {
-  state.paused = !state.paused;
+  state.paused = !state.paused && !isCutOff();
   if (state.paused) {
     clearTimeout(timer);
     latestRefresh++;
@@ -151,18 +172,22 @@ function drawFrame() {
       {
         id: 'live',
         class: (state.paused && 'paused') || (trouble && 'lost'),
-        title: state.paused ? 'Resume updates' : 'Pause updates',
+        title: state.paused ? 'Resume updates' : (isCutOff() && 'Try again now') || 'Pause updates',
         onclick: togglePause,
       },
       state.paused ? 'Paused' : trouble ?? 'Live'),
     themeButton());
+  render(element('paused'), state.paused && `Paused. What you see is as of ${clock(state.shownAt)}.`);
   render(element('connection'), state.trouble?.text);
+  element('sign-out').hidden = !hasToken();
   render(element('down'), downBanner(state.down));
 }
 
 element('zone').textContent = `Times are in ${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
 element('skip').onclick = () => element('main').focus();
+element('sign-out').onclick = signOut;
 addEventListener('hashchange', refresh);
+addEventListener('changed', refresh);
 addEventListener('themechange', drawFrame);
 document.addEventListener('visibilitychange', () => {
   if (!document.hidden && !state.paused) refresh();

@@ -1,4 +1,4 @@
-// The time range: a preset that ends now (`range=6h`), or fixed times (`from`, and perhaps `to`).
+// The time range: a preset that ends now (`range=6h`), or fixed times (`from`, `to` or both).
 
 import { h } from './dom.js';
 import { clock } from './format.js';
@@ -15,20 +15,21 @@ const PRESETS = new Map([
 const DEFAULT = '1h';
 const MINUTE = 60_000;
 
+export const isFixed = (query) => Boolean(query.from || query.to);
 const presetOf = (query) => (PRESETS.has(query.range) ? query.range : DEFAULT);
 
 /** The API's `since` and `until`. A preset is sent as a duration, so the server's clock decides. */
 export function bounds(query) {
-  if (query.from) return { since: query.from, until: query.to };
+  if (isFixed(query)) return { since: query.from, until: query.to };
   return presetOf(query) === 'all' ? {} : { since: presetOf(query) };
 }
 
 const iso = (time) => new Date(time).toISOString().replace('.000', '');
 
-/** Route parameters for fixed times, given in milliseconds. Without `to` the range runs on to now. */
+/** Route parameters for fixed times, given in milliseconds. An end that is left out is open. */
 export const fixed = (from, to) => ({
-  range: null,
-  from: iso(Math.floor(from / 1000) * 1000),
+  range: from || to ? null : 'all',
+  from: from ? iso(Math.floor(from / 1000) * 1000) : null,
   to: to ? iso(Math.ceil(to / 1000) * 1000) : null,
 });
 
@@ -41,10 +42,11 @@ export function around(from, to) {
 export const preset = (range) => ({ range, from: null, to: null });
 
 export function rangePicker(query) {
-  const chosen = query.from ? 'fixed' : presetOf(query);
+  const chosen = isFixed(query) ? 'fixed' : presetOf(query);
   const options = [...PRESETS];
-  if (query.from) {
-    options.unshift(['fixed', query.to ? `${clock(query.from)} to ${clock(query.to)}` : `Since ${clock(query.from)}`]);
+  if (isFixed(query)) {
+    const start = query.from ? `${query.to ? '' : 'Since '}${clock(query.from)}` : 'Up';
+    options.unshift(['fixed', query.to ? `${start} to ${clock(query.to)}` : start]);
   }
   return h('select', { id: 'range', 'aria-label': 'Time range', onchange: (e) => change(preset(e.target.value)) },
     options.map(([value, label]) => h('option', { value, 'data-key': value, selected: value === chosen }, label)));

@@ -14,17 +14,21 @@ function decode(text) {
   }
 }
 
-/** A link to a view. A preset time range travels along; a zoom belongs to the view it was made in. */
+/**
+ * A link to a view. A preset time range travels along; a zoom belongs to the view it was made in.
+ * An empty value is kept, since as a filter it means "unknown".
+ */
 export function href(section, id = '', query = {}) {
-  const all = { range: query.from ? null : currentRoute().query.range, ...query };
-  const search = new URLSearchParams(Object.entries(all).filter(([, value]) => value)).toString();
+  const all = { range: query.from || query.to ? null : currentRoute().query.range, ...query };
+  const search = new URLSearchParams(Object.entries(all).filter(([, value]) => value || value === '')).toString();
   return `#/${section}${id && `/${encodeURIComponent(id)}`}${search && `?${search}`}`;
 }
 
-/** A link to the current view with some parameters changed; null removes one. */
+/** A link to the current view with some parameters changed; null removes one. Every list starts again. */
 export function hrefWith(changes) {
   const { section, id, query } = currentRoute();
-  return href(section, id, { ...query, ...changes });
+  const kept = Object.entries(query).filter(([name]) => !name.endsWith('_after'));
+  return href(section, id, { ...Object.fromEntries(kept), ...changes });
 }
 
 export function change(changes) {

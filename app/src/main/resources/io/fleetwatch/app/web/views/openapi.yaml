@@ -36,6 +36,33 @@ paths:
     get: {operationId: listRankings, summary: "The results of studies, newest first", x-items: RankingItem}
   /api/v1/alerts:
     get: {operationId: listAlerts, summary: "Each alert's latest incident, newest first", x-items: AlertItem}
+  /api/v1/incidents:
+    get: {operationId: listIncidents, summary: "Every incident of the last seven days, newest first", x-items: IncidentItem}
+  /api/v1/silences:
+    get: {operationId: listSilences, summary: "Silences, newest first. With since=0s, those in force", x-items: SilenceItem}
+    post:
+      operationId: postSilence
+      summary: Keep alerts from their receivers for a while
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewSilence"}}}
+      responses:
+        "202": {$ref: "#/components/responses/Silenced"}
+  /api/v1/silences/end:
+    post:
+      operationId: endSilence
+      summary: End a silence now
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [id], properties: {id: {type: string}}}}}
+      responses:
+        "202": {$ref: "#/components/responses/Silenced"}
+  /api/v1/progress:
+    get:
+      operationId: getProgress
+      summary: What the findings leave out
+      responses:
+        "200": {description: Input that is waiting and sources never seen., content: {application/json: {schema: {$ref: "#/components/schemas/Progress"}}}}
   /api/v1/dead-letters:
     get: {operationId: listDeadLetters, summary: "Refused input records without their bytes, newest first", x-items: DeadLetterItem}
 
@@ -60,6 +87,7 @@ paths:
         - $ref: "#/components/parameters/since"
         - $ref: "#/components/parameters/until"
         - $ref: "#/components/parameters/limit"
+        - {name: skip, in: query, description: How many replicas to leave out before the first., schema: {type: integer, minimum: 0}}
       responses:
         "200": {description: The timeline., content: {application/json: {schema: {$ref: "#/components/schemas/DeploymentTimeline"}}}}
 
@@ -214,6 +242,9 @@ components:
     Accepted:
       description: Kafka has acknowledged every accepted line.
       content: {application/json: {schema: {$ref: "#/components/schemas/Receipt"}}}
+    Silenced:
+      description: Kafka has acknowledged the silence.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Silence"}}}
     BadRequest:
       description: A parameter is unknown or wrong, or nothing in the body could be accepted.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
@@ -246,13 +277,42 @@ components:
       x-records: [ViolationBatch, Violation]
       x-without: [violations]
     TokenWindowItem: {x-records: [TokenWindow]}
-    FleetItem: {x-records: [FleetStatus]}
+    FleetItem:
+      x-records: [FleetStatus]
+      properties:
+        unjudged:
+          description: Why a late decision would go unnoticed, or null if it would not.
+          type: [string, "null"]
+          enum: [never_polled, not_polled_lately, no_threshold, no_metrics, null]
     EpisodeItem: {x-records: [Episode]}
     LagWindowItem: {x-records: [LagWindow]}
     TrialItem: {x-records: [Trial]}
     DriftItem: {x-records: [ReplicaComparison]}
     RankingItem: {x-records: [Ranking]}
-    AlertItem: {x-records: [Alert]}
+    AlertItem:
+      x-records: [Alert]
+      properties:
+        silence: {$ref: "#/components/schemas/SilenceInForce"}
+    IncidentItem:
+      x-records: [Alert]
+      properties:
+        alert: {type: string, description: The id of the alert that this is an incident of.}
+        silence: {$ref: "#/components/schemas/SilenceInForce"}
+    SilenceInForce: {anyOf: [{$ref: "#/components/schemas/Silence"}, {type: "null"}]}
+    SilenceItem: {x-records: [Silence]}
+    NewSilence:
+      properties:
+        match: {type: object, description: An alert's `kind` and any of its labels., additionalProperties: {type: string}}
+        for: {type: string, description: "How long, such as 2h. At most 30d."}
+        reason: {type: string}
+    Progress:
+      properties:
+        token_records_waiting: {type: [integer, "null"], description: Records over 5 s old that the audit has not judged; null if Kafka does not say.}
+        fleet_records_waiting: {type: [integer, "null"], description: The same for fleets.}
+        unseen_fleets: {type: array, description: Configured fleets of which nothing is known., items: {type: string}}
+        unseen_deployments: {type: array, description: Configured deployments with no token yet., items: {type: string}}
+        input_topics: {type: array, description: The topics that those records wait on., items: {type: string}}
+        discovers_fleets: {type: boolean, description: Whether a discovery rule is configured.}
     DeadLetterItem: {x-records: [DeadLetter], x-without: [value, schema_header]}
     ReplicaItem:
       x-records: [TokenTotal]
@@ -288,6 +348,7 @@ components:
         load_threshold: {$ref: "#/components/schemas/Series"}
         latency: {$ref: "#/components/schemas/Series"}
         slo_seconds: {$ref: "#/components/schemas/Series"}
+        demand: {$ref: "#/components/schemas/Series"}
         desired: {$ref: "#/components/schemas/Series"}
         current: {$ref: "#/components/schemas/Series"}
         thinned: {type: boolean, description: "Whether a series of over 1,200 points was cut down to its peaks and troughs."}
@@ -300,6 +361,8 @@ components:
         deployment: {type: string}
         since: {$ref: "#/components/schemas/Bound"}
         until: {$ref: "#/components/schemas/Bound"}
+        counted_since: {type: [string, "null"], format: date-time, description: "The start of the first window counted, which may lie before the range."}
+        counted_until: {type: [string, "null"], format: date-time, description: The end of the last.}
         step_seconds: {type: [integer, "null"], description: "The time between points, a whole number of token windows."}
         total: {$ref: "#/components/schemas/Verdicts"}
         replicas_seen: {type: integer, description: "How many entries `replicas` would have with no `limit`."}

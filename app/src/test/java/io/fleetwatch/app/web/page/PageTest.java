@@ -124,7 +124,7 @@ class PageTest {
     "fleets, td, unknown of 3",
     FLEET + ", .badge, provisional",
     "deployments, td, 80%",
-    "deployments/chat, td, 250 penalty",
+    "deployments/chat, .reasons, 250 could be explained by a penalty",
     "studies, td, none is feasible",
     "studies/live%7Cspikes, .warnings, No trial passed.",
     "dead-letters, td, It ends too early.",
@@ -167,10 +167,18 @@ class PageTest {
 
       browser.awaitText("h1", "Nothing is being watched yet");
       assertThat(String.join("\n", browser.texts("pre"))).contains("fleets:", "tap:");
+
+      browser.find("#sign-out").click();
+      browser.find("#token").sendKeys("open-sesame-0123456789", Keys.ENTER);
+      browser.awaitText("h1", "Nothing is being watched yet");
     }
 
     browser.awaitText("#connection", "Connection lost");
     eventually(() -> assertThat(browser.texts("#live")).containsExactly("Offline"));
+    browser.find("#live").click();
+    assertThat(browser.texts("#live"))
+        .as("a click must not pause it for good")
+        .containsExactly("Offline");
   }
 
   @Test

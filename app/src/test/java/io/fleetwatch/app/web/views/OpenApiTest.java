@@ -99,7 +99,10 @@ class OpenApiTest {
     eventually(
         () ->
             assertThat(pipeline.get(url).json().properties())
-                .filteredOn(member -> !List.of("waiting_for", "down").contains(member.getKey()))
+                .filteredOn(
+                    member ->
+                        !List.of("waiting_for", "down", "unseen_fleets", "unseen_deployments")
+                            .contains(member.getKey()))
                 .noneMatch(member -> member.getValue().isArray() && member.getValue().isEmpty()));
 
     assertDescribed("get", path, pipeline.get(url), 200);

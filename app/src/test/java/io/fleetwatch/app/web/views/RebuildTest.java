@@ -78,7 +78,11 @@ class RebuildTest {
     try (Follower follower = new Follower(services.cluster(), "rebuilt");
         Api api =
             new Api(services.vertx(), services.config().http(), ListenAddress.ANY_LOOPBACK_PORT)) {
-      new ViewRoutes(new Views(services.config().views(), clock, follower), clock).addTo(api);
+      new ViewRoutes(
+              new Views(
+                  services.config().views(), services.config().lag().settings(), clock, follower),
+              clock)
+          .addTo(api);
       check.accept(api.url() + "/api/v1/", follower);
     }
   }

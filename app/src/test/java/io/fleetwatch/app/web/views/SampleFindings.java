@@ -6,6 +6,7 @@ import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.alerts.DeadLetter;
 import io.fleetwatch.schemas.alerts.Severity;
+import io.fleetwatch.schemas.alerts.Silence;
 import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.TokenTotal;
 import io.fleetwatch.schemas.audit.TokenWindow;
@@ -143,6 +144,14 @@ public final class SampleFindings {
             AlertKind.DECISION_LAG_OVER_LIMIT,
             Map.of("resource", FLEET.getResource(), "region", FLEET.getRegion()),
             start.plusSeconds(420)));
+    pipeline.send(
+        Topics.SILENCES,
+        new Silence(
+            "quiet",
+            Map.of("deployment", "staging"),
+            "Being rebuilt",
+            start,
+            start.plusSeconds(7200)));
   }
 
   private static void publishDeployment(Pipeline pipeline, Instant start) {

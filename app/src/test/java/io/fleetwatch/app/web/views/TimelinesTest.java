@@ -25,6 +25,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -34,7 +35,8 @@ class TimelinesTest {
   private static final Clock CLOCK = Clock.fixed(NOW, ZoneOffset.UTC);
   private static final ViewsConfig CONFIG = new ViewsConfig(Duration.ofDays(7), 1000, 6000);
 
-  private final FleetTimelines timelines = new FleetTimelines(CONFIG, CLOCK);
+  private final FleetTimelines timelines =
+      new FleetTimelines(CONFIG, CLOCK, fleet -> Optional.empty());
 
   @Test
   void theLaterReadingOfABucketStandsAndAMissingBucketIsAGap() {
@@ -63,6 +65,20 @@ class TimelinesTest {
 
     assertThat(steps(fleet().get("load_threshold"), "value"))
         .containsExactly("0=5.0", "20=8.0", "30=null");
+  }
+
+  @Test
+  void aThresholdStatedLongBeforeTheRangeIsDrawn() {
+    polls(FleetPolicy.newBuilder().setLoadThreshold(5.0).build(), poll(at(0), 1, 1));
+    polls(null, poll(at(20_000), 1, 1), poll(at(20_010), 1, 1));
+    Map<String, String> asked =
+        Map.of("fleet", Keys.of(SampleFindings.FLEET), "since", at(19_000).toString());
+
+    JsonNode timeline =
+        timelines.answer(new Query(asked.entrySet(), FleetTimelines.PARAMETERS, NOW));
+
+    assertThat(steps(timeline.get("load_threshold"), "value"))
+        .containsExactly("20000=5.0", "20020=null");
   }
 
   @Test

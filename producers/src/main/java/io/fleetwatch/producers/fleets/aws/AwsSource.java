@@ -52,6 +52,11 @@ public record AwsSource(List<AwsFleetSettings> fleets, List<AwsDiscovery> rules,
   }
 
   @Override
+  public boolean discovers() {
+    return !rules.isEmpty();
+  }
+
+  @Override
   public List<Poller> pollers(PollContext context) {
     Map<AwsAccess, RegionPoller> regions = new LinkedHashMap<>();
     Function<AwsAccess, RegionPoller> open =

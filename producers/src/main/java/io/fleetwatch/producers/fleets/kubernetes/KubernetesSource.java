@@ -33,6 +33,11 @@ public record KubernetesSource(List<HpaFleet> fleets, List<HpaDiscovery> rules)
   }
 
   @Override
+  public boolean discovers() {
+    return !rules.isEmpty();
+  }
+
+  @Override
   public List<Poller> pollers(PollContext context) {
     return clusters().stream()
         .<Poller>map(

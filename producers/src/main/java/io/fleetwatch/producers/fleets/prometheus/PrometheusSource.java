@@ -32,6 +32,11 @@ public record PrometheusSource(List<PrometheusFleetSettings> fleets) implements 
   }
 
   @Override
+  public boolean discovers() {
+    return false;
+  }
+
+  @Override
   public List<Poller> pollers(PollContext context) {
     Map<PrometheusServer, List<PrometheusFleet>> servers = new LinkedHashMap<>();
     for (PrometheusFleetSettings fleet : fleets) {

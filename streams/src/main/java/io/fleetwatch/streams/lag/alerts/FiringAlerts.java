@@ -16,10 +16,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A fleet's firing alerts, as kept in its state, and the records that change them. */
 public final class FiringAlerts {
+  static final String UNWATCHED = "Closed unverified: the fleet is no longer watched.";
+
   private final FleetState state;
   private final Instant now;
   private final Consumer<Alert> publish;
@@ -31,7 +34,16 @@ public final class FiringAlerts {
   }
 
   public void resolveAll() {
-    state.getFiring().forEach(alert -> set(alert.getKind(), null));
+    state.getFiring().forEach(alert -> end(alert.getKind(), UNWATCHED));
+  }
+
+  /** Ends an alert at once, for another reason than its usual one. */
+  void end(AlertKind kind, String why) {
+    ease(kind, null);
+    Alert firing = get(kind);
+    if (firing != null) {
+      record(AlertIdentity.ended(firing, why, now));
+    }
   }
 
   FleetId fleet() {
@@ -66,8 +78,15 @@ public final class FiringAlerts {
   /**
    * Like {@link #set}, but an alert keeps its severity until its cause has been milder, or gone,
    * for {@code hold} of the fleet's polls. Trouble that comes and goes is then one incident.
+   *
+   * @param ending asked why the alert ends, if it does
    */
-  void setHeld(AlertKind kind, @Nullable Concern concern, Instant polled, Duration hold) {
+  void setHeld(
+      AlertKind kind,
+      @Nullable Concern concern,
+      Instant polled,
+      Duration hold,
+      Supplier<String> ending) {
     Alert firing = get(kind);
     if (firing == null
         || (concern != null && concern.severity().compareTo(firing.getSeverity()) >= 0)) {
@@ -78,7 +97,11 @@ public final class FiringAlerts {
         Instant.ofEpochMilli(
             state.getEasingSince().getOrDefault(kind.name(), polled.toEpochMilli()));
     if (!since.plus(hold).isAfter(polled)) {
-      set(kind, concern);
+      if (concern == null) {
+        end(kind, ending.get());
+      } else {
+        set(kind, concern);
+      }
       return;
     }
     ease(kind, since);
@@ -117,15 +140,16 @@ public final class FiringAlerts {
             id.getAccount(),
             "namespace",
             Namespaces.isLive(id) ? "" : id.getNamespace());
-    Alert next = new AlertIdentity(kind, labels).next(previous, concern, now).orElse(null);
-    if (next != null) {
-      publish.accept(next);
-      List<Alert> firing = new ArrayList<>(state.getFiring());
-      firing.removeIf(alert -> alert.getKind() == kind);
-      if (next.getState() == AlertState.FIRING) {
-        firing.add(next);
-      }
-      state.setFiring(firing);
+    new AlertIdentity(kind, labels).next(previous, concern, now).ifPresent(this::record);
+  }
+
+  private void record(Alert next) {
+    publish.accept(next);
+    List<Alert> firing = new ArrayList<>(state.getFiring());
+    firing.removeIf(alert -> alert.getKind() == next.getKind());
+    if (next.getState() == AlertState.FIRING) {
+      firing.add(next);
     }
+    state.setFiring(firing);
   }
 }

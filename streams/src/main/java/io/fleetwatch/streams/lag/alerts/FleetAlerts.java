@@ -5,8 +5,10 @@ import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.streams.alerts.Concern;
+import io.fleetwatch.streams.alerts.Endings;
 import io.fleetwatch.streams.alerts.SetAside;
 import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.rules.Need;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
@@ -45,8 +47,8 @@ public final class FleetAlerts {
     if (!Namespaces.isLive(firing.fleet())
         || fleet.polling().isRetired()
         || fleet.polling().anythingHeard().plus(settings.forgetAfter()).isBefore(fleet.now())) {
-      SCALING_KINDS.forEach(kind -> firing.set(kind, null));
-      firing.set(AlertKind.SOURCE_QUIET, null);
+      SCALING_KINDS.forEach(kind -> firing.end(kind, FiringAlerts.UNWATCHED));
+      firing.end(AlertKind.SOURCE_QUIET, FiringAlerts.UNWATCHED);
       return;
     }
     scaling(fleet, settings, firing);
@@ -89,9 +91,20 @@ public final class FleetAlerts {
             kind,
             concern == null ? null : urgency(kind, concern, fleet, firing),
             fleet.polled(),
-            settings.resolveAfter());
+            settings.resolveAfter(),
+            () -> ending(kind, fleet));
       }
     }
+  }
+
+  /** An alert that rests on metrics also ends when they stop, and that is no recovery. */
+  private static String ending(AlertKind kind, FleetView fleet) {
+    Instant seen = fleet.status().getSignalThrough();
+    boolean restsOnMetrics =
+        kind == AlertKind.DECISION_LAG_OVER_LIMIT || kind == AlertKind.FLEET_AT_MAXIMUM;
+    return restsOnMetrics && seen != null && seen.plus(Need.LONGEST_GAP).isBefore(fleet.polled())
+        ? "Closed unverified: the fleet's load and latency have stopped arriving."
+        : Endings.usual(kind);
   }
 
   /** Between two failures a request is in progress, and that is no recovery. */

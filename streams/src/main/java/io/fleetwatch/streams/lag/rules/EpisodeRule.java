@@ -138,6 +138,7 @@ final class EpisodeRule {
     }
     episode.setSettled(
         episode.getOutcome() != Outcome.OPEN && isSettled(EpisodeSearch.readThrough(tracked)));
+    episode.setDurationSeconds(episode.getSettled() ? (Double) lag(tracked.getUntil()) : null);
     return tracked;
   }
 

@@ -8,6 +8,7 @@ import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
+import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.lag.FleetStatus;
 import io.fleetwatch.schemas.merge.PollMerge;
 import io.fleetwatch.schemas.state.FleetState;
@@ -76,6 +77,11 @@ record Fleet(FleetState state, Timeline timeline, LagSettings settings) {
       FleetReport report, @Nullable CapacityReport capacity, Instant received, Instant now) {
     Progress before = progress();
     state.setLastSeen(now);
+    if (capacity != null && capacity.getFailure() != null) {
+      state.getStatus().setPollFailure(capacity.getFailure());
+      state.setFailureHeard(received);
+      return;
+    }
     topics().note(report, received);
     for (FleetReport.Entry entry : report.entries()) {
       Instant changed =
@@ -86,6 +92,7 @@ record Fleet(FleetState state, Timeline timeline, LagSettings settings) {
     }
     if (capacity != null) {
       promises().note(capacity, received);
+      state.getStatus().setPollFailure(null);
     }
     staleness().advanced(before, progress());
   }
@@ -109,6 +116,7 @@ record Fleet(FleetState state, Timeline timeline, LagSettings settings) {
       notePolicy(policy, changed);
     } else if (body instanceof MetricPoint point) {
       staleness().noteBucket(point);
+      noteSignal(point);
     } else {
       if (body instanceof CapacityPoll poll) {
         notePoll(poll);
@@ -116,6 +124,17 @@ record Fleet(FleetState state, Timeline timeline, LagSettings settings) {
         staleness().busyUntil(Instants.max(changed, entry.time()));
       }
       staleness().changedAt(changed);
+    }
+  }
+
+  /** Demand alone can judge a fleet only while it is at zero. */
+  private void noteSignal(MetricPoint point) {
+    FleetStatus status = state.getStatus();
+    if (point.getSignal() != Signal.DEMAND) {
+      status.setSignalThrough(
+          Instants.max(
+              Objects.requireNonNullElse(status.getSignalThrough(), Instants.BEGINNING),
+              Instants.endOf(point)));
     }
   }
 

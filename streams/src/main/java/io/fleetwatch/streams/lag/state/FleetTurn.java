@@ -1,5 +1,7 @@
 package io.fleetwatch.streams.lag.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.CapacityReport;
@@ -89,7 +91,7 @@ public final class FleetTurn {
     if (late.isPresent()) {
       return late;
     }
-    isNew = state.getSources().isEmpty();
+    isNew = state.getSources().isEmpty() && state.getFailureHeard() == null;
     int cost = state.getLastCost();
     boolean repeats = cost > FREE_READS && RepeatedReports.isOne(report, fleet, now);
     fleet.accept(report, record instanceof CapacityReport polls ? polls : null, received, now);
@@ -199,7 +201,8 @@ public final class FleetTurn {
             promises.pollInterval(),
             promises.isRetired(),
             topics.of(Topics.CAPACITY).getHeard(),
-            topics.heard(),
+            Instants.max(
+                topics.heard(), requireNonNullElse(state.getFailureHeard(), Instants.BEGINNING)),
             promised),
         now);
   }
@@ -211,6 +214,9 @@ public final class FleetTurn {
         status.getLastPoll(),
         status.getPolicy(),
         status.getLastEpisode(),
+        status.getLastVerdict(),
+        status.getPollFailure(),
+        status.getSignalThrough(),
         Map.copyOf(status.getOutcomes()),
         status.getOverLimit());
   }

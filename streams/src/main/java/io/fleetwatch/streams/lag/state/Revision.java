@@ -7,6 +7,7 @@ import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.FleetStatus;
 import io.fleetwatch.schemas.lag.LagWindow;
+import io.fleetwatch.schemas.lag.Outcome;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.FleetState;
@@ -24,6 +25,7 @@ import io.fleetwatch.streams.study.Study;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,6 +34,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.avro.specific.SpecificRecord;
+import org.jspecify.annotations.Nullable;
 
 /** Derives the stale stretch of a fleet's timeline again, and publishes what has changed. */
 final class Revision {
@@ -41,6 +44,10 @@ final class Revision {
   /** The facts at which an episode or a trial can begin. */
   private static final List<FactKind<?>> OPENERS =
       Stream.<FactKind<?>>concat(FactKind.SIGNALS.stream(), Stream.of(FactKind.RUN)).toList();
+
+  private static final Set<Outcome> VERDICTS =
+      EnumSet.of(Outcome.DECIDED, Outcome.BLOCKED, Outcome.NO_DECISION, Outcome.AT_MAX);
+  private static final int MOST_WITHOUT_VERDICT = 30;
 
   private final Fleet fleet;
   private final FleetState state;
@@ -104,6 +111,21 @@ final class Revision {
     TrackedEpisode last = timeline.before(FactKind.EPISODE, Instants.FOREVER);
     state.setLastEpisode(last);
     state.getStatus().setLastEpisode(last == null ? null : last.getEpisode());
+    state.getStatus().setLastVerdict(lastVerdict(last));
+  }
+
+  /**
+   * A long run of episodes that subsided is not read to its start: what was known before stands.
+   */
+  private @Nullable Episode lastVerdict(@Nullable TrackedEpisode last) {
+    TrackedEpisode tracked = last;
+    for (int read = 0; tracked != null && read < MOST_WITHOUT_VERDICT; read++) {
+      if (VERDICTS.contains(tracked.getEpisode().getOutcome())) {
+        return tracked.getEpisode();
+      }
+      tracked = timeline.before(FactKind.EPISODE, tracked.getEpisode().getOnset());
+    }
+    return tracked == null ? null : state.getStatus().getLastVerdict();
   }
 
   private void count(Episode episode, long change) {

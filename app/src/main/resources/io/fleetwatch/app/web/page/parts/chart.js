@@ -2,7 +2,7 @@
 
 import uPlot from '../uplot/uPlot.esm.js';
 import { h, render } from '../dom.js';
-import { clock } from '../format.js';
+import { clock, tick } from '../format.js';
 import { fixed } from '../range.js';
 import { change } from '../route.js';
 
@@ -100,7 +100,7 @@ customElements.define('time-chart', class extends HTMLElement {
           ...axis,
           size: 54,
           space: 26,
-          values: (_, ticks) => ticks.map(this.#spec.format),
+          values: (_, ticks) => ticks.map((value) => tick(value, this.#spec.format)),
           ...(this.#spec.wholeNumbers && { incrs: [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000, 50_000] }),
         },
       ],

@@ -1,16 +1,13 @@
 // The building blocks that every view shares.
 
-import { MAX_LIMIT } from '../api.js';
 import { h } from '../dom.js';
-import { ago, clock, count } from '../format.js';
+import { ago, clock } from '../format.js';
 import { change, currentRoute, href, hrefWith } from '../route.js';
 import { preset } from '../range.js';
 
-const ROWS = 50;
-
 export const heading = (title, { parent, badges, facts = [] } = {}) =>
   h('header.heading',
-    parent && h('a.parent', { href: href(parent.toLowerCase()) }, parent),
+    parent && h('a.parent', { href: parent.href ?? href(parent.toLowerCase()) }, parent.label ?? parent),
     h('div.title', h('h1', title), badges),
     facts.some(Boolean) && h('p.facts', facts.filter(Boolean).map((fact) => h('span', fact))));
 
@@ -50,33 +47,26 @@ export const table = (columns, rows, keyOf = (row) => row.id) =>
       h('tr', { 'data-key': keyOf(row) },
         columns.map((c) => h('td', { class: c.class, 'data-label': c.label }, c.cell(row, index))))))));
 
-/** A drop-down that sets one parameter of the address. `options` are `[value, label]` pairs. */
+/**
+ * A drop-down that sets one parameter of the address. `options` are `[value, label]` pairs, and the
+ * value null removes the parameter.
+ */
 export function chooser(name, label, options) {
-  const chosen = currentRoute().query[name] ?? '';
-  const all = options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen]];
-  return h('select', { 'data-key': name, name, 'aria-label': label, onchange: (e) => change({ [name]: e.target.value }) },
-    all.map(([value, text]) => h('option', { value, 'data-key': value, selected: value === chosen }, text)));
+  const chosen = currentRoute().query[name] ?? null;
+  const all = options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen || 'unknown']];
+  return h('select', { 'data-key': name, name, 'aria-label': label, onchange: (e) => change({ [name]: all[e.target.selectedIndex][0] }) },
+    all.map(([value, text]) => h('option', { value: value ?? '*', 'data-key': JSON.stringify(value), selected: value === chosen }, text)));
 }
 
-/** How many rows the address asks for in the list that the parameter `name` belongs to. */
-export function rowLimit(name) {
-  const asked = Number(currentRoute().query[name]);
-  return Number.isInteger(asked) && asked > 0 ? Math.min(asked, MAX_LIMIT) : ROWS;
-}
+const TIME_OR_COMMAND = /(\d{4}-\d\d-\d\dT[\d:.]+Z)|`([^`]+)`/;
 
-export function moreRows(name, hasMore) {
-  if (!hasMore) return null;
-  const shown = rowLimit(name);
-  return shown < MAX_LIMIT
-    ? note(`Showing the first ${count(shown)}. `, h('a', { href: hrefWith({ [name]: Math.min(4 * shown, MAX_LIMIT) }) }, 'Show more'))
-    : note(`Showing the first ${count(shown)}. Narrow the view, or page through the API, for the rest.`);
-}
+/** A sentence from the service, with its commands marked and its times in the page's zone. */
+export const prose = (text) => text.split(TIME_OR_COMMAND).map((piece, i) =>
+  (piece ? [String, at, (command) => h('code', command)][i % 3](piece) : null));
 
 export const truncation = (answer) =>
   answer.truncated && note(badge('warn', 'truncated'),
     ' Some older items have been dropped from this view to bound its memory; fleetwatch tail reads all that Kafka keeps.');
-
-export const listEnd = (name, list) => [moreRows(name, list.next), truncation(list)];
 
 export const nothingInRange = (what) =>
   note(`No ${what} in this time range. `,

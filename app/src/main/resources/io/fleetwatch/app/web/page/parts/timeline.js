@@ -11,7 +11,7 @@ const LETTER_PX = 6.6;
 
 export function fleetTimeline(timeline, episodes, policy) {
   const [from, to] = [timeline.since, timeline.until].map(Date.parse);
-  if (![timeline.load, timeline.latency, timeline.desired, timeline.current, episodes].some((list) => list.length)) {
+  if (![timeline.load, timeline.latency, timeline.demand, timeline.desired, timeline.current, episodes].some((list) => list.length)) {
     return [nothingInRange('polls or metrics'), truncation(timeline)];
   }
   const inOrder = episodes.filter((e) => e.onset_source !== 'none').toSorted((a, b) => onsetOf(a) - onsetOf(b));
@@ -26,6 +26,7 @@ export function fleetTimeline(timeline, episodes, policy) {
   return [
     signal(policy?.load_metric ? `Load: ${policy.load_metric}` : 'Load', 'load', number, 'threshold', limitOf(timeline, 'load_threshold')),
     signal('Latency', 'latency', (s) => `${number(s)} s`, 'SLO', limitOf(timeline, 'slo_seconds')),
+    signal('Demand', 'demand', number, '', []),
     chart({
       title: 'Instances', from, to, format: count, wholeNumbers: true, headroom: inOrder.length ? LANES_PX : 0,
       series: [

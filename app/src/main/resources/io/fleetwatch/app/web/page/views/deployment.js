@@ -2,69 +2,81 @@
 
 import { get } from '../api.js';
 import { h } from '../dom.js';
-import { count, duration, percent, plural, sum } from '../format.js';
+import { count, duration, percent, sum } from '../format.js';
 import { alertCards, alertsOnDeployment, byUrgency } from '../parts/alerts.js';
 import { chart, pointsOf } from '../parts/chart.js';
 import { driftPanel } from '../parts/drift.js';
 import {
-  chooser, detail, heading, known, listEnd, missing, moreRows, note, nothingInRange, panel, rowLimit, since, stats, table, truncation,
+  at, chooser, detail, heading, known, missing, note, nothingInRange, panel, since, stats, table, truncation,
 } from '../parts/layout.js';
+import { listEnd, moreRows, page, rowLimit, skipped } from '../parts/paging.js';
+import { reasonList, tokenReason, unjudged } from '../parts/reasons.js';
 import { KINDS, violationTable } from '../parts/violations.js';
 import { bounds } from '../range.js';
 import { hrefWith } from '../route.js';
-import { VERDICT_COLUMNS, coverage, judgedShare, verified, violationRate } from './deployments.js';
+import { VERDICT_COLUMNS, greedyCoverage, judgedShare, violationRate } from './deployments.js';
 
 const LINES = 6;
 
-export async function deploymentView({ id, query }, firing) {
-  const scope = { deployment: id, model: query.model, replica: query.replica, ...bounds(query) };
-  const [{ items: [totals] }, timeline, violations, { items: [drift] }] = await Promise.all([
+export async function deploymentView({ id, query }, { firing }) {
+  const scope = { deployment: id, model: query.model, replica: query.replica };
+  const [{ items: [totals] }, timeline, { items: [drift] }] = await Promise.all([
     get('deployments', { deployment: id }),
-    get('deployment-timeline', { ...scope, limit: rowLimit('replicas') }),
-    get('violations', { ...scope, kind: query.kind, limit: rowLimit('rows') }),
+    get('deployment-timeline', { ...scope, ...bounds(query), limit: rowLimit('replicas'), skip: skipped('replicas') }),
     get('drift', { deployment: id }),
   ]);
-  if (!totals && !drift && !timeline.replicas.length && !violations.items.length) return missing('deployment', id, 'Deployments');
-  const narrowed = ['model', 'replica'].filter((name) => query[name]);
+  const counted = countedRange(timeline, query);
+  const violations = await get('violations', { ...scope, ...counted, kind: query.kind, ...page('rows') });
+  if (!totals && !drift && !timeline.replicas_seen && !violations.items.length) return missing('deployment', id, 'Deployments');
+  const reasons = unjudged(timeline.total.counts);
   return {
     title: id,
     ranged: true,
     content: [
       heading(id, {
         parent: 'Deployments',
-        badges: narrowed.map((name) =>
-          h('a.badge.info', { href: hrefWith({ [name]: null }), title: `Show every ${name}` }, `${name} ${query[name]} ×`)),
-        facts: totals ? [totals.models.join(', '), ['last token ', since(totals.last_seen)]] : [],
+        badges: query.replica !== undefined
+          && h('a.badge.info', { href: hrefWith({ replica: null }), title: 'Show every replica' }, `replica ${query.replica || 'unknown'} ×`),
+        facts: [
+          totals && ['last token ', since(totals.last_seen)],
+          timeline.counted_since && ['counted in whole windows, from ', at(timeline.counted_since), ' to ', at(timeline.counted_until)],
+        ],
       }),
+      h('div.actions',
+        chooser('model', 'Model', [[null, 'Every model'], ...(totals?.models ?? []).map((model) => [model, model]), ['', 'Unknown model']]),
+        chooser('kind', 'Rule', [[null, 'Every rule'], ...[...KINDS.keys()].map((kind) => [kind, kind])])),
       alertCards(byUrgency(alertsOnDeployment(firing, id))),
-      timeline.replicas.length > 0 && figures(timeline.total),
-      panel('Replicas', { hint: timeline.replicas.length > 0 && `Worst first, in steps of ${duration(timeline.step_seconds)}` },
+      timeline.replicas_seen > 0 && figures(timeline.total, query.kind),
+      reasons.length > 0 && panel('Tokens that were not judged', {}, reasonList(reasons.map(tokenReason))),
+      panel('Replicas', { hint: timeline.replicas.length > 0 && `By every rule, worst first, in steps of ${duration(timeline.step_seconds)}` },
         timeline.replicas.length ? [charts(timeline), replicaTable(timeline.replicas)] : nothingInRange('tokens'),
-        moreRows('replicas', timeline.replicas_seen > timeline.replicas.length), truncation(timeline)),
+        moreRows('replicas', timeline.replicas_seen), truncation(timeline)),
       driftPanel(drift),
-      panel('Violations',
-        {
-          hint: 'Newest first. In tokens, · is a space, ↵ a new line and ⇥ a tab.',
-          actions: chooser('kind', 'Rule', [['', 'Every rule'], ...[...KINDS.keys()].map((kind) => [kind, kind])]),
-        },
+      panel('Violations', { hint: 'Newest first. In tokens, · is a space, ↵ a new line and ⇥ a tab.' },
         violations.items.length ? violationTable(violations.items) : nothingInRange('violations'), listEnd('rows', violations)),
     ],
   };
 }
 
-const byCount = (counts) => Object.entries(counts).filter(([, n]) => n > 0).sort(([, a], [, b]) => b - a);
-const listed = (counts) => byCount(counts).map(([name, n]) => `${count(n)} ${name}`).join(', ');
-const notJudged = (counts) => ({ ...counts.unverifiable, unreported: counts.unreported + (counts.unverifiable.unreported ?? 0) });
+/** The violations that are listed must be those that were counted, and windows are counted whole. */
+function countedRange(timeline, query) {
+  const asked = bounds(query);
+  if (!timeline.counted_since) return asked;
+  return { since: asked.since && timeline.counted_since, until: asked.until && timeline.counted_until };
+}
 
-function figures(total) {
+const listed = (counts) => Object.entries(counts).filter(([, n]) => n > 0).sort(([, a], [, b]) => b - a)
+  .map(([name, n]) => `${count(n)} ${name}`).join(', ');
+
+function figures(total, kinds) {
   const { counts } = total;
-  const violations = sum(counts.violations);
+  const chosen = Object.fromEntries(Object.entries(counts.violations).filter(([kind]) => !kinds || kinds.split(',').includes(kind)));
+  const left = unjudged(counts).reduce((all, [, n]) => all + n, 0);
   return stats(
-    { label: 'Violations', value: count(violations), tone: violations > 0 && 'bad', about: listed(counts.violations) || 'in this time range' },
-    { label: 'Violation rate', value: violationRate(total), about: `of ${plural(verified(counts), 'verified greedy token')}` },
-    { label: 'Coverage', value: coverage(total), about: `${plural(sum(notJudged(counts)), 'greedy token')} not judged` },
-    { label: 'Judged', value: judgedShare(total), about: 'of all tokens, greedy or sampled' },
-    { label: 'Sampled tokens', value: count(counts.sampled), about: 'with nothing wrong seen' });
+    { label: 'Violations', value: count(sum(chosen)), tone: sum(chosen) > 0 && 'bad', about: listed(chosen) || (kinds ? 'of the chosen rule' : 'of any rule') },
+    { label: 'Greedy violation rate', value: violationRate(total) },
+    { label: 'Judged', value: judgedShare(total), about: `of all tokens; ${greedyCoverage(total)}` },
+    { label: 'Not judged', value: count(left), about: 'tokens to which no rule applied' });
 }
 
 function charts({ replicas, since: from, until: to }) {
@@ -77,7 +89,7 @@ function charts({ replicas, since: from, until: to }) {
     series: drawn.map((r, i) => ({ label: nameOf(r), colour: `series-${i + 1}`, points: pointsOf(r.points, member) })),
   });
   return [
-    h('div.columns', of('Violation rate', 'violation_rate'), of('Coverage', 'coverage', 1.05)),
+    h('div.columns', of('Greedy violation rate', 'violation_rate'), of('Judged', 'judged_share', 1.05)),
     replicas.length > LINES && note(`The charts show the first ${LINES} replicas. Choose another below to see it alone.`),
   ];
 }
@@ -89,5 +101,5 @@ const replicaTable = (replicas) => table([
     cell: (r) => [known(r.replica, (replica) => h('a.name', { href: hrefWith({ replica }) }, replica)), r.model && detail(r.model)],
   },
   ...VERDICT_COLUMNS,
-  { label: 'Not judged, by reason', cell: ({ counts }) => listed(notJudged(counts)) || '0' },
+  { label: 'Not judged', class: 'wide', cell: ({ counts }) => known(unjudged(counts)[0], () => unjudged(counts).map((reason) => h('div', tokenReason(reason).text)), 'none') },
 ], replicas, (r) => JSON.stringify([r.model, r.replica]));

@@ -2,19 +2,20 @@
 
 import { fleetId, get, getOne } from '../api.js';
 import { h } from '../dom.js';
-import { number, percent, seconds } from '../format.js';
-import { availabilityLag, decisionLag, outcomeBadge } from '../parts/lags.js';
-import { at, badge, detail, heading, known, listEnd, missing, note, panel, provisional, rowLimit, stats, table } from '../parts/layout.js';
+import { number, seconds } from '../format.js';
+import { availabilityLag, caveats, decisionLag, outcomeBadge } from '../parts/lags.js';
+import { at, badge, detail, heading, known, missing, note, panel, provisional, stats, table } from '../parts/layout.js';
+import { listEnd, page } from '../parts/paging.js';
+import { breach, feasibility, fromBuckets } from '../parts/trial.js';
 import { fixed } from '../range.js';
 import { href } from '../route.js';
-import { caveats } from './fleet.js';
 import { feasibleOf } from './studies.js';
 
 export async function studyView({ id }) {
   const ranking = await getOne('rankings', id);
   if (!ranking) return missing('study', id, 'Studies');
   const { namespace, study, configs, families, warnings, cost_weight: weight, max_breach_percent: maxBreach } = ranking;
-  const trials = await get('trials', { namespace, study, limit: rowLimit('rows') });
+  const trials = await get('trials', { namespace, study, ...page('rows') });
   const order = weight === null ? 'then the lowest breach, then the lowest cost' : `then by breach and cost, with cost weighing ${number(weight)}`;
   const lagDecides = configs.some((c) => c.breach_percent === null);
   return {
@@ -43,13 +44,10 @@ export async function studyView({ id }) {
         ...STANDING,
       ], families, (f) => f.family)),
       panel('Trials', { hint: 'Choose a run to see its timeline' },
-        trials.items.length ? trialTable(trials.items) : note('No trial is kept in this view.'), listEnd('rows', trials)),
+        trials.items.length ? trialTable(trials.items, id) : note('No trial is kept in this view.'), listEnd('rows', trials)),
     ],
   };
 }
-
-const breach = (value) => percent(value / 100);
-const feasibility = ({ feasible }) => (feasible ? badge('good', 'feasible') : badge('bad', 'not feasible'));
 
 /** What is not feasible has no place, however cheap it is. */
 const place = ({ feasible }, index) => feasible && h('span.place', { class: index === 0 && 'first' }, index + 1);
@@ -58,8 +56,6 @@ function aboutWinner(best) {
   if (!best.feasible) return 'no configuration is feasible';
   return best.breach_percent === null && 'by decision lag alone: its breach is unknown';
 }
-
-const fromBuckets = (item) => item.breach_source === 'latency-buckets' && detail('of latency buckets');
 
 /** Without a spike, lags count from the start of a metric bucket. */
 const approximate = (trial, lag) => lag !== null && trial.onset_bucket_seconds !== null
@@ -73,12 +69,12 @@ const STANDING = [
   { label: 'Cost', class: 'num', title: 'The sum over mixes of mean cost', cell: (s) => known(s.cost, number) },
 ];
 
-const trialTable = (trials) => table([
+const trialTable = (trials, study) => table([
   {
     label: 'Run',
     class: 'wide',
     cell: (t) => [
-      h('a.name', { href: href('fleets', fleetId(t.fleet), fixed(Date.parse(t.start), Date.parse(t.end))) }, t.run_id),
+      h('a.name', { href: href('fleets', fleetId(t.fleet), { ...fixed(Date.parse(t.start), Date.parse(t.end)), trial: t.id, study }) }, t.run_id),
       detail(`${t.config} on ${t.mix}`),
     ],
   },
