@@ -48,6 +48,7 @@ class EpisodeRulesTest {
                 .setLimitSeconds(120)
                 .setLagParts(new LagParts(null, null, null, 95.0))
                 .setSettled(true)
+                .setDurationSeconds(500.0)
                 .build());
   }
 
