@@ -138,7 +138,7 @@ public final class Canary implements AutoCloseable {
     runs(result.verdict()).increment();
     boolean notable =
         result.verdict() != ProbeVerdict.PASS || !result.findings.hiddenDefaults().isEmpty();
-    LOG.atLevel(notable ? Level.WARN : Level.INFO)
+    LOG.atLevel(notable ? Level.WARN : Level.DEBUG)
         .log(
             "The canary ran: deployment={} target={} verdict={} reason={}",
             deployment,

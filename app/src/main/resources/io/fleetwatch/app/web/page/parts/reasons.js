@@ -4,7 +4,7 @@ import { h } from '../dom.js';
 import { count, words } from '../format.js';
 import { detail, prose } from './layout.js';
 
-const CANARY = 'A canary covers the deployment meanwhile.';
+const CANARY = 'Only a canary can test the server in their place.';
 const LOGPROBS = 'Install fleetwatch-vllm in the server, or let the tap ask for logprobs with `inject_logprobs`.';
 
 const TOKENS = {
