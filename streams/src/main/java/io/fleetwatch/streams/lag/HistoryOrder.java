@@ -29,7 +29,14 @@ import org.apache.avro.specific.SpecificRecord;
 
 /** Takes a fleet's history apart into the reports that a live source would have sent, and when. */
 final class HistoryOrder {
-  private record Arrival(Instant at, FleetReport.Entry entry) {}
+  private record Arrival(Instant at, FleetReport.Entry entry) {
+    /** A source sends the points that it reads together in one report. */
+    boolean isReadWith(Arrival next) {
+      return next.at.equals(at)
+          && next.entry.fact().getBody() instanceof MetricPoint
+          && next.entry.fact().getObservedAt().equals(entry.fact().getObservedAt());
+    }
+  }
 
   private HistoryOrder() {}
 
@@ -61,9 +68,20 @@ final class HistoryOrder {
             .thenComparing(arrival -> arrival.entry.kind().equals(FactKind.POLL))
             .thenComparing(arrival -> arrival.entry.kind().equals(FactKind.POLICY)));
     FleetPolicy policy = null;
-    for (Arrival arrival : arrivals) {
+    List<MetricPoint> points = new ArrayList<>();
+    for (int i = 0; i < arrivals.size(); i++) {
+      Arrival arrival = arrivals.get(i);
       Object body = arrival.entry.fact().getBody();
-      if (body instanceof FleetPolicy stated) {
+      if (body instanceof MetricPoint point) {
+        points.add(point);
+        if (i + 1 == arrivals.size() || !arrival.isReadWith(arrivals.get(i + 1))) {
+          deliver.accept(
+              new MetricReport(
+                  live, arrival.entry.fact().getObservedAt(), List.copyOf(points), null),
+              arrival.at);
+          points.clear();
+        }
+      } else if (body instanceof FleetPolicy stated) {
         policy = stated;
       } else if (body instanceof CapacityPoll poll) {
         deliver.accept(
@@ -88,9 +106,7 @@ final class HistoryOrder {
   private static Optional<SpecificRecord> reportOf(FleetId fleet, Fact fact) {
     Object body = fact.getBody();
     Instant read = fact.getObservedAt();
-    if (body instanceof MetricPoint point) {
-      return Optional.of(new MetricReport(fleet, read, List.of(point), null));
-    } else if (body instanceof Activity activity) {
+    if (body instanceof Activity activity) {
       return Optional.of(new ActivityReport(fleet, read, List.of(activity), List.of(), null));
     } else if (body instanceof AlarmTransition transition) {
       return Optional.of(new ActivityReport(fleet, read, List.of(), List.of(transition), null));
