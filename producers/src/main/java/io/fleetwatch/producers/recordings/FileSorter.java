@@ -124,7 +124,7 @@ final class FileSorter {
     problems.add(
         Problem.fatal(
             place,
-            "the rows up to this file's are more than a heap of %d MB holds; give fewer rows, or a larger -Xmx in JAVA_OPTS"
+            "the rows up to this file's are more than a heap of %d MB holds; give fewer rows, or a larger -Xmx in FLEETWATCH_JAVA_OPTS"
                 .formatted(Runtime.getRuntime().maxMemory() >> 20)));
   }
 
