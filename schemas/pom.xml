@@ -44,6 +44,27 @@
           </execution>
         </executions>
       </plugin>
+      <!-- Avro regenerates only a file that changed, though others embed its records. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <phase>initialize</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <dependset>
+                  <srcfileset dir="src/main" includes="avro/**,velocity/**"/>
+                  <targetfileset dir="target/generated-sources/avro" erroronmissingdir="false"/>
+                </dependset>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>org.apache.avro</groupId>
         <artifactId>avro-maven-plugin</artifactId>

@@ -46,7 +46,7 @@ final class DayLog {
             pool.desired(),
             pool.serving(),
             pool.inService(),
-            pool.updated(),
+            pool.replaced(),
             pool.replicas(),
             pool.hasArrivals()));
   }

@@ -70,7 +70,7 @@ final class KubernetesPollerModel implements PollerModel {
   @Override
   public void poll(int second, Consumer<SpecificRecord> send) {
     List<Integer> seen =
-        List.of(hpa.status().second(), pool.desired(), pool.inService(), pool.updated());
+        List.of(hpa.status().second(), pool.desired(), pool.inService(), pool.replaced());
     if (!seen.equals(lastSeen) || second - lastPoll >= INTERVAL) {
       lastSeen = seen;
       lastPoll = second;
@@ -89,7 +89,7 @@ final class KubernetesPollerModel implements PollerModel {
 
   private CapacityPoll counts(int second) {
     CapacityPoll poll = new CapacityPoll(FleetDay.time(second), pool.desired(), pool.inService());
-    poll.setUpdated(pool.updated());
+    poll.setUpdated(pool.replaced());
     boolean abandoned = spell.kills(second) && second > spell.from() + LEASE_LAPSE;
     poll.setReason(abandoned ? AutoscalerReason.METRIC_UNAVAILABLE : hpa.status().reason());
     return poll;

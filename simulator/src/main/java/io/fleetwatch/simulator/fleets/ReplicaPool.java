@@ -80,6 +80,11 @@ final class ReplicaPool {
     return updated;
   }
 
+  /** What Kubernetes' sources report: never more than the desired count less the old replicas. */
+  int replaced() {
+    return Math.max(0, Math.min(updated, desired - (replicas.size() - updated)));
+  }
+
   /** Whether a replica is starting that will come to serve. */
   boolean hasArrivals() {
     return arriving;

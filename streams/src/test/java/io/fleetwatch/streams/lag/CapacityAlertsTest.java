@@ -239,6 +239,16 @@ class CapacityAlertsTest {
   }
 
   @Test
+  void aScaleInIsNoProgressWhileAQuotaRefusesEveryPod() {
+    Story story = new Story().polls(0, 20, 7, 7, poll -> poll.setUpdated(7));
+    story.polls(20, 600, 16, 7, poll -> poll.setUpdated(7));
+    story.polls(600, 1000, 15, 7, poll -> poll.setUpdated(7));
+
+    assertThat(incidents(story, 1000))
+        .containsExactly(tuple(AlertKind.CAPACITY_NOT_ARRIVING, Severity.WARNING, at(920)));
+  }
+
+  @Test
   void nothingPagesInsideARun() {
     Story story =
         new Story().mark(0, Story.run("a", "m", 0)).polls(0, 120, 4, 4).polls(120, 600, 4, 0);

@@ -44,7 +44,7 @@ record KubeStateHistory(FleetObjects read, SignalQueries signals) {
             ofTarget("status_replicas_ready"),
             ofHpa("spec_max_replicas", Map.of()),
             ofTarget("status_replicas_updated"),
-            null,
+            ofTarget("status_replicas"),
             null,
             null,
             new SignalQueries(signals.server(), queries),

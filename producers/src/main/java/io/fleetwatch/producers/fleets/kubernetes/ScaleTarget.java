@@ -1,6 +1,7 @@
 package io.fleetwatch.producers.fleets.kubernetes;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.fleetwatch.producers.fleets.DeployProgress;
 import io.fleetwatch.producers.fleets.PollException;
 import java.util.Comparator;
 import java.util.Objects;
@@ -53,7 +54,7 @@ record ScaleTarget(ApiObject object, int desired, int pods, @Nullable Integer re
   }
 
   @Nullable Integer updated() {
-    return object.count("/status/updatedReplicas");
+    return DeployProgress.updated(desired, pods, object.count("/status/updatedReplicas"));
   }
 
   long generation() {

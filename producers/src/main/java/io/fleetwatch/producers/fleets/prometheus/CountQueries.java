@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.fleets.prometheus;
 
+import io.fleetwatch.producers.fleets.DeployProgress;
 import io.fleetwatch.producers.fleets.PollBatches;
 import io.fleetwatch.producers.fleets.PollException;
 import io.fleetwatch.producers.fleets.prometheus.PrometheusApi.Range;
@@ -28,6 +29,8 @@ record CountQueries(PrometheusFleetSettings settings, SteppedQueries queries) {
     Range ready = queries.ask(settings.ready(), start, end, now);
     Range max = queries.ask(settings.max(), start, end, now);
     Range updated = queries.ask(settings.updated(), start, end, now);
+    Range existing =
+        queries.ask(settings.updated() == null ? null : settings.existing(), start, end, now);
     Map<Instant, Double> ages = ages(start, end, now);
     // A poll that lacked the desired count or the maximum would pass for a failure to decide.
     List<CapacityPoll> polls =
@@ -39,7 +42,9 @@ record CountQueries(PrometheusFleetSettings settings, SteppedQueries queries) {
                         .setTime(time)
                         .setDesired(count(desired, time))
                         .setCurrent(count(ready, time))
-                        .setUpdated(count(updated, time))
+                        .setUpdated(
+                            DeployProgress.updated(
+                                count(desired, time), count(existing, time), count(updated, time)))
                         .setAgeSeconds(rounded(ages.get(time)))
                         .build())
             .toList();

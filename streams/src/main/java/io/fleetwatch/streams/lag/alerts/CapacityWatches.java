@@ -109,13 +109,14 @@ public final class CapacityWatches {
         scaledAt != null && scaledAt.plus(CREATION).isAfter(previous.getTime())
             ? watch.getUpdatedByScaling()
             : null;
-    if (known == null && previous.getUpdated() != null && previous.getDesired() != null) {
-      known = updated(previous);
+    if (previous.getUpdated() == null
+        || previous.getDesired() == null
+        || poll.getUpdated() == null) {
+      return null;
     }
-    return known == null
-        ? null
-        : Math.min(
-            requireNonNull(poll.getDesired()), Math.max(0, known + scaledBy(previous, poll)));
+    int scaled = requireNonNullElse(known, updated(previous)) + scaledBy(previous, poll);
+    int unmoved = Math.min(updated(previous), updated(poll));
+    return Math.min(requireNonNull(poll.getDesired()), Math.max(scaled, unmoved));
   }
 
   /** Fewer are on the newest version than a scale-in explains. */

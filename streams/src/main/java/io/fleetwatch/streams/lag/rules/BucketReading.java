@@ -33,7 +33,8 @@ record BucketReading(
     boolean overloaded = high;
     boolean pressing = high;
     if (point.getSignal() == Signal.LATENCY) {
-      pressing = high && share == 1;
+      // Replicas are on their way in a deploy, and an HPA counts them.
+      pressing = high && share == 1 && (poll == null || !Polls.isDeploying(poll));
     } else if (point.getSignal() == Signal.DEMAND) {
       int serving =
           poll == null

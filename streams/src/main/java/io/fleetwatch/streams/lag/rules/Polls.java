@@ -10,6 +10,13 @@ public final class Polls {
 
   private Polls() {}
 
+  /** Whether old replicas are still being replaced. */
+  static boolean isDeploying(CapacityPoll poll) {
+    return poll.getUpdated() != null
+        && poll.getDesired() != null
+        && poll.getUpdated() < poll.getDesired();
+  }
+
   /** Whether fewer are in service than desired. */
   public static boolean isShort(CapacityPoll poll) {
     return poll.getCurrent() != null

@@ -13,7 +13,7 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class DeployProgressTest {
+class AwsDeploysTest {
   private final Stage stage = new Stage(Instant.parse("2026-03-01T12:00:00Z"));
   private volatile List<String> instances = List.of("i-a", "i-b", "i-c");
 
