@@ -35,7 +35,7 @@ VARIANTS: list[tuple[str, str, torch.dtype, int | None, str, int]] = [
 
 
 def load(name: str, dtype: torch.dtype, bits: int | None) -> Any:
-    """The model, with its layers' weights rounded in blocks of 32 as llama.cpp's Q4_0 and Q8_0 are."""
+    """Its layers' weights are rounded in blocks of 32, as in llama.cpp's Q4_0 and Q8_0."""
     model: Any = AutoModelForCausalLM.from_pretrained(name).eval()
     for weights in model.transformer.h.parameters():
         if bits is not None and weights.dim() == 2:
@@ -49,7 +49,7 @@ def load(name: str, dtype: torch.dtype, bits: int | None) -> Any:
 
 
 def generate(model: Any, prompts: list[list[int]], padding: int, chunk: int) -> list[list[Any]]:
-    """Greedy steps of one padded batch, prefilled in chunks. A step is its best ids and their logprobs."""
+    """The best ids and logprobs at each greedy step of one padded batch, prefilled in chunks."""
     width = max(map(len, prompts)) + padding
     ids = torch.tensor([[0] * (width - len(p)) + p for p in prompts])
     mask = torch.tensor([[0] * (width - len(p)) + [1] * len(p) for p in prompts])
@@ -81,7 +81,9 @@ def one_pass(model: Any, prompts: list[list[int]], seed: str, size: int) -> list
     for start in range(0, len(order), size):
         batch = order[start : start + size]
         padding, chunk = chance.randrange(16), chance.choice([16, 32, 128])
-        for n, steps in zip(batch, generate(model, [prompts[n] for n in batch], padding, chunk), strict=True):
+        for n, steps in zip(
+            batch, generate(model, [prompts[n] for n in batch], padding, chunk), strict=True
+        ):
             answers[n] = {"prompt_tokens": len(prompts[n]), "steps": steps}
     return answers
 
@@ -97,7 +99,11 @@ def main() -> None:
             for n in range(passes):
                 size = [4, 16, 1, 8, 24, 6][n % 6]
                 answers = one_pass(model, prompts, f"{variant} {n}", size)
-                print(json.dumps({"variant": variant, "batch_size": size, "answers": answers}), file=out, flush=True)
+                print(
+                    json.dumps({"variant": variant, "batch_size": size, "answers": answers}),
+                    file=out,
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The probe, with its default flags, on a real vLLM."""
+"""The probe, with its default waves, on a real vLLM."""
 
 import json
 import subprocess
@@ -11,6 +11,8 @@ from servers import Vllm
 
 def probe(vllm: Vllm, *flags: str | Path) -> tuple[int, Any]:
     command = [*servers.FLEETWATCH, "probe", "--url", vllm.url, "--json", *map(str, flags)]
+    # A CPU is slow, and the waves are what finds the swap.
+    command += ["--requests", "8", "--time-limit", "20m"]
     with servers.switched_on(vllm.off_file):
         run = subprocess.run(command, capture_output=True, text=True, check=False)
     print(run.stdout, run.stderr)

@@ -116,7 +116,7 @@ final class ProbeCommand implements Callable<Integer> {
       names = "--prompt-tokens",
       paramLabel = "N",
       description =
-          "The mixed load's prompt length. Make it over a third of the server's step budget."
+          "The mixed load's prompt length. For a step budget over 8,192, make it a third of that."
               + DEFAULT)
   private int promptTokens = Plan.DEFAULT_PROMPT_TOKENS;
 

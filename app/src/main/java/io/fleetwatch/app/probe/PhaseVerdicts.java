@@ -3,6 +3,8 @@ package io.fleetwatch.app.probe;
 import io.fleetwatch.schemas.audit.TokenCounts;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.audit.ViolationKind;
+import io.fleetwatch.schemas.tokens.Reason;
+import io.fleetwatch.schemas.tokens.Sampling;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
 import io.fleetwatch.schemas.tokens.VerdictSums;
@@ -32,11 +34,21 @@ final class PhaseVerdicts {
         .filter(found -> found.getKind() == ViolationKind.GREEDY && examples.size() < MAX_EXAMPLES)
         .findFirst()
         .ifPresent(examples::add);
-    if (!batch.getSampling().getGreedy()) {
+    Sampling sampling = batch.getSampling();
+    // A penalty, a bias or a mask makes a server stray from the best token even if it never
+    // samples.
+    if (!sampling.getGreedy() && sampling.getBiasRange() == 0 && !hasShifts(sampling)) {
       for (TokenColumns token = TokenColumns.of(batch); token.next(); ) {
         outranked += token.best() - token.logprob() > TokenColumns.TIE ? 1 : 0;
       }
     }
+  }
+
+  private static boolean hasShifts(Sampling sampling) {
+    String excuse = sampling.getExcuse();
+    // Ollama's own penalty excuses every request, and states nothing.
+    return !sampling.getPenalties().isEmpty()
+        || (excuse != null && Reason.of(excuse) != Reason.PENALTY);
   }
 
   /** Tokens that are clean or violations. */

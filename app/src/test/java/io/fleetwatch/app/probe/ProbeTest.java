@@ -62,6 +62,18 @@ class ProbeTest {
   }
 
   @Test
+  void doesNotPassAServerThatNeverSamples() {
+    try (TamperingProxy proxy =
+        new TamperingProxy(server.uri(), (request, others) -> request.put("temperature", 0))) {
+      // Too short to show the loops that greedy replies end in.
+      Cli run = probe("--url", proxy.uri(), "--max-tokens", 47);
+
+      assertThat(run.code()).as(run.out()).isEqualTo(3);
+      assertThat(run.out()).contains("never samples");
+    }
+  }
+
+  @Test
   void doesNotPassAServerThatGivesNoLogprobs() {
     try (TamperingProxy proxy =
         new TamperingProxy(server.uri(), (request, others) -> request.remove("logprobs"))) {

@@ -46,7 +46,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** What a release stored opens in this version, and the pipeline carries on from it. */
 class UpgradeTest {
   /** No sample has these yet. */
-  private static final Set<Topic<?>> UNRELEASED = Set.of(Topics.ANSWERS, Topics.DRIFT);
+  private static final Set<Topic<?>> UNRELEASED =
+      Set.of(Topics.ANSWERS, Topics.DRIFT, Topics.SILENCES);
 
   private static final ObjectMapper JSON = new ObjectMapper();
   static final Path RELEASED = Path.of("src/test/resources/released");

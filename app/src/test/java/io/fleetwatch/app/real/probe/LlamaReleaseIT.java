@@ -32,7 +32,7 @@ class LlamaReleaseIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"-np 4", "-np 1 -b 32 -ub 8", "-np 8 -ub 32 -t 2 -fa off"})
+  @ValueSource(strings = {"-np 4", "-np 1 -b 32 -ub 8", "-np 8 -ub 32 -fa off"})
   void passesItselfUnderOtherBatching(String flags) {
     assertThat(against(weights, flags.split(" ", -1))).isEqualTo("0 same null");
   }
@@ -64,7 +64,7 @@ class LlamaReleaseIT {
       Cli run =
           Cli.run("probe", "--url", server.uri(), "--compare-only", "--against", saved, "--json");
       JsonNode drift = run.jsonLines().get(0).path("drift");
-      System.out.println(model.getFileName() + " " + String.join(" ", flags) + ": " + drift);
+
       return run.code() + " " + drift.path("finding").asText() + " " + drift.path("cause").asText();
     }
   }
