@@ -4,6 +4,7 @@ import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.Activity;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -30,8 +31,24 @@ public final class RecordingSink implements EventSink {
     return reachable.thenRun(() -> events.add(event));
   }
 
+  /** What was read. Reports that a poll failed are in {@link #failedPolls}. */
   public <T extends SpecificRecord> List<T> all(Topic<T> topic) {
-    return events.stream().filter(topic.type()::isInstance).map(topic.type()::cast).toList();
+    return events.stream()
+        .filter(event -> !isFailedPoll(event))
+        .filter(topic.type()::isInstance)
+        .map(topic.type()::cast)
+        .toList();
+  }
+
+  public List<CapacityReport> failedPolls() {
+    return events.stream()
+        .filter(event -> isFailedPoll(event))
+        .map(CapacityReport.class::cast)
+        .toList();
+  }
+
+  private static boolean isFailedPoll(Object event) {
+    return event instanceof CapacityReport report && report.getFailure() != null;
   }
 
   public <T extends SpecificRecord> T last(Topic<T> topic) {

@@ -75,6 +75,9 @@ class AccountLimitsTest {
     assertThat(stage.sink.all(Topics.CAPACITY))
         .extracting(report -> report.getFleet().getResource())
         .containsExactlyInAnyOrder("service/gpu/s0", "service/gpu/s1", "service/gpu/s3");
+    assertThat(stage.sink.failedPolls())
+        .extracting(report -> report.getFleet().getResource())
+        .containsExactlyInAnyOrder("service/gpu/s2", "service/gpu/gone");
     assertThat(stage.failures("capacity", "denied")).isEqualTo(1);
     assertThat(stage.failures("capacity", "other")).isEqualTo(1);
   }
