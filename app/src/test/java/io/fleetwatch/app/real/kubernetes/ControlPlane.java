@@ -50,8 +50,12 @@ public final class ControlPlane implements AutoCloseable {
   private final Kubelet kubelet;
   private final Child controllers;
 
-  /** Returns once an HPA can read metrics. A real cluster's HPAs sync every 15 s. */
-  public ControlPlane(Duration syncPeriod) {
+  /**
+   * Returns once an HPA can read metrics. A real cluster's HPAs sync every 15 s.
+   *
+   * @param leased whether the controllers hold a lease, which ends them if the machine stalls
+   */
+  public ControlPlane(Duration syncPeriod, boolean leased) {
     this.syncPeriod = syncPeriod;
     Scratch.atExit(this::close);
     client =
@@ -70,6 +74,7 @@ public final class ControlPlane implements AutoCloseable {
             "kube-controller-manager",
             asController,
             "--secure-port=0",
+            "--leader-elect=" + leased,
             "--kube-api-qps=200",
             "--controllers=deployment,replicaset,statefulset,horizontalpodautoscaling,resourcequota",
             "--horizontal-pod-autoscaler-sync-period=" + syncPeriod.toSeconds() + "s");

@@ -55,7 +55,7 @@ class HpaIT {
 
   @BeforeAll
   static void begin() throws IOException {
-    cluster = new ControlPlane(SYNC);
+    cluster = new ControlPlane(SYNC, /* leased= */ true);
     relay = new Relay(cluster.port());
     token = cluster.grantFleetwatch();
     createWorkloads();

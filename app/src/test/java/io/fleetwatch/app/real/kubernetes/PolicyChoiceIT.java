@@ -76,7 +76,7 @@ class PolicyChoiceIT {
 
   @BeforeAll
   static void begin() {
-    cluster = new ControlPlane(SYNC);
+    cluster = new ControlPlane(SYNC, /* leased= */ false);
     cluster.apply(Workload.NAMESPACE_MANIFEST);
     List<Workload> workloads =
         BEHAVIOURS.keySet().stream().map(name -> new Workload(cluster, name)).toList();

@@ -57,6 +57,10 @@ final class CountChanges {
 
   /** The changes that this read explains. */
   synchronized List<Activity> after(FleetObjects read, Instant now) {
+    if (heardGeneration == 0) {
+      // A watch that began before the fleet's first read told nobody where its target stood.
+      heardGeneration = read.target().generation();
+    }
     List<Activity> changes = new ArrayList<>();
     Hpa hpa = read.hpa();
     Instant scaled = hpa == null ? null : hpa.lastScaled();
