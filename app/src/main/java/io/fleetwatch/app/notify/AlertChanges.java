@@ -16,6 +16,9 @@ import java.util.function.Predicate;
  * told.
  */
 final class AlertChanges {
+  /** News that a silence kept back until {@code due}. */
+  record Released(Alert alert, Instant due) {}
+
   private final Predicate<Severity> wanted;
   private final Silences silences;
   private final Map<String, Alert> open = new LinkedHashMap<>();
@@ -38,13 +41,13 @@ final class AlertChanges {
     }
     if (alert.getState() == AlertState.RESOLVED) {
       open.remove(id);
-      return told != null || !(wasWithheld && isSilenced(alert, alert.getUpdatedAt()));
+      return told != null || !(wasWithheld && isSilenced(alert));
     }
     boolean isNews =
         told == null
             || told.getSeverity() != alert.getSeverity()
             || !told.getStartedAt().equals(alert.getStartedAt());
-    if (isNews && isSilenced(alert, alert.getUpdatedAt())) {
+    if (isNews && isSilenced(alert)) {
       withheld.put(id, alert);
       return false;
     }
@@ -52,10 +55,15 @@ final class AlertChanges {
     return isNews;
   }
 
-  /** The alerts that still fire, and whose silence has ended. They count as told. */
-  List<Alert> unsilenced(Instant now) {
-    List<Alert> due = withheld.values().stream().filter(alert -> !isSilenced(alert, now)).toList();
-    due.forEach(alert -> open.put(alert.getId(), withheld.remove(alert.getId())));
+  /** The withheld news of these alerts whose silence had ended by then. It counts as told. */
+  List<Released> release(Predicate<String> ids, Instant time) {
+    List<Released> due =
+        withheld.values().stream()
+            .filter(alert -> ids.test(alert.getId()))
+            .map(alert -> new Released(alert, silences.heldUntil(alert)))
+            .filter(released -> !released.due().isAfter(time))
+            .toList();
+    due.forEach(each -> open.put(each.alert().getId(), withheld.remove(each.alert().getId())));
     return due;
   }
 
@@ -69,7 +77,7 @@ final class AlertChanges {
     return List.copyOf(open.values());
   }
 
-  private boolean isSilenced(Alert alert, Instant time) {
-    return silences.covering(alert, time).isPresent();
+  private boolean isSilenced(Alert alert) {
+    return silences.covering(alert, alert.getUpdatedAt()).isPresent();
   }
 }

@@ -53,10 +53,10 @@ final class AlertmanagerFeed implements Delivery {
       resentAtNanos = System.nanoTime();
     }
     List<Posting> changed = board.changedAfter(acknowledged);
-    // Before the alerts, so that none slips out ahead of its silence.
-    silences.renew();
     List<Posting> wanted =
         changed.stream().filter(p -> line.receiver().wants(p.alert().getSeverity())).toList();
+    // Before the alerts, so that none slips out ahead of its silence.
+    silences.renew(!wanted.isEmpty());
     for (int from = 0; from < wanted.size(); from += BATCH) {
       List<Posting> batch = wanted.subList(from, Math.min(from + BATCH, wanted.size()));
       ReceiverReply answer = line.post(AlertmanagerFormat.batch(batch, links, clock.instant()));

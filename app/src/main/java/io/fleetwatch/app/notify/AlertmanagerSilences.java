@@ -40,14 +40,19 @@ final class AlertmanagerSilences {
     this.clock = clock;
   }
 
-  /** A failure is only logged, since it must not hold up the alerts. */
-  void renew() throws InterruptedException {
+  /**
+   * A failure is only logged, since it must not hold up the alerts.
+   *
+   * @param alertsFollow whether alerts are about to be posted, so that a silence which it has not
+   *     taken can't wait for its turn
+   */
+  void renew(boolean alertsFollow) throws InterruptedException {
     Instant now = clock.instant();
     List<Silence> active = silences.activeAt(now);
     leases.keySet().retainAll(active.stream().map(Silence::getId).toList());
     for (Silence silence : active) {
       Lease lease = leases.getOrDefault(silence.getId(), new Lease(null, now));
-      if (!lease.renewAt().isAfter(now)) {
+      if (!lease.renewAt().isAfter(now) || (alertsFollow && lease.theirId() == null)) {
         Instant until = Collections.min(List.of(silence.getEndsAt(), now.plus(LEASE)));
         ReceiverReply reply =
             courier.post(

@@ -41,6 +41,15 @@ public final class Silences {
         .max(Comparator.comparing(Silence::getEndsAt));
   }
 
+  /** The first moment, from the record's own time on, at which no silence covers it. */
+  public Instant heldUntil(Alert alert) {
+    Instant time = alert.getUpdatedAt();
+    for (var cover = covering(alert, time); cover.isPresent(); cover = covering(alert, time)) {
+      time = cover.get().getEndsAt();
+    }
+    return time;
+  }
+
   private static boolean matches(Silence silence, Alert alert) {
     return silence.getMatch().entrySet().stream()
         .allMatch(

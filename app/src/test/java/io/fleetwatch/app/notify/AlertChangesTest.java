@@ -8,6 +8,7 @@ import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.schemas.alerts.Silence;
 import java.time.Instant;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class AlertChangesTest {
@@ -25,9 +26,9 @@ class AlertChangesTest {
     assertThat(changes.add(leak.fire(Severity.WARNING))).isFalse();
     Alert latest = leak.fire(Severity.CRITICAL);
     assertThat(changes.add(latest)).isFalse();
-    assertThat(changes.unsilenced(END.minusSeconds(1))).isEmpty();
-    assertThat(changes.unsilenced(END)).containsExactly(latest);
-    assertThat(changes.unsilenced(END)).isEmpty();
+    assertThat(released(END.minusSeconds(1))).isEmpty();
+    assertThat(released(END)).containsExactly(latest);
+    assertThat(released(END)).isEmpty();
   }
 
   @Test
@@ -36,7 +37,7 @@ class AlertChangesTest {
 
     assertThat(changes.add(leak.fire(Severity.CRITICAL))).isFalse();
     assertThat(changes.add(leak.resolve())).isFalse();
-    assertThat(changes.unsilenced(END)).isEmpty();
+    assertThat(released(END)).isEmpty();
   }
 
   @Test
@@ -58,6 +59,10 @@ class AlertChangesTest {
     silence(Map.of("deployment", "chat", "kind", "source_quiet"));
 
     assertThat(changes.add(leak.fire(Severity.CRITICAL))).isTrue();
+  }
+
+  private Stream<Alert> released(Instant time) {
+    return changes.release(id -> true, time).stream().map(AlertChanges.Released::alert);
   }
 
   private void silence(Map<String, String> match) {

@@ -10,12 +10,14 @@ import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.app.receivers.Links;
 import io.fleetwatch.app.silences.Silences;
 import io.fleetwatch.schemas.alerts.Alert;
+import io.fleetwatch.schemas.alerts.Silence;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -25,6 +27,7 @@ class AlertmanagerFeedTest {
   private static final Duration NEVER = Duration.ofDays(1);
 
   @AutoClose private final Inbox inbox = new Inbox();
+  private final Silences silences = new Silences();
   private boolean caughtUp = true;
   private final AlertmanagerPostings board = new AlertmanagerPostings(CLOCK, () -> caughtUp);
 
@@ -95,6 +98,22 @@ class AlertmanagerFeedTest {
         .containsExactlyInAnyOrder("first warning until 12:04", "second warning until 12:04");
   }
 
+  @Test
+  void aReplicaThatMissedASilenceGetsItBeforeTheAlert() throws InterruptedException {
+    AlertmanagerFeed feed = feed(NEVER);
+    silences.put(
+        "s", new Silence("s", Map.of("deployment", "chat"), "Known", NOW, NOW.plus(NEVER)));
+    inbox.answering(body -> 503);
+    feed.step();
+    inbox.answering(body -> 200);
+    put(new Incident("chat", NOW).fire(CRITICAL));
+    feed.step();
+
+    assertThat(inbox.requests())
+        .map(request -> request.path().replaceAll(".*/", "") + " " + request.status())
+        .containsExactly("silences 503", "silences 200", "alerts 200");
+  }
+
   private AlertmanagerFeed feed(Duration resend) {
     Receiver receiver =
         Receiver.of(
@@ -105,7 +124,7 @@ class AlertmanagerFeedTest {
     return new AlertmanagerFeed(
         new ReceiverHealth(receiver, CLOCK, new SimpleMeterRegistry()),
         board,
-        new Silences(),
+        silences,
         new Links("http://watch"),
         CLOCK,
         resend);
