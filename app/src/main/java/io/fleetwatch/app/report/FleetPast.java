@@ -41,6 +41,6 @@ public record FleetPast(
         runs.isEmpty()
             ? List.of()
             : List.of(
-                "During a run an alert is a warning and pages nobody, as in the live service."));
+                "An alert is a warning while a run lasts, and pages only if it outlasts the run, as in the live service."));
   }
 }

@@ -135,8 +135,15 @@ record FleetWording(FleetFindings fleet) {
         .toList();
   }
 
+  /** An incident that began as a warning woke nobody until later. */
   static String level(Incident incident) {
-    return incident.paged() ? "page" : "warning";
+    if (!incident.paged()) {
+      return "warning";
+    }
+    Instant pagedAt = incident.worst().getUpdatedAt();
+    return pagedAt.equals(incident.startedAt())
+        ? "page"
+        : "page after " + duration(Instants.seconds(incident.startedAt(), pagedAt));
   }
 
   static String length(Incident incident) {

@@ -72,6 +72,13 @@ class ReportCommandTest {
   }
 
   @Test
+  void anAlertThatOutlastsItsRunSaysWhenItPaged() {
+    Cli report = Cli.run("report", FLEETS.resolveSibling("studies/cloudwatch-statistics"));
+
+    assertThat(report.out()).containsPattern("16:07:00 +still firing +page after 3m ");
+  }
+
+  @Test
   void aFleetWithNoMetricsIsNotCalledHealthy() throws IOException {
     writeBurst("chat");
     Files.delete(folder.resolve("metrics.csv"));
