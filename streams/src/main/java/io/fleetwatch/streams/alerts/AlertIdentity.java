@@ -81,7 +81,7 @@ public record AlertIdentity(AlertKind kind, Map<String, String> labels) {
             "%s At its worst this incident was %s."
                 .formatted(why, peak == Severity.WARNING ? "a warning" : Records.word(peak)))
         .setAction(
-            "The incident is over. The summary and the evidence are as they last stood while it fired.")
+            "The alert no longer fires. The summary and the evidence are as they last stood while it fired.")
         .setUpdatedAt(now)
         .setResolvedAt(now)
         .build();

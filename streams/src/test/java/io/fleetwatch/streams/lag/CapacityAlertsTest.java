@@ -6,6 +6,7 @@ import static io.fleetwatch.streams.lag.Story.at;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.alerts.Severity;
 import io.fleetwatch.schemas.fleets.AutoscalerReason;
@@ -81,6 +82,19 @@ class CapacityAlertsTest {
 
     assertThat(incidents(story, 2400))
         .containsExactly(tuple(AlertKind.NO_CAPACITY, Severity.CRITICAL, at(240)));
+  }
+
+  @Test
+  void anAlertThatEndsWithoutARecoveryClaimsNone() {
+    Story story = new Story().polls(0, 1000, 4, 2).polls(1000, 2000, 4, 0);
+    story.polls(2000, 3000, 4, null);
+
+    assertThat(story.played(3000).alerts())
+        .filteredOn(alert -> alert.getEnding() != null)
+        .extracting(Alert::getKind, alert -> alert.getEnding().split(":", -1)[0])
+        .containsExactly(
+            tuple(AlertKind.CAPACITY_NOT_ARRIVING, "Superseded"),
+            tuple(AlertKind.NO_CAPACITY, "Closed unverified"));
   }
 
   @Test

@@ -16,6 +16,7 @@ import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.fleets.Trigger;
 import io.fleetwatch.schemas.lag.Episode;
+import io.fleetwatch.schemas.lag.FleetStatus;
 import io.fleetwatch.schemas.lag.Outcome;
 import io.fleetwatch.streams.lag.alerts.FleetAlertSettings;
 import io.fleetwatch.streams.lag.state.LagSettings;
@@ -281,6 +282,8 @@ class FleetAlertsTest {
             tuple(AlertState.FIRING, at(240)),
             tuple(AlertState.RESOLVED, at(295)),
             tuple(AlertState.FIRING, at(600)));
+    assertThat(story.played(300).statuses()).singleElement().matches(FleetStatus::getRetired);
+    assertThat(story.played(610).statuses()).noneMatch(FleetStatus::getRetired);
   }
 
   @Test

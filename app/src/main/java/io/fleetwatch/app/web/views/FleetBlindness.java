@@ -13,6 +13,7 @@ import java.util.Optional;
 /** Why a late decision on a live fleet would go unnoticed. */
 enum FleetBlindness {
   NEVER_POLLED,
+  RETIRED,
   NOT_POLLED_LATELY,
   NO_THRESHOLD,
   NO_METRICS;
@@ -29,6 +30,8 @@ enum FleetBlindness {
       return Optional.empty();
     } else if (poll == null) {
       return Optional.of(NEVER_POLLED);
+    } else if (status.getRetired() && status.getPollFailure() == null) {
+      return Optional.of(RETIRED);
     } else if (poll.getTime().plus(LONGEST_POLL_GAP).isBefore(now)) {
       return Optional.of(NOT_POLLED_LATELY);
     }

@@ -81,11 +81,11 @@ public final class ProgressRoute implements AutoCloseable {
         .flatMap(source -> source.named().stream())
         .filter(fleet -> views.fleets.get(Keys.of(fleet)).isEmpty())
         .forEach(fleet -> unseenFleets.add(fleet.getResource()));
-    View<DeploymentTotal> seen = DeploymentTotal.viewOf(views);
+
     ArrayNode unseenDeployments = json.putArray("unseen_deployments");
     config.deployments().stream()
         .map(DeploymentConfig::name)
-        .filter(name -> seen.get(Keys.join(name)).isEmpty())
+        .filter(name -> views.replicas.values(Span.ALL, name).findAny().isEmpty())
         .forEach(unseenDeployments::add);
     Topics.INPUTS.stream()
         .map(config.cluster().topics()::name)

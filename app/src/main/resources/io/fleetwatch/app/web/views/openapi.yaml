@@ -283,7 +283,7 @@ components:
         unjudged:
           description: Why a late decision would go unnoticed, or null if it would not.
           type: [string, "null"]
-          enum: [never_polled, not_polled_lately, no_threshold, no_metrics, null]
+          enum: [never_polled, retired, not_polled_lately, no_threshold, no_metrics, null]
     EpisodeItem: {x-records: [Episode]}
     LagWindowItem: {x-records: [LagWindow]}
     TrialItem: {x-records: [Trial]}
@@ -325,6 +325,7 @@ components:
         deployment: {type: string}
         models: {type: array, items: {type: string}}
         replicas: {type: integer, description: How many replicas are known by name.}
+        recent: {$ref: "#/components/schemas/Verdicts", description: The windows of the last 15 minutes.}
         last_seen: {type: string, format: date-time}
         counts: {$ref: "#/components/schemas/TokenCounts"}
         coverage: {$ref: "#/components/schemas/Coverage"}

@@ -68,7 +68,7 @@ class BlindSpotsTest {
         browser.awaitText(".reasons li", "unused is configured, and no token of it has arrived");
         browser.awaitText(
             ".reasons li",
-            "chat has 0% of its tokens judged: 300 were sampled, and came without logprobsInstall fleetwatch-vllm");
+            "chat has 0% of its latest tokens judged: 300 were sampled, and came without logprobsInstall fleetwatch-vllm");
         browser.awaitText("#live", "Live");
 
         browser.open(all.url("/#/deployments/leaky"), 1280);

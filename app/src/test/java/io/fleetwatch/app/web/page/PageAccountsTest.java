@@ -11,14 +11,20 @@ import io.fleetwatch.schemas.Keys;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
+import io.fleetwatch.schemas.audit.TokenTotal;
+import io.fleetwatch.schemas.audit.TokenWindow;
 import io.fleetwatch.schemas.audit.Violation;
 import io.fleetwatch.schemas.audit.ViolationBatch;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
+import io.fleetwatch.schemas.fleets.MetricReport;
+import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.lag.Episode;
 import io.fleetwatch.schemas.lag.FleetStatus;
 import io.fleetwatch.schemas.lag.LagWindow;
 import io.fleetwatch.schemas.lag.Outcome;
+import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.streams.alerts.AlertIdentity;
 import java.net.URLEncoder;
@@ -297,6 +303,103 @@ class PageAccountsTest {
     browser.find("#live").click();
 
     browser.awaitText("#paused", "as of");
+  }
+
+  @Test
+  void theOverviewIsGreenWhileAllIsJudgedThoughAFleetWasRetired() {
+    Instant now = Instant.now();
+    FleetStatus judged =
+        FleetStatus.newBuilder()
+            .setFleet(SampleFindings.FLEET)
+            .setLimitSeconds(120)
+            .setLastPoll(SampleFindings.poll(now, 2, 2))
+            .setPolicy(FleetPolicy.newBuilder().setLoadThreshold(5.0).build())
+            .setSignalThrough(now)
+            .build();
+    try (Pipeline calm = Pipeline.start("", Role.WEB)) {
+      calm.send(Topics.FLEET_STATUS, judged);
+      calm.send(
+          Topics.FLEET_STATUS,
+          FleetStatus.newBuilder(judged)
+              .setFleet(FleetId.newBuilder().setResource("preview").build())
+              .setLastPoll(SampleFindings.poll(begin, 2, 2))
+              .setRetired(true)
+              .build());
+      calm.send(
+          Topics.TOKEN_TOTALS,
+          TokenTotal.newBuilder()
+              .setDeployment("chat")
+              .setCounts(SampleFindings.counts(1_000_000, 0, 500))
+              .setLastSeen(now)
+              .build());
+      browser.open(calm.url("/#/fleets"), DESK);
+      browser.awaitText("td", "is no longer watched");
+      browser.open(calm.url("/"), DESK);
+      browser.awaitText(".verdict.good", "No alert is firingWatching 1 fleet and 1 deployment.");
+
+      calm.send(
+          Topics.TOKEN_WINDOWS, SampleFindings.window("a", now, SampleFindings.counts(0, 0, 500)));
+
+      browser.awaitText(".verdict.warn", "not everything is being judged");
+      browser.awaitText(".reasons li", "chat has 0% of its latest tokens judged");
+    }
+  }
+
+  @Test
+  void aReplicaWithOnlySamplingViolationsHasNoCleanRate() {
+    TokenWindow window = SampleFindings.window("hot", begin, SampleFindings.counts(100, 0, 0));
+    window.setDeployment("sampled");
+    window.getCounts().setViolations(Map.of("top_k", 4L));
+    pipeline.send(Topics.TOKEN_WINDOWS, window);
+
+    open("deployments/sampled");
+
+    browser.awaitText("td[data-label='Greedy violation rate']", "other rules broken");
+  }
+
+  @Test
+  void anImportedFleetNamesItsStudyAndItsAxisFitsMillions() {
+    FleetId fleet = FleetId.newBuilder().setNamespace("a1b2").setResource("imported").build();
+    pipeline.send(
+        Topics.RANKINGS,
+        Ranking.newBuilder(pipeline.latest(Topics.RANKINGS).get(0))
+            .setNamespace("a1b2")
+            .setStudy("recorded")
+            .setLimitSeconds(45)
+            .build());
+    pipeline.send(
+        Topics.METRICS,
+        new MetricReport(
+            fleet, begin, List.of(SampleFindings.point(Signal.LOAD, begin, 12_500_000)), null));
+    pipeline.send(
+        Topics.FLEET_STATUS, FleetStatus.newBuilder().setFleet(fleet).setLimitSeconds(45).build());
+
+    open("fleets/" + encoded(Keys.of(fleet)));
+
+    browser.awaitText(".facts", "study recorded (lag up to 45 s");
+    browser.awaitText("figcaption", "Load");
+    browser.run(
+        """
+        window.labels = [];
+        CanvasRenderingContext2D.prototype.fillText = function (text, x) {
+          if (this.textAlign === 'right') labels.push(x < this.measureText(text).width ? 'cut' : text);
+        };
+        dispatchEvent(new Event('themechange'));
+        """);
+    eventually(() -> assertThat((String) browser.run("return labels.join()")).contains("10M"));
+    assertThat((String) browser.run("return labels.join()")).doesNotContain("cut");
+  }
+
+  @Test
+  void anAlertThatWasClosedUnverifiedIsNotGreen() {
+    Alert alert = SampleFindings.alert(AlertKind.NO_CAPACITY, Map.of("resource", "gone"), begin);
+    pipeline.send(
+        Topics.ALERTS,
+        AlertIdentity.ended(alert, "Closed unverified: gone.", begin.plusSeconds(9)));
+
+    open("alerts");
+
+    browser.awaitText(".alerts li.plain", "Closed unverified: gone.");
   }
 
   private static void open(String route) {

@@ -4,6 +4,7 @@ import io.fleetwatch.schemas.Namespaces;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.AlertKind;
 import io.fleetwatch.schemas.alerts.Severity;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.streams.alerts.Concern;
 import io.fleetwatch.streams.alerts.Endings;
 import io.fleetwatch.streams.alerts.SetAside;
@@ -92,13 +93,22 @@ public final class FleetAlerts {
             concern == null ? null : urgency(kind, concern, fleet, firing),
             fleet.polled(),
             settings.resolveAfter(),
-            () -> ending(kind, fleet));
+            () -> ending(kind, fleet, firing));
       }
     }
   }
 
-  /** An alert that rests on metrics also ends when they stop, and that is no recovery. */
-  private static String ending(AlertKind kind, FleetView fleet) {
+  /** An alert also ends when things get worse, or its facts stop coming. That is no recovery. */
+  private static String ending(AlertKind kind, FleetView fleet, FiringAlerts firing) {
+    if (kind != AlertKind.NO_CAPACITY && firing.get(AlertKind.NO_CAPACITY) != null) {
+      return "Superseded: the fleet has nothing in service, and no_capacity fires for that.";
+    }
+    CapacityPoll poll = fleet.status().getLastPoll();
+    boolean restsOnCounts =
+        kind == AlertKind.NO_CAPACITY || kind == AlertKind.CAPACITY_NOT_ARRIVING;
+    if (restsOnCounts && poll != null && (poll.getCurrent() == null || poll.getDesired() == null)) {
+      return "Closed unverified: the fleet's polls no longer give both counts.";
+    }
     Instant seen = fleet.status().getSignalThrough();
     boolean restsOnMetrics =
         kind == AlertKind.DECISION_LAG_OVER_LIMIT || kind == AlertKind.FLEET_AT_MAXIMUM;

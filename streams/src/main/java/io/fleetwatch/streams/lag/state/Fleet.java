@@ -93,6 +93,7 @@ record Fleet(FleetState state, Timeline timeline, LagSettings settings) {
     if (capacity != null) {
       promises().note(capacity, received);
       state.getStatus().setPollFailure(null);
+      state.getStatus().setRetired(promises().isRetired());
     }
     staleness().advanced(before, progress());
   }

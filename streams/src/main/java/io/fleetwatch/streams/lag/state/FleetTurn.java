@@ -217,6 +217,7 @@ public final class FleetTurn {
         status.getLastVerdict(),
         status.getPollFailure(),
         status.getSignalThrough(),
+        status.getRetired(),
         Map.copyOf(status.getOutcomes()),
         status.getOverLimit());
   }

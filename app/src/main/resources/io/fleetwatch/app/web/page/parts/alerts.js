@@ -8,7 +8,14 @@ import { at, badge, detail, prose, since } from './layout.js';
 const TONES = { critical: 'bad', warning: 'warn', info: 'info' };
 const urgency = (alert) => Object.keys(TONES).indexOf(alert.severity);
 
-export const toneOf = (alert) => (alert.state === 'resolved' ? 'good' : TONES[alert.severity]);
+// The endings that are no recovery, and so are not green.
+const NO_RECOVERY = /^(Closed unverified|Superseded):/;
+
+export function toneOf(alert) {
+  if (alert.state !== 'resolved') return TONES[alert.severity];
+  return NO_RECOVERY.test(alert.ending) ? 'plain' : 'good';
+}
+
 export const byUrgency = (alerts) => alerts.toSorted((a, b) => urgency(a) - urgency(b));
 export const alertBadge = (alert) => badge(toneOf(alert), alert.state === 'resolved' ? 'resolved' : alert.severity);
 

@@ -42,6 +42,7 @@ export function tokenReason([code, n]) {
 
 const FLEETS = {
   never_polled: ['has never been polled', 'Run `fleetwatch doctor`, or post its counts.'],
+  retired: ['is no longer watched: its poller has let it go', 'If it still exists, check that discovery finds it.'],
   not_polled_lately: ['has not been polled lately', 'Run `fleetwatch doctor`, and check that the `poll` role is running.'],
   no_threshold: ['can’t be judged: it has no load threshold and no SLO', 'Give it a `load_threshold` or an `slo`, or a policy that has one.'],
   no_metrics: ['can’t be judged: no load or latency is arriving', 'If it has traffic, run `fleetwatch doctor` to try its queries.'],

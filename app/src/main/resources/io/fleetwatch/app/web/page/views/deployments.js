@@ -24,7 +24,7 @@ export async function deploymentsView(_, { firing }) {
 }
 
 export const isIdle = (deployment) => secondsSince(deployment.last_seen) > IDLE_SECONDS;
-export const isMostlyUnjudged = (deployment) => !(deployment.judged_share >= 0.5);
+export const isMostlyUnjudged = (tally) => !(tally.judged_share >= 0.5);
 
 export const sortDeployments = (deployments, firing) =>
   deployments.toSorted((a, b) => trouble(alertsOnDeployment(firing, a.deployment)) - trouble(alertsOnDeployment(firing, b.deployment)));

@@ -65,7 +65,7 @@ export const fleetTable = (fleets, firing, rankings = []) => table([
     label: 'Fleet',
     class: 'wide',
     cell: (f) => [
-      h('a.name', { href: href('fleets', f.id, !isLive(f) || f.unjudged === 'not_polled_lately' ? preset('all') : {}) }, f.fleet.resource),
+      h('a.name', { href: href('fleets', f.id, !isLive(f) || ['not_polled_lately', 'retired'].includes(f.unjudged) ? preset('all') : {}) }, f.fleet.resource),
       detail(h('span', placeOf(f.fleet).join(' · ')), studiesOf(f, rankings), alertLinks(alertsOnFleet(firing, f.fleet))),
     ],
   },

@@ -16,11 +16,12 @@ import { studyTable } from './studies.js';
 const SHOWN = 8;
 
 export async function overviewView(_, { firing, progress, doubt }) {
-  const [{ items: fleets }, { items: deployments }, studies] = await Promise.all([
+  const [{ items: known }, { items: deployments }, studies] = await Promise.all([
     getAll('fleets', { namespace: 'live' }),
     getAll('deployments'),
     get('rankings', { limit: 3 }),
   ]);
+  const fleets = known.filter((fleet) => fleet.unjudged !== 'retired');
   const blind = blindSpots(fleets, deployments, progress);
   return {
     title: 'Overview',
@@ -65,10 +66,11 @@ function ofDeployment(deployment, name) {
   if (isIdle(deployment)) {
     return { text: [name, ' has had no recent tokens'], remedy: 'If it has traffic, check its tap or collector.' };
   }
-  const [commonest] = unjudged(deployment.counts);
-  if (!isMostlyUnjudged(deployment) || !commonest) return null;
+  const tally = deployment.recent.judged_share === null ? deployment : deployment.recent;
+  const [commonest] = unjudged(tally.counts);
+  if (!isMostlyUnjudged(tally) || !commonest) return null;
   const { text, remedy } = tokenReason(commonest);
-  return { text: [name, ` has ${percent(deployment.judged_share)} of its tokens judged: `, text], remedy };
+  return { text: [name, ` has ${percent(tally.judged_share)} of its latest tokens judged: `, text], remedy };
 }
 
 /** No alert is good news only if everything is being judged, and the findings are current. */
