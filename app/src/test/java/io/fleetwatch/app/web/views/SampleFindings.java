@@ -223,7 +223,7 @@ public final class SampleFindings {
                     .mapToObj(i -> poll(start.plusSeconds(10L * i), i < 47 ? 1 : 3, i < 75 ? 1 : 3))
                     .toList())
             .build());
-    for (Signal signal : List.of(Signal.LOAD, Signal.LATENCY)) {
+    for (Signal signal : List.of(Signal.LOAD, Signal.LATENCY, Signal.DEMAND)) {
       pipeline.send(
           Topics.METRICS,
           MetricReport.newBuilder()
