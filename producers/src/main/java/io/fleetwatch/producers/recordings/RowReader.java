@@ -41,8 +41,8 @@ final class RowReader extends Reader {
       }
       for (int i = offset; i < offset + count; i++) {
         char c = chars[i];
-        // Joined files have byte-order marks in the middle, and unmarked UTF-16 has zeros.
-        if (c != '\uFEFF' && c != '\0') {
+        // Joined files have byte-order marks in the middle.
+        if (c != '\uFEFF') {
           // As a comment, the fence of JSON that was pasted from Markdown keeps its line.
           chars[offset + kept++] = json && atLineStart && c == '`' ? '#' : c;
           atLineStart = c == '\n' || c == '\r';

@@ -34,7 +34,7 @@ final class TableFormat {
     try (Lease scratch = memory.part()) {
       Source source =
           () -> {
-            scratch.resize(2L * content.length);
+            scratch.resize(content.length);
             BufferedReader text = TextInput.reader(content);
             scratch.resize(
                 (long) BYTES_PER_ROW_CHAR * Math.min(content.length, RowReader.MAX_ROW_CHARS));

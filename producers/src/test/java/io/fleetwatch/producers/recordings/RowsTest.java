@@ -60,16 +60,17 @@ class RowsTest {
     "UTF-8,true",
     "UTF-16LE,true",
     "UTF-16BE,true",
-    "UTF-16LE,false",
+    "UTF-16LE,false", "UTF-16BE,false",
     "UTF-32LE,true",
     "windows-1252,false"
   })
   void readsEveryUsualEncoding(String charset, boolean mark) {
-    String text = (mark ? "\uFEFF" : "") + HEADER + ROW.replace("chat", "café");
+    String name = charset.startsWith("UTF") ? "配置 1 €" : "café 1 €";
+    String text = (mark ? "\uFEFF" : "") + HEADER + ROW.replace("chat", name);
 
     Rows rows = new Rows("t", text.getBytes(Charset.forName(charset)), Lease.unlimited());
 
-    assertThat(rows.tallies()).extracting(row -> row.fleet().getResource()).containsExactly("café");
+    assertThat(rows.tallies()).extracting(row -> row.fleet().getResource()).containsExactly(name);
   }
 
   @ParameterizedTest

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TextInputTest {
   private static final String PROSE = "{\"note\":\"the rest of the story is in the thing\"}\n";
   private static final List<String> LATIN =
-      List.of("", "{\"id\":\"é\"}", PROSE.repeat(2000) + "Größe, 1 €", "time,total\n1,ö\n");
+      List.of("", "{\"id\":\"é\"}", PROSE.repeat(2000) + "Größe, 1 €", "time,total\n1,ö\n", "run,config\n1,café");
 
   @ParameterizedTest
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
@@ -29,6 +29,7 @@ class TextInputTest {
       assertThat(asStream(text.getBytes(Charset.forName(name)))).isEqualTo(text);
       assertThat(asStream(marked)).isEqualTo(text);
       assertThat(asFile(marked)).isEqualTo(text);
+      assertThat(asFile(text.getBytes(Charset.forName(name)))).isEqualTo(text);
     }
   }
 
@@ -58,6 +59,8 @@ class TextInputTest {
   void aSplitCharacterInAStreamCostsOnlyItself() throws IOException {
     assertThat(asStream("{\"response\":\"\u00e2\u0082 \u00c3\u00a9\"}".getBytes(ISO_8859_1)))
         .isEqualTo("{\"response\":\"\uFFFD é\"}");
+    assertThat(asStream("{\"id\":\"\u00e2 and so on\"}".getBytes(ISO_8859_1)))
+        .isEqualTo("{\"id\":\"\uFFFD and so on\"}");
   }
 
   private static String asStream(byte[] bytes) throws IOException {
