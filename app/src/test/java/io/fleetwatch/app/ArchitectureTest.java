@@ -115,6 +115,17 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
+  @Test
+  void theSchedulingOfPollsKnowsNoSource() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.fleetwatch.producers.fleets")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.fleetwatch.producers.aws", "io.fleetwatch.producers.fleets.*")
+        .check(PRODUCT);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "app.web, app.service",

@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.aws;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;
@@ -215,7 +216,7 @@ public final class AwsClients implements AutoCloseable {
   private final class RenewOnExpiry implements ExecutionInterceptor {
     @Override
     public void onExecutionFailure(Context.FailedExecution failed, ExecutionAttributes attributes) {
-      if (AwsFailure.of(failed.exception()) == AwsFailure.CREDENTIALS) {
+      if (AwsFailure.of(failed.exception()) == FailureReason.CREDENTIALS) {
         own.renew();
         effective.renew();
       }

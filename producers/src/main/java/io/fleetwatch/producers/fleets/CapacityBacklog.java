@@ -1,7 +1,7 @@
 package io.fleetwatch.producers.fleets;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.EventSink;
-import io.fleetwatch.producers.fleets.PollException.Reason;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
@@ -40,7 +40,7 @@ public final class CapacityBacklog {
     private void pass(Runnable publish) {
       boolean takesTurn = failing;
       if (takesTurn && !turn.tryAcquire()) {
-        throw new PollException(Reason.KAFKA, "Kafka is not taking reports", null);
+        throw new PollException(FailureReason.KAFKA, "Kafka is not taking reports", null);
       }
       try {
         publish.run();
@@ -78,7 +78,7 @@ public final class CapacityBacklog {
   public synchronized void publish(CapacityReport report) {
     queue(report);
     if (acknowledgement != null && !acknowledgement.isDone()) {
-      throw new PollException(Reason.KAFKA, "Kafka has not acknowledged a report yet", null);
+      throw new PollException(FailureReason.KAFKA, "Kafka has not acknowledged a report yet", null);
     }
     gate.pass(this::drain);
   }

@@ -1,6 +1,6 @@
 package io.fleetwatch.producers.fleets;
 
-import io.fleetwatch.producers.fleets.PollException.Reason;
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.schemas.Backoff;
 import io.fleetwatch.schemas.fleets.FleetId;
 import io.micrometer.core.instrument.Counter;
@@ -54,7 +54,7 @@ public final class PolledFeed implements AutoCloseable {
   private boolean hurried;
   private boolean tried;
   private int failuresInARow;
-  private @Nullable Reason lastReason;
+  private @Nullable FailureReason lastReason;
 
   /** {@code failed} is told why, whenever the source could not be read. It must not throw. */
   PolledFeed(
@@ -86,7 +86,7 @@ public final class PolledFeed implements AutoCloseable {
                     "region", fleet.getRegion(),
                     "resource", fleet.getResource()))
             .register(meters);
-    for (Reason reason : Reason.values()) {
+    for (FailureReason reason : FailureReason.values()) {
       failures(reason).increment(0);
     }
   }
@@ -115,7 +115,7 @@ public final class PolledFeed implements AutoCloseable {
       succeed();
     } catch (RuntimeException e) {
       fail(e);
-      if (Reason.of(e) != Reason.KAFKA && !Thread.currentThread().isInterrupted()) {
+      if (FailureReason.of(e) != FailureReason.KAFKA && !Thread.currentThread().isInterrupted()) {
         failed.accept(PollException.describe(e));
       }
     }
@@ -150,7 +150,7 @@ public final class PolledFeed implements AutoCloseable {
   }
 
   private synchronized void fail(RuntimeException failure) {
-    Reason reason = Reason.of(failure);
+    FailureReason reason = FailureReason.of(failure);
     failures(reason).increment();
     if (reason != lastReason && !Thread.currentThread().isInterrupted()) {
       LOG.warn(
@@ -162,7 +162,7 @@ public final class PolledFeed implements AutoCloseable {
     }
     lastReason = reason;
     // Counts can't be read afterwards, so Kafka's trouble must not slow their polling.
-    failuresInARow = reason == Reason.KAFKA ? 0 : failuresInARow + 1;
+    failuresInARow = reason == FailureReason.KAFKA ? 0 : failuresInARow + 1;
     finish(failuresInARow == 0 ? onTime() : afterBackoff());
   }
 
@@ -193,7 +193,7 @@ public final class PolledFeed implements AutoCloseable {
         .after(failuresInARow);
   }
 
-  private Counter failures(Reason reason) {
+  private Counter failures(FailureReason reason) {
     return Counter.builder("fleetwatch.poll.failures")
         .description("Polls that failed")
         .tags("feed", label(kind), "reason", label(reason))

@@ -1,7 +1,7 @@
 package io.fleetwatch.producers.fleets;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.EventSink;
-import io.fleetwatch.producers.fleets.PollException.Reason;
 import io.fleetwatch.schemas.Topic;
 import java.time.Duration;
 import java.util.List;
@@ -49,12 +49,12 @@ public record ReportPublisher(EventSink sink) {
     try {
       acknowledgement.get(patience.toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException e) {
-      throw new PollException(Reason.KAFKA, "Could not publish: " + e.getCause(), e);
+      throw new PollException(FailureReason.KAFKA, "Could not publish: " + e.getCause(), e);
     } catch (TimeoutException e) {
-      throw new PollException(Reason.KAFKA, "Kafka has not acknowledged a report yet", e);
+      throw new PollException(FailureReason.KAFKA, "Kafka has not acknowledged a report yet", e);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new PollException(Reason.KAFKA, "Stopped while publishing", e);
+      throw new PollException(FailureReason.KAFKA, "Stopped while publishing", e);
     }
   }
 }

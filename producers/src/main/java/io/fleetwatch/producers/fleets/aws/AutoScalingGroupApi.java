@@ -1,11 +1,11 @@
 package io.fleetwatch.producers.fleets.aws;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import static io.fleetwatch.producers.aws.AwsCallException.calling;
 
 import io.fleetwatch.producers.aws.ActivityText;
 import io.fleetwatch.producers.aws.AwsCallException;
 import io.fleetwatch.producers.aws.AwsClients;
-import io.fleetwatch.producers.aws.AwsFailure;
 import io.fleetwatch.producers.aws.AwsResource;
 import io.fleetwatch.producers.fleets.ActivityLedger;
 import io.fleetwatch.producers.fleets.PollException;
@@ -87,7 +87,7 @@ final class AutoScalingGroupApi implements FleetApi {
       warming.retainAll(warming.isEmpty() ? Set.of() : instancesWithUnfinishedActivity());
     } catch (AwsCallException e) {
       // The feed of activities reports the failure. Without the permission, this is never known.
-      if (e.failure() != AwsFailure.DENIED) {
+      if (e.reason() != FailureReason.DENIED) {
         return new Counts(time, group.desiredCapacity(), null, suspension(group), null);
       }
       warming.clear();

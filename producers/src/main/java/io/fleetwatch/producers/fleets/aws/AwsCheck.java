@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.fleets.aws;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsResource;
 import io.fleetwatch.producers.fleets.FleetCheck;
@@ -70,7 +71,7 @@ final class AwsCheck {
       check.fact("desired %s, current %s".formatted(or(counts.desired()), or(counts.current())));
     } catch (RuntimeException e) {
       check.fail(PollException.describe(e));
-      if (PollException.Reason.of(e) != PollException.Reason.DENIED) {
+      if (FailureReason.of(e) != FailureReason.DENIED) {
         // Every other call would fail for the same reason, and as slowly.
         return check.result(subject);
       }

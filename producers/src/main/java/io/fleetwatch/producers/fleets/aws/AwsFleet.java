@@ -1,8 +1,8 @@
 package io.fleetwatch.producers.fleets.aws;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.aws.AwsCallException;
 import io.fleetwatch.producers.aws.AwsClients;
-import io.fleetwatch.producers.aws.AwsFailure;
 import io.fleetwatch.producers.aws.AwsResource;
 import io.fleetwatch.producers.fleets.ActivityLedger;
 import io.fleetwatch.producers.fleets.CapacityBacklog;
@@ -147,7 +147,7 @@ final class AwsFleet implements AutoCloseable {
     } catch (AwsCallException e) {
       // After any other failure the policy is merely not known yet, and the last one published
       // holds.
-      if (scaling == null && e.failure() == AwsFailure.DENIED) {
+      if (scaling == null && e.reason() == FailureReason.DENIED) {
         scaling = Scaling.configured(settings);
       }
       throw e;

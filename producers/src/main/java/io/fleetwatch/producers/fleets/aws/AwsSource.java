@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.fleets.aws;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.aws.AwsAccess;
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsResource;
@@ -124,7 +125,7 @@ public record AwsSource(List<AwsFleetSettings> fleets, List<AwsDiscovery> rules,
           .forEach(
               (resource, refusal) -> {
                 throw new PollException(
-                    PollException.Reason.DENIED,
+                    FailureReason.DENIED,
                     "The tags of %s may not be read. Narrow the rule's name, or grant it. %s"
                         .formatted(resource.id(), refusal.getMessage()),
                     refusal);

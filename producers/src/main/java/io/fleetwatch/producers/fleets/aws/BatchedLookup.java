@@ -1,9 +1,9 @@
 package io.fleetwatch.producers.fleets.aws;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import static java.util.Objects.requireNonNull;
 
 import io.fleetwatch.producers.aws.AwsCallException;
-import io.fleetwatch.producers.aws.AwsFailure;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -91,7 +91,7 @@ final class BatchedLookup<K, V> {
         some.forEach(
             name -> answers.put(name, new Answer<>(Optional.ofNullable(found.get(name)), time)));
       } catch (AwsCallException e) {
-        if (some.size() > 1 && (e.badRequest() || e.failure() == AwsFailure.DENIED)) {
+        if (some.size() > 1 && (e.badRequest() || e.reason() == FailureReason.DENIED)) {
           // One name that is wrong or forbidden spoils a whole call, so narrow it down.
           ask(some.subList(0, some.size() / 2));
           ask(some.subList(some.size() / 2, some.size()));

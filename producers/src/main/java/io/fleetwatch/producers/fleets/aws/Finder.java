@@ -1,8 +1,8 @@
 package io.fleetwatch.producers.fleets.aws;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.aws.AwsCallException;
 import io.fleetwatch.producers.aws.AwsClients;
-import io.fleetwatch.producers.aws.AwsFailure;
 import io.fleetwatch.producers.aws.AwsResource;
 import io.fleetwatch.producers.fleets.FleetOptions;
 import io.fleetwatch.producers.fleets.PollException;
@@ -43,7 +43,7 @@ record Finder(AwsDiscovery rule, AwsResource.Kind kind, AwsClients aws) {
         try {
           tagsOf(resource).ifPresent(read -> tags.put(resource, read));
         } catch (AwsCallException e) {
-          if (e.failure() != AwsFailure.DENIED) {
+          if (e.reason() != FailureReason.DENIED) {
             throw e;
           }
           denied.put(resource, e);

@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.fleets.kubernetes;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -17,7 +18,6 @@ import io.fabric8.kubernetes.client.WatcherException;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import io.fleetwatch.producers.fleets.PollException;
-import io.fleetwatch.producers.fleets.PollException.Reason;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.util.ArrayList;
@@ -161,7 +161,7 @@ final class ApiServer implements AutoCloseable {
 
           @Override
           public void onClose(WatcherException cause) {
-            ended.accept(new PollException(Reason.OTHER, subject, cause));
+            ended.accept(new PollException(FailureReason.OTHER, subject, cause));
           }
         };
     try {
@@ -194,7 +194,7 @@ final class ApiServer implements AutoCloseable {
       throw failure(e, need);
     } catch (JsonProcessingException e) {
       throw new PollException(
-          Reason.OTHER, this + " did not answer in JSON. Check the server in the kubeconfig", e);
+          FailureReason.OTHER, this + " did not answer in JSON. Check the server in the kubeconfig", e);
     }
   }
 
@@ -203,19 +203,19 @@ final class ApiServer implements AutoCloseable {
     return switch (e.getCode()) {
       case 401 ->
           new PollException(
-              Reason.CREDENTIALS,
+              FailureReason.CREDENTIALS,
               this + " refused the credentials. Check the token or the kubeconfig's user",
               e);
       case 403 ->
           new PollException(
-              Reason.DENIED,
+              FailureReason.DENIED,
               "%s does not let Fleetwatch %s. Grant that, as deploy/kubernetes/rbac.yaml does"
                   .formatted(this, need),
               e);
-      case 429 -> new PollException(Reason.THROTTLED, this + " is asked too often", e);
+      case 429 -> new PollException(FailureReason.THROTTLED, this + " is asked too often", e);
       default ->
           new PollException(
-              Reason.OTHER,
+              FailureReason.OTHER,
               e.getCode() > 0
                   ? "%s answered %d when asked to %s: %s".formatted(this, e.getCode(), need, words)
                   : "Can't reach %s: %s".formatted(this, rootOf(e)),

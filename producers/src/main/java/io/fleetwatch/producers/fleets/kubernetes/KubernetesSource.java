@@ -1,12 +1,12 @@
 package io.fleetwatch.producers.fleets.kubernetes;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.fleets.FleetCheck;
 import io.fleetwatch.producers.fleets.FleetHistory;
 import io.fleetwatch.producers.fleets.FleetOptions;
 import io.fleetwatch.producers.fleets.FleetSource;
 import io.fleetwatch.producers.fleets.PollContext;
 import io.fleetwatch.producers.fleets.PollException;
-import io.fleetwatch.producers.fleets.PollException.Reason;
 import io.fleetwatch.producers.fleets.Poller;
 import io.fleetwatch.producers.fleets.prometheus.SignalQueries;
 import io.fleetwatch.schemas.fleets.FleetId;
@@ -102,7 +102,7 @@ public record KubernetesSource(List<HpaFleet> fleets, List<HpaDiscovery> rules)
     try {
       return new ApiServer(cluster);
     } catch (IllegalArgumentException e) {
-      throw new PollException(Reason.CREDENTIALS, Objects.toString(e.getMessage()), e);
+      throw new PollException(FailureReason.CREDENTIALS, Objects.toString(e.getMessage()), e);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.fleetwatch.producers.fleets.prometheus;
 
+import io.fleetwatch.producers.failures.FailureReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -8,7 +9,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.fleetwatch.producers.fleets.Buckets;
 import io.fleetwatch.producers.fleets.PollException;
-import io.fleetwatch.producers.fleets.PollException.Reason;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -102,7 +102,7 @@ record PrometheusApi(PrometheusServer server) {
         body = in == null ? new byte[0] : in.readNBytes(MOST_BYTES + 1);
       }
     } catch (IOException e) {
-      throw new PollException(Reason.OTHER, "Can't reach Prometheus at " + server + ": " + e, e);
+      throw new PollException(FailureReason.OTHER, "Can't reach Prometheus at " + server + ": " + e, e);
     }
     if (body.length > MOST_BYTES) {
       throw new PollException(
@@ -150,12 +150,12 @@ record PrometheusApi(PrometheusServer server) {
   }
 
   private PollException refusal(int status, String error, String query) {
-    Reason reason =
+    FailureReason reason =
         switch (status) {
-          case 401 -> Reason.CREDENTIALS;
-          case 403 -> Reason.DENIED;
-          case 429 -> Reason.THROTTLED;
-          default -> Reason.OTHER;
+          case 401 -> FailureReason.CREDENTIALS;
+          case 403 -> FailureReason.DENIED;
+          case 429 -> FailureReason.THROTTLED;
+          default -> FailureReason.OTHER;
         };
     String advice =
         switch (reason) {
