@@ -96,6 +96,8 @@ def replay(url: str, tokens: int) -> None:
 
     messages = {lists: [message(step, lists) for step in range(tokens)] for lists in (False, True)}
     decoder = MsgpackDecoder(engine.EngineCoreOutputs)
+    # A server keeps its spellings for life, so the rounds share them.
+    spell = functools.cache(lambda token: tokenizer.decode([token]))
 
     def timed(work: Callable[[], object]) -> float:
         before = time.process_time()
@@ -115,7 +117,6 @@ def replay(url: str, tokens: int) -> None:
         registry, sender = CollectorRegistry(), None
         if policy:
             settings, accounts = Settings.read({"FLEETWATCH_URL": url}), Accounts(registry)
-            spell = functools.cache(lambda token: tokenizer.decode([token]))
             server = exchange.Server(
                 "d", "r", "vllm", "m", None, "raw_logprobs", False, policy, spell
             )

@@ -129,11 +129,12 @@ def _collected(
 
     if server.spell is not None:
         plain = not (named or penalised) and _is_plain_greedy(request)
-        best = values[:, 1:].argmax(axis=1) + 1
         if positions := _spelled_positions(server.token_text, plain, values, params.min_tokens):
-            emitted, rivals = ids[positions, 0].tolist(), ids[positions, best[positions]].tolist()
-            pairs = zip(map(server.spell, emitted), map(server.spell, rivals), strict=True)
-            collected["texts"] = dict(zip(map(str, positions), pairs, strict=True))
+            rows, best = ids.tolist(), values[:, 1:].argmax(axis=1).tolist()
+            collected["texts"] = {
+                str(at): (server.spell(rows[at][0]), server.spell(rows[at][1 + best[at]]))
+                for at in positions
+            }
     return collected, aliased
 
 
