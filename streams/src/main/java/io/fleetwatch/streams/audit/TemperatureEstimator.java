@@ -55,7 +55,7 @@ public final class TemperatureEstimator {
   public record Unknown() implements Estimate {
     @Override
     public String describe() {
-      return "unknown; it takes dozens of violations with raw logprobs and top_logprobs of 5";
+      return "unknown so far; it can take some hundreds of violations, with raw logprobs and top_logprobs of 5";
     }
   }
 
