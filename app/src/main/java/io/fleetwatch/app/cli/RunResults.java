@@ -68,6 +68,10 @@ final class RunResults {
     Recording recording = reading.recordings().get(0);
     post("requests", recording.tallies().stream().map(RecordJson::of).toList());
     post("metrics", recording.points().stream().map(RecordJson::of).toList());
+    boolean failuresOnly = Boolean.TRUE.equals(recording.runs().get(0).getFailuresOnly());
+    if (!recording.tallies().isEmpty() && failuresOnly != run.path("failures_only").asBoolean()) {
+      client.postRow("runs", RunsCommand.identity(run).put("failures_only", failuresOnly));
+    }
     Doubts doubts = Doubts.of(reading.problems());
     boolean counts = !recording.tallies().isEmpty() || !recording.points().isEmpty();
     if (counts && (doubts.badInput() != null || doubts.inputAssumed() != null)) {

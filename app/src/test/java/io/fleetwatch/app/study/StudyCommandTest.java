@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -62,6 +63,37 @@ class StudyCommandTest {
                 }
               });
     }
+  }
+
+  @Test
+  void withNoSloALoadTestWithoutFailuresRewardsNoPolicyForDoingLess() throws IOException {
+    StringBuilder runs = new StringBuilder("run_id,resource,config,mix,start,spike,end\n");
+    StringBuilder polls = new StringBuilder("time,resource,desired,current\n");
+    long start = 1_780_000_000;
+    for (var policy : Map.of("quick", 70, "slow", 150, "idle", 999).entrySet()) {
+      String id = policy.getKey();
+      runs.append("%s,%s,%s,m,%d,%d,%d\n".formatted(id, id, id, start, start + 60, start + 300));
+      StringBuilder k6 =
+          new StringBuilder("metric_name,timestamp,metric_value,expected_response\n");
+      for (int second = 0; second < 300; second++) {
+        int count = second < policy.getValue() ? 1 : 2;
+        polls.append("%d,%s,%d,%d\n".formatted(start + second, id, count, count));
+        k6.append("http_req_duration,%d,900,true\n".formatted(start + second + 1));
+      }
+      Files.writeString(folder.resolve(id + ".csv"), k6);
+    }
+    Files.writeString(folder.resolve("runs.csv"), runs);
+    Files.writeString(folder.resolve("capacity.csv"), polls);
+
+    JsonNode configs = Http.parse(Cli.run("study", "--json", folder).out()).get("configs");
+
+    assertThat(configs.findValuesAsText("config")).containsExactly("quick", "slow", "idle");
+    assertThat(configs.findValuesAsText("feasible")).containsExactly("true", "true", "false");
+    assertThat(Cli.run("study", "--max-breach=5", folder).out()).contains("No winner");
+    Files.writeString(
+        folder.resolve("runs.csv"),
+        runs.toString().replace("\n", ",2\n").replace("end,2", "end,slo_seconds"));
+    assertThat(Cli.run("study", folder).out()).contains("Winner: idle");
   }
 
   @ParameterizedTest

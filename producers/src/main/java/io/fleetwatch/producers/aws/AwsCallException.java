@@ -1,9 +1,9 @@
 package io.fleetwatch.producers.aws;
 
-import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.failures.ExplainedException;
-import org.jspecify.annotations.Nullable;
+import io.fleetwatch.producers.failures.FailureReason;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.sts.model.StsException;

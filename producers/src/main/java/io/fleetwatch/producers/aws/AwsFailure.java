@@ -34,7 +34,9 @@ final class AwsFailure {
       if (BAD_CREDENTIALS.contains(code)) {
         return FailureReason.CREDENTIALS;
       }
-      return code.startsWith("AccessDenied") || refusal.statusCode() == 403 ? FailureReason.DENIED : FailureReason.OTHER;
+      return code.startsWith("AccessDenied") || refusal.statusCode() == 403
+          ? FailureReason.DENIED
+          : FailureReason.OTHER;
     }
     // The SDK has no type for an empty chain.
     return failure instanceof SdkClientException

@@ -1,7 +1,7 @@
 package io.fleetwatch.producers.fleets;
 
-import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.failures.ExplainedException;
+import io.fleetwatch.producers.failures.FailureReason;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.fleetwatch.producers.fleets;
 
-import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.EventSink;
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.schemas.Topic;
 import java.time.Duration;
 import java.util.List;

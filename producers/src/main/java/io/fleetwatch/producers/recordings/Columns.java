@@ -30,6 +30,7 @@ final class Columns {
   static final Column EXTERNAL_SCALER = text("external_scaler");
   static final Column BAD_INPUT = text("bad_input");
   static final Column INPUT_ASSUMED = text("input_assumed");
+  static final Column FAILURES_ONLY = text("failures_only");
 
   static final Column DESIRED = number("desired");
   static final Column CURRENT = number("current");

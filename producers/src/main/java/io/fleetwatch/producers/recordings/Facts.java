@@ -10,6 +10,7 @@ import static io.fleetwatch.producers.recordings.Columns.CURRENT;
 import static io.fleetwatch.producers.recordings.Columns.DESIRED;
 import static io.fleetwatch.producers.recordings.Columns.END;
 import static io.fleetwatch.producers.recordings.Columns.EXTERNAL_SCALER;
+import static io.fleetwatch.producers.recordings.Columns.FAILURES_ONLY;
 import static io.fleetwatch.producers.recordings.Columns.FAMILY;
 import static io.fleetwatch.producers.recordings.Columns.FIRING;
 import static io.fleetwatch.producers.recordings.Columns.INPUT_ASSUMED;
@@ -120,6 +121,7 @@ final class Facts {
         .setExternalScaler(row.prose(EXTERNAL_SCALER) == null ? null : row.flag(EXTERNAL_SCALER))
         .setBadInput(row.name(BAD_INPUT))
         .setInputAssumed(row.name(INPUT_ASSUMED))
+        .setFailuresOnly(row.prose(FAILURES_ONLY) == null ? null : row.flag(FAILURES_ONLY))
         .setPolicy(policy(row))
         .build();
   }

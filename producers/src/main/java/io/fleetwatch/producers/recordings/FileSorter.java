@@ -82,7 +82,7 @@ final class FileSorter {
             r ->
                 new Recording(
                     r.fleet(),
-                    r.runs(),
+                    tallies.runsOf(r),
                     r.polls(),
                     tallies.of(r),
                     metrics.of(r),

@@ -61,6 +61,18 @@ final class LoadTestTallies {
     return tallies;
   }
 
+  /** The recording's runs, each marked if its files' slow requests could not be counted. */
+  List<Run> runsOf(Recording recording) {
+    return recording.runs().stream()
+        .map(run -> new RunIndex.Member(recording, run))
+        .map(
+            member ->
+                filesByRun.containsKey(member.key()) && member.sloSeconds() == null
+                    ? Run.newBuilder(member.run()).setFailuresOnly(true).build()
+                    : member.run())
+        .toList();
+  }
+
   private void assign(ToolFile file) {
     LongSummaryStatistics times =
         file.output()
@@ -147,16 +159,40 @@ final class LoadTestTallies {
     Optional<String> doubt =
         owner.sloSeconds() == null
             ? Optional.of(
-                "run %s has no SLO, so only failed requests count as breaches; give it slo_seconds, or --slo"
+                "run %s has no SLO, so only failed requests count as breaches, and cost decides nothing; give it slo_seconds, or give `runs exec` an --slo"
                     .formatted(id))
             : file.output().doubtAboutLatency();
     doubt.ifPresent(cause -> problems.add(Problem.warning(file.place(), cause)));
+    warnOfEarlyEnd(file, owner.run());
     problems.addAll(file.badRows());
     if (file.failure() != null) {
       problems.add(
           Problem.error(
               file.failure().place(), "the rest was left out: " + file.failure().cause()));
     }
+  }
+
+  /** A run may outlast its load, to see the scale-in, so this can't be taken for damage. */
+  private void warnOfEarlyEnd(ToolFile file, Run run) {
+    if (run.getSpike() == null || run.getEnd() == null) {
+      return;
+    }
+    Instant halfway =
+        run.getSpike().plus(Duration.between(run.getSpike(), run.getEnd()).dividedBy(2));
+    file.output()
+        .requests(null)
+        .map(RequestCount::began)
+        .max(Comparator.naturalOrder())
+        .filter(last -> last.isBefore(halfway))
+        .ifPresent(
+            last ->
+                problems.add(
+                    Problem.warning(
+                        file.place(),
+                        "its requests stop %d s before run %s ends; if the test or the file was cut short, the breach is wrong"
+                            .formatted(
+                                Duration.between(last, run.getEnd()).toSeconds(),
+                                run.getRunId()))));
   }
 
   /** Tools write summaries beside their full results, and then nothing is lost. */

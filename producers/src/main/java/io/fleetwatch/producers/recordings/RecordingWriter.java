@@ -10,6 +10,7 @@ import static io.fleetwatch.producers.recordings.Columns.CURRENT;
 import static io.fleetwatch.producers.recordings.Columns.DESIRED;
 import static io.fleetwatch.producers.recordings.Columns.END;
 import static io.fleetwatch.producers.recordings.Columns.EXTERNAL_SCALER;
+import static io.fleetwatch.producers.recordings.Columns.FAILURES_ONLY;
 import static io.fleetwatch.producers.recordings.Columns.FAMILY;
 import static io.fleetwatch.producers.recordings.Columns.FIRING;
 import static io.fleetwatch.producers.recordings.Columns.INPUT_ASSUMED;
@@ -236,6 +237,7 @@ public final class RecordingWriter {
       put(EXTERNAL_SCALER, run.getExternalScaler());
       put(BAD_INPUT, run.getBadInput());
       put(INPUT_ASSUMED, run.getInputAssumed());
+      put(FAILURES_ONLY, run.getFailuresOnly());
       policy(run.getPolicy());
     }
 

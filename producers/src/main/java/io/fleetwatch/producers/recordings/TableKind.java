@@ -13,6 +13,7 @@ import static io.fleetwatch.producers.recordings.Columns.DESCRIPTION;
 import static io.fleetwatch.producers.recordings.Columns.DESIRED;
 import static io.fleetwatch.producers.recordings.Columns.END;
 import static io.fleetwatch.producers.recordings.Columns.EXTERNAL_SCALER;
+import static io.fleetwatch.producers.recordings.Columns.FAILURES_ONLY;
 import static io.fleetwatch.producers.recordings.Columns.FAMILY;
 import static io.fleetwatch.producers.recordings.Columns.FIRING;
 import static io.fleetwatch.producers.recordings.Columns.GROUP_ARN;
@@ -121,7 +122,8 @@ enum TableKind {
                   COST_WEIGHT,
                   EXTERNAL_SCALER,
                   BAD_INPUT,
-                  INPUT_ASSUMED);
+                  INPUT_ASSUMED,
+                  FAILURES_ONLY);
           case ACTIVITIES ->
               List.of(RESOURCE, STATUS_MESSAGE, NOT_SCALED, GROUP_NAME, GROUP_ARN, READING);
           case CAPACITY -> POLL_DETAILS;

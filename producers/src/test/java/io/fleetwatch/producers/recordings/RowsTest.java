@@ -60,7 +60,8 @@ class RowsTest {
     "UTF-8,true",
     "UTF-16LE,true",
     "UTF-16BE,true",
-    "UTF-16LE,false", "UTF-16BE,false",
+    "UTF-16LE,false",
+    "UTF-16BE,false",
     "UTF-32LE,true",
     "windows-1252,false"
   })

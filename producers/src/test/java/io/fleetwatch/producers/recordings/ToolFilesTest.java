@@ -109,6 +109,21 @@ class ToolFilesTest {
             tuple(1000L, 0L));
   }
 
+  @ParameterizedTest
+  @CsvSource({"70000, true", "400000, false"})
+  void saysWhenRequestsStopSoonAfterTheSpike(long lastMillis, boolean warned) throws IOException {
+    write(
+        "runs.csv",
+        "run_id,resource,config,mix,start,spike,end,slo_seconds\nr,chat,c,m,%d,%d,%d,2\n"
+            .formatted(epoch(0), epoch(60), epoch(600)));
+    write("capacity.csv", "time,resource,desired,current\n%s,chat,1,1\n".formatted(START));
+    write("r.csv", K6_HEADER + k6(40_000, 100) + k6(lastMillis, 100));
+
+    assertThat(said(read(), Severity.WARNING).contains("requests stop 530 s before run r ends"))
+        .isEqualTo(warned);
+    assertThat(said(read(), Severity.WARNING).isEmpty()).isNotEqualTo(warned);
+  }
+
   @Test
   void vllmsRequestsAreTimedFromItsDateWithinASecondOfTheServersLog() throws IOException {
     run("r", "chat", 0, 600, "2");

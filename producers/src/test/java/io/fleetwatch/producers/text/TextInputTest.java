@@ -18,7 +18,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TextInputTest {
   private static final String PROSE = "{\"note\":\"the rest of the story is in the thing\"}\n";
   private static final List<String> LATIN =
-      List.of("", "{\"id\":\"é\"}", PROSE.repeat(2000) + "Größe, 1 €", "time,total\n1,ö\n", "run,config\n1,café");
+      List.of(
+          "",
+          "{\"id\":\"é\"}",
+          PROSE.repeat(2000) + "Größe, 1 €",
+          "time,total\n1,ö\n",
+          "run,config\n1,café");
 
   @ParameterizedTest
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})

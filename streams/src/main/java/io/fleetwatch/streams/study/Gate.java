@@ -55,6 +55,14 @@ final class Gate {
     return trial.getOutcome() == Outcome.DECIDED && lag(trial) <= limit;
   }
 
+  /**
+   * Such a breach is only a lower bound, since a policy that does nothing mostly makes requests
+   * slow.
+   */
+  static boolean omitsSlowRequests(@Nullable String breachSource) {
+    return "failed-requests".equals(breachSource);
+  }
+
   /** The decision lag of a trial that was decided or blocked. */
   static double lag(Trial trial) {
     return requireNonNull(trial.getDecisionLagSeconds());
@@ -90,6 +98,10 @@ final class Gate {
     if (breach != null && maxBreach != null && breach > maxBreach) {
       return "breached %s, over the limit of %s".formatted(percent(breach), percent(maxBreach));
     }
+    if (maxBreach != null && omitsSlowRequests(trial.getBreachSource())) {
+      return "its slow requests were not counted, so it can't be shown to be within %s; give the run an SLO"
+          .formatted(percent(maxBreach));
+    }
     return null;
   }
 
@@ -118,6 +130,9 @@ final class Gate {
     }
     if (measurement.getOutsideRise()) {
       return "something other than the policy raised the count";
+    }
+    if (omitsSlowRequests(measurement.getTrial().getBreachSource())) {
+      return "slow requests were not counted; give the run an SLO";
     }
     if (measurement.getRequests() < UNHURRIED_REQUESTS) {
       return "that rests on %s tallied requests, and %s are needed"

@@ -28,18 +28,19 @@ final class StandingOrder {
   /**
    * A standing, with the figures that place it. Lower is better, and unknown is last.
    *
-   * @param tieBreak the cost; or the worst decision lag where breach is unknown, since the cheaper
-   *     configuration may then be the one that did less
+   * @param tieBreak the cost; or the worst decision lag where breach is unknown or omits slow
+   *     requests, since the cheaper configuration may then be the one that did less
    */
-  private record Entry(ConfigStanding config, double breach, double tieBreak) {
+  private record Entry(ConfigStanding config, double breach, boolean byLag, double tieBreak) {
     static Entry of(ConfigStanding config) {
       Double breach = config.getBreachPercent();
-      Double tieBreak = breach == null ? config.getWorstDecisionLagSeconds() : config.getCost();
-      return new Entry(config, rounded(breach, 1), rounded(tieBreak, EXACT_DECIMALS));
+      boolean byLag = breach == null || Gate.omitsSlowRequests(config.getBreachSource());
+      Double tieBreak = byLag ? config.getWorstDecisionLagSeconds() : config.getCost();
+      return new Entry(config, rounded(breach, 1), byLag, rounded(tieBreak, EXACT_DECIMALS));
     }
 
     boolean isWeighed() {
-      return config.getFeasible() && breach != UNKNOWN && tieBreak != UNKNOWN;
+      return config.getFeasible() && !byLag && tieBreak != UNKNOWN;
     }
   }
 
@@ -62,6 +63,7 @@ final class StandingOrder {
       Comparator.comparing((Entry entry) -> !entry.config().getFeasible())
           .thenComparingDouble(entry -> scale.score(entry))
           .thenComparingDouble(Entry::breach)
+          .thenComparing(Entry::byLag)
           .thenComparingDouble(Entry::tieBreak)
           .thenComparing(entry -> entry.config().getConfig());
 

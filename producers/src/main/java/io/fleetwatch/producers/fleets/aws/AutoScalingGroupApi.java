@@ -1,12 +1,12 @@
 package io.fleetwatch.producers.fleets.aws;
 
-import io.fleetwatch.producers.failures.FailureReason;
 import static io.fleetwatch.producers.aws.AwsCallException.calling;
 
 import io.fleetwatch.producers.aws.ActivityText;
 import io.fleetwatch.producers.aws.AwsCallException;
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsResource;
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.fleets.ActivityLedger;
 import io.fleetwatch.producers.fleets.PollException;
 import io.fleetwatch.producers.fleets.aws.FleetApi.Hold;

@@ -1,8 +1,8 @@
 package io.fleetwatch.producers.fleets.aws;
 
-import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsResource;
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.fleets.FleetCheck;
 import io.fleetwatch.producers.fleets.FleetCheck.Result;
 import io.fleetwatch.producers.fleets.FleetOptions;

@@ -1,9 +1,9 @@
 package io.fleetwatch.producers.fleets.aws;
 
-import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.aws.AwsAccess;
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsResource;
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.fleets.FleetCheck;
 import io.fleetwatch.producers.fleets.FleetHistory;
 import io.fleetwatch.producers.fleets.FleetOptions;

@@ -1,9 +1,9 @@
 package io.fleetwatch.producers.fleets.aws;
 
-import io.fleetwatch.producers.failures.FailureReason;
 import static java.util.Objects.requireNonNull;
 
 import io.fleetwatch.producers.aws.AwsCallException;
+import io.fleetwatch.producers.failures.FailureReason;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package io.fleetwatch.producers.fleets.aws;
 
-import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.aws.AwsCallException;
 import io.fleetwatch.producers.aws.AwsClients;
 import io.fleetwatch.producers.aws.AwsResource;
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.fleets.FleetOptions;
 import io.fleetwatch.producers.fleets.PollException;
 import java.util.Comparator;

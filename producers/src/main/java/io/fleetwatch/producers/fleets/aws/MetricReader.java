@@ -1,10 +1,10 @@
 package io.fleetwatch.producers.fleets.aws;
 
-import io.fleetwatch.producers.failures.FailureReason;
 import static io.fleetwatch.producers.aws.AwsCallException.calling;
 
 import io.fleetwatch.producers.aws.AwsCallException;
 import io.fleetwatch.producers.aws.AwsClients;
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.fleets.Buckets;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
@@ -178,6 +178,7 @@ record MetricReader(AwsClients aws, IntConsumer billed) {
     return new AwsCallException(
         ACTION,
         status == StatusCode.FORBIDDEN ? FailureReason.DENIED : FailureReason.OTHER,
-        (status == null ? "no result" : status) + " for " + request.query.name(), null);
+        (status == null ? "no result" : status) + " for " + request.query.name(),
+        null);
   }
 }

@@ -1,6 +1,5 @@
 package io.fleetwatch.producers.fleets.kubernetes;
 
-import io.fleetwatch.producers.failures.FailureReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -17,6 +16,7 @@ import io.fabric8.kubernetes.client.Watcher;
 import io.fabric8.kubernetes.client.WatcherException;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.fleets.PollException;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
@@ -194,7 +194,9 @@ final class ApiServer implements AutoCloseable {
       throw failure(e, need);
     } catch (JsonProcessingException e) {
       throw new PollException(
-          FailureReason.OTHER, this + " did not answer in JSON. Check the server in the kubeconfig", e);
+          FailureReason.OTHER,
+          this + " did not answer in JSON. Check the server in the kubeconfig",
+          e);
     }
   }
 

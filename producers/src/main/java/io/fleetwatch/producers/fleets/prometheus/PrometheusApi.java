@@ -1,12 +1,12 @@
 package io.fleetwatch.producers.fleets.prometheus;
 
-import io.fleetwatch.producers.failures.FailureReason;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.fleetwatch.producers.failures.FailureReason;
 import io.fleetwatch.producers.fleets.Buckets;
 import io.fleetwatch.producers.fleets.PollException;
 import java.io.IOException;
@@ -102,7 +102,8 @@ record PrometheusApi(PrometheusServer server) {
         body = in == null ? new byte[0] : in.readNBytes(MOST_BYTES + 1);
       }
     } catch (IOException e) {
-      throw new PollException(FailureReason.OTHER, "Can't reach Prometheus at " + server + ": " + e, e);
+      throw new PollException(
+          FailureReason.OTHER, "Can't reach Prometheus at " + server + ": " + e, e);
     }
     if (body.length > MOST_BYTES) {
       throw new PollException(

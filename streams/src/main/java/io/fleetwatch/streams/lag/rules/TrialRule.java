@@ -138,7 +138,8 @@ final class TrialRule {
     if (total > 0) {
       measurement.setRequests((long) total);
       trial.setBreachPercent(100 * breached / total);
-      trial.setBreachSource("requests");
+      trial.setBreachSource(
+          Boolean.TRUE.equals(window.run().getFailuresOnly()) ? "failed-requests" : "requests");
       measurement.setRunningTotals(onlyGrow(tallies));
     } else {
       breachFromLatency(onset);
