@@ -125,6 +125,7 @@ class RunsCommandTest {
 
     assertThat(results.code()).isZero();
     assertThat(posted.get(posted.size() - 1).path("input_assumed").asText()).contains("no SLO");
+    assertThat(posted).anyMatch(row -> row.path("failures_only").asBoolean());
   }
 
   @Test
