@@ -60,7 +60,8 @@ class PageTest {
       browser.awaitText("h2", "Replicas");
       assertThat(browser.texts(".token")).containsExactly("·sun", "·sea");
 
-      browser.run("window.kept = document.querySelector('select[name=kind]'); kept.focus()");
+      browser.run(
+          "window.kept = document.querySelector('td a.name'); kept.focus(); scrollTo(0, 200)");
       assertThat(((Number) browser.run("return scrollY")).intValue()).isPositive();
       postLeak(pipeline, "second", "<script>window.ran = true</script>\n\u202e");
 
