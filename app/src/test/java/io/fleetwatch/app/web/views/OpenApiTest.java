@@ -95,13 +95,18 @@ class OpenApiTest {
   @MethodSource("jsonGets")
   void aRealAnswerHasTheDescribedShape(String path) {
     String url = path + "?" + REQUIRED.getOrDefault(path, "");
-    // An empty list would fit any description of its items.
+    // An empty list would fit any description of its items. Demand is described as load is.
     eventually(
         () ->
             assertThat(pipeline.get(url).json().properties())
                 .filteredOn(
                     member ->
-                        !List.of("waiting_for", "down", "unseen_fleets", "unseen_deployments")
+                        !List.of(
+                                "waiting_for",
+                                "down",
+                                "demand",
+                                "unseen_fleets",
+                                "unseen_deployments")
                             .contains(member.getKey()))
                 .noneMatch(member -> member.getValue().isArray() && member.getValue().isEmpty()));
 
