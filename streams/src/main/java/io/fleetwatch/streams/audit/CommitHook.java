@@ -1,6 +1,8 @@
 package io.fleetwatch.streams.audit;
 
 import java.util.Map;
+import java.util.OptionalLong;
+import org.apache.kafka.streams.StreamsMetrics;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.state.StoreBuilder;
@@ -13,12 +15,15 @@ import org.apache.kafka.streams.state.internals.CachedStateStore;
  * them for every record.
  *
  * <p>Streams offers this moment only to caches, so the hook is a store that calls itself one. That
- * interface is internal to Kafka; the topology's tests fail if a version stops calling it.
+ * interface is internal to Kafka, so {@link #requireCalled} stops the topology under a version that
+ * does not call it.
  */
 final class CommitHook implements StateStore, CachedStateStore<Void, Void> {
   private final String name;
   private Runnable action = () -> {};
   private boolean open;
+  private boolean called;
+  private OptionalLong commitsAtFirstCheck = OptionalLong.empty();
 
   private CommitHook(String name) {
     this.name = name;
@@ -31,10 +36,39 @@ final class CommitHook implements StateStore, CachedStateStore<Void, Void> {
   /** The action may write to stores that have no cache. It may not forward records. */
   void beforeCommit(Runnable action) {
     this.action = action;
+    called = false;
+    commitsAtFirstCheck = OptionalLong.empty();
+  }
+
+  /**
+   * Throws if the thread has committed since the first check, yet the action has never run. Call it
+   * from a punctuator, which puts the task into the thread's next commit.
+   */
+  void requireCalled(StreamsMetrics metrics) {
+    if (called) {
+      return;
+    }
+    long commits = commitsOfThisThread(metrics);
+    if (commitsAtFirstCheck.isEmpty()) {
+      commitsAtFirstCheck = OptionalLong.of(commits);
+    } else if (commits > commitsAtFirstCheck.getAsLong()) {
+      throw new IllegalStateException(
+          "Kafka Streams committed without calling the commit hook, so a restart would lose token counts. Use the kafka-streams jar that came with Fleetwatch");
+    }
+  }
+
+  private static long commitsOfThisThread(StreamsMetrics metrics) {
+    String thread = Thread.currentThread().getName();
+    return metrics.metrics().values().stream()
+        .filter(metric -> metric.metricName().name().equals("commit-total"))
+        .filter(metric -> thread.equals(metric.metricName().tags().get("thread-id")))
+        .mapToLong(metric -> ((Number) metric.metricValue()).longValue())
+        .sum();
   }
 
   @Override
   public void flushCache() {
+    called = true;
     action.run();
   }
 

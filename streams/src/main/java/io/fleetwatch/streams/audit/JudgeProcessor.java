@@ -51,6 +51,7 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
   private Function<TokenBatch, Judgement> pastJudge;
 
   private boolean started;
+  private boolean seenIsAnchored;
   private int fitted;
 
   @SuppressWarnings("NullAway.Init") // Streams calls init first.
@@ -74,11 +75,18 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
     liveJudge = judges.get();
     pastJudge = judges.get();
     started = false;
-    context.<CommitHook>getStateStore(TokenTopology.COMMIT_HOOK).beforeCommit(pending::save);
+    seenIsAnchored = false;
+    CommitHook hook = context.getStateStore(TokenTopology.COMMIT_HOOK);
+    hook.beforeCommit(
+        () -> {
+          pending.save();
+          anchorSeen();
+        });
     context.schedule(
         PASS_EVERY,
         PunctuationType.WALL_CLOCK_TIME,
         now -> {
+          hook.requireCalled(context.metrics());
           pending.passAll();
           fitted = 0;
         });
@@ -191,6 +199,22 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
         && neighbourhood.seemsAlone()) {
       evidence.setAlone(1);
       neighbourhood.takeAsAlone();
+    }
+  }
+
+  /**
+   * A window store keeps its changelog offset in its segments, and an empty one has none. Streams
+   * would take that for a crash at the next start, log the task as corrupted and rebuild it. The
+   * entry is dated 1970, so that it expires nothing.
+   */
+  private void anchorSeen() {
+    if (!seenIsAnchored) {
+      try (var entries = seen.all()) {
+        if (!entries.hasNext()) {
+          seen.put("", SEEN, 0);
+        }
+      }
+      seenIsAnchored = true;
     }
   }
 

@@ -1,0 +1,49 @@
+package io.fleetwatch.streams.audit;
+
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import org.apache.kafka.common.metrics.Sensor;
+import org.apache.kafka.streams.StreamsMetrics;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
+import org.apache.kafka.streams.processor.internals.metrics.StreamsMetricsImpl;
+import org.apache.kafka.streams.processor.internals.metrics.ThreadMetrics;
+import org.junit.jupiter.api.Test;
+
+/** The commits are counted by Streams' own sensor, so a renamed metric fails here. */
+class CommitHookTest {
+  private final StreamsMetrics metrics = new MockProcessorContext<>().metrics();
+  private final Sensor commits = commitsOf(Thread.currentThread().getName());
+  private final CommitHook hook = CommitHook.named("hook").build();
+
+  @Test
+  void aCommitThatSkipsTheHookStopsTheTopology() {
+    hook.requireCalled(metrics);
+    commits.record();
+
+    assertThatThrownBy(() -> hook.requireCalled(metrics))
+        .hasMessageContaining("without calling the commit hook");
+  }
+
+  @Test
+  void earlierCommitsAndThoseOfOtherThreadsProveNothing() {
+    commits.record();
+    hook.requireCalled(metrics);
+    commitsOf("another").record();
+
+    assertThatCode(() -> hook.requireCalled(metrics)).doesNotThrowAnyException();
+  }
+
+  @Test
+  void aCommitThatCallsTheHookPasses() {
+    hook.requireCalled(metrics);
+    hook.flushCache();
+    commits.record();
+
+    assertThatCode(() -> hook.requireCalled(metrics)).doesNotThrowAnyException();
+  }
+
+  private Sensor commitsOf(String thread) {
+    return ThreadMetrics.commitSensor(thread, (StreamsMetricsImpl) metrics);
+  }
+}
