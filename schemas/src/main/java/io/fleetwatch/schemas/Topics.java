@@ -22,6 +22,7 @@ import io.fleetwatch.schemas.lag.Ranking;
 import io.fleetwatch.schemas.lag.Trial;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,12 @@ import org.apache.avro.specific.SpecificRecord;
 /** The topic catalogue, and the prefix that one installation puts before its names. */
 public record Topics(String prefix) {
   public static final Topics DEFAULT = new Topics("fleetwatch");
+
+  /** The smallest segment that Confluent Cloud allows. */
+  public static final int LEAST_SEGMENT_BYTES = 50 << 20;
+
+  /** Managed services refuse short segments as they do small ones. */
+  private static final Duration LEAST_SEGMENT_TIME = Duration.ofHours(4);
 
   private static final int PARTITIONS = 4;
   private static final long GIB = 1L << 30;
@@ -169,7 +176,7 @@ public record Topics(String prefix) {
     settings.put("message.timestamp.type", "LogAppendTime");
     // The open segment is never compacted, and every instance reads these topics whole at start.
     if (settings.getOrDefault("cleanup.policy", "").contains("compact")) {
-      settings.put("segment.bytes", Long.toString(16L << 20));
+      settings.put("segment.bytes", Long.toString(LEAST_SEGMENT_BYTES));
     }
     return new Topic<>(name, type, Records.schemaOf(type), key, partitions, Map.copyOf(settings));
   }
@@ -184,7 +191,7 @@ public record Topics(String prefix) {
         "cleanup.policy", "delete",
         "retention.ms", millis(retention),
         "retention.bytes", Long.toString(bytesPerPartition),
-        "segment.ms", millis(retention.dividedBy(6)),
+        "segment.ms", millis(Collections.max(List.of(retention.dividedBy(6), LEAST_SEGMENT_TIME))),
         "segment.bytes", Long.toString(bytesPerPartition / 8));
   }
 

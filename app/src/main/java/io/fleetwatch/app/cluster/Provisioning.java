@@ -4,14 +4,13 @@ import io.fleetwatch.schemas.AvroSerde;
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Topics;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -20,47 +19,41 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Puts the catalogue's topics and schemas in place. It never changes a topic that exists. */
+/** Puts topics and schemas in place. It never changes a topic that exists. */
 public final class Provisioning {
+  private static final Logger LOG = LoggerFactory.getLogger(Provisioning.class);
+
   private final Cluster cluster;
 
   public Provisioning(Cluster cluster) {
     this.cluster = cluster;
   }
 
-  /** Returns the names of the topics that it created. */
+  /** The public topics only. */
   public List<String> createMissingTopics() {
+    return createMissingTopics(TopicPlan.catalogue(cluster.config()), LOG::warn);
+  }
+
+  /** Returns the names of those it created. If one can't be, it creates the rest and throws. */
+  public List<String> createMissingTopics(List<PlannedTopic> plan, Consumer<String> warn) {
     try (Admin admin = cluster.admin()) {
       Set<String> existing =
           await(
               admin.listTopics().names(),
               "Can't list topics on " + cluster.endpoints().bootstrapServers());
-      List<NewTopic> missing =
-          Topics.ALL.stream()
-              .map(this::newTopic)
-              .filter(topic -> !existing.contains(topic.name()))
-              .toList();
-      List<String> created = new ArrayList<>();
-      admin
-          .createTopics(missing)
-          .values()
-          .forEach(
-              (name, result) -> {
-                try {
-                  await(result, "Can't create the topic " + name);
-                  created.add(name);
-                } catch (KafkaException e) {
-                  // Another instance may be starting at the same moment.
-                  if (!(e.getCause() instanceof TopicExistsException)) {
-                    throw e;
-                  }
-                }
-              });
-      awaitLeaders(admin, missing);
-      return created.stream().sorted().toList();
+      TopicCreation creation = TopicCreation.perform(admin, plan, existing);
+      // Before any failure, since a later attempt finds these topics in place and has nothing to
+      // say.
+      creation.warnings().forEach(warn);
+      if (!creation.failures().isEmpty()) {
+        throw creation.failures().get(0);
+      }
+      awaitLeaders(admin, creation.inPlace());
+      return creation.created();
     }
   }
 
@@ -115,13 +108,5 @@ public final class Provisioning {
         LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
       }
     }
-  }
-
-  private NewTopic newTopic(Topic<?> topic) {
-    return new NewTopic(
-            cluster.wire().name(topic),
-            Optional.of(cluster.config().partitions(topic)),
-            cluster.config().replicationFactor().map(Integer::shortValue))
-        .configs(topic.settings());
   }
 }

@@ -24,6 +24,7 @@ public record ClusterConfig(
     Optional<Integer> tokenPartitions,
     Optional<Integer> otherPartitions,
     Optional<Integer> replicationFactor,
+    TopicOverrides overrides,
     Optional<SerdePlugin> serde) {
 
   /** A third party's serde, and the folder that holds its jars. */
@@ -61,6 +62,7 @@ public record ClusterConfig(
         topics.integer("token_partitions", 1, 10_000),
         topics.integer("partitions", 1, 10_000),
         topics.integer("replication_factor", 1, 100),
+        TopicOverrides.read(topics.section("settings")),
         serde(root.section("serde")));
   }
 

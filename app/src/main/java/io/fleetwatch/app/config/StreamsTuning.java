@@ -1,9 +1,12 @@
 package io.fleetwatch.app.config;
 
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.kafka.streams.StreamsConfig;
 
 /**
- * The {@code streams} block, which applies to both Streams applications.
+ * The {@code streams} block, which applies to every Streams application.
  *
  * @param rocksdbBytes the memory that all of an instance's stores share
  * @param properties Kafka Streams properties, which override Fleetwatch's defaults
@@ -14,6 +17,24 @@ public record StreamsTuning(
   @Override
   public String toString() {
     return "StreamsTuning" + properties.keySet();
+  }
+
+  /** The {@code topic.} properties, without that prefix. They apply to internal topics. */
+  public Map<String, String> topicSettings() {
+    return properties.entrySet().stream()
+        .filter(property -> property.getKey().startsWith(StreamsConfig.TOPIC_PREFIX))
+        .collect(
+            Collectors.toMap(
+                property -> property.getKey().substring(StreamsConfig.TOPIC_PREFIX.length()),
+                Map.Entry::getValue));
+  }
+
+  /** A property that is a whole number. Kafka Streams itself names one that is not. */
+  public Optional<Long> number(String name) {
+    return Optional.ofNullable(properties.get(name))
+        .map(String::strip)
+        .filter(value -> value.matches("-?\\d{1,18}"))
+        .map(Long::valueOf);
   }
 
   static StreamsTuning read(Section streams) {

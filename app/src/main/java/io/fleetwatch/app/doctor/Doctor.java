@@ -21,7 +21,7 @@ public final class Doctor {
         .ifPresent(
             endpoints -> {
               Cluster cluster = new Cluster(config.cluster(), endpoints);
-              checks.add(() -> new KafkaChecks(cluster).run());
+              checks.add(() -> new KafkaChecks(config, cluster).run());
               checks.add(() -> List.of(RegistryCheck.of(cluster)));
             });
     checks.add(() -> SourceChecks.of(config));

@@ -2,6 +2,7 @@ package io.fleetwatch.app.service;
 
 import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.cluster.Provisioning;
+import io.fleetwatch.app.cluster.TopicPlan;
 import io.fleetwatch.app.config.Config;
 import io.fleetwatch.app.config.Endpoints;
 import io.fleetwatch.app.config.ListenAddress;
@@ -252,7 +253,11 @@ public final class Service implements AutoCloseable {
         }
       }
       try {
-        provisioning.createMissingTopics();
+        if (roles.contains(Role.STREAMS)) {
+          provisioning.createMissingTopics(TopicPlan.all(config), LOG::warn);
+        } else {
+          provisioning.createMissingTopics();
+        }
         provisioning.preloadSchemas();
         return true;
       } catch (KafkaException e) {

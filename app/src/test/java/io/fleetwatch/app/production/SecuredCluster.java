@@ -1,8 +1,8 @@
 package io.fleetwatch.app.production;
 
 import static org.apache.kafka.common.acl.AclPermissionType.ALLOW;
-import static org.apache.kafka.common.resource.PatternType.PREFIXED;
 
+import io.fleetwatch.app.cluster.Grant;
 import io.fleetwatch.app.cluster.Provisioning;
 import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.embedded.Registry;
@@ -15,7 +15,6 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.handler.BodyHandler;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +26,11 @@ import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
-import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.resource.ResourcePattern;
-import org.apache.kafka.common.resource.ResourceType;
 
-/** A broker with TLS, SCRAM and ACLs, and a registry behind TLS that wants a login or a token. */
+/**
+ * A broker with TLS, SCRAM, ACLs and a topic policy, and a registry behind TLS that wants a login
+ * or a token.
+ */
 final class SecuredCluster implements AutoCloseable {
   static final String PASSWORD = "s3cret";
 
@@ -82,18 +81,17 @@ final class SecuredCluster implements AutoCloseable {
             .actualPort();
   }
 
-  /** Creates a user who may do these things, and nothing else, on names with this prefix. */
-  void addUser(String name, String prefix, Map<ResourceType, List<AclOperation>> allowed) {
-    List<AclBinding> acls = new ArrayList<>();
-    allowed.forEach(
-        (type, operations) ->
-            operations.forEach(
-                operation ->
-                    acls.add(
-                        new AclBinding(
-                            new ResourcePattern(type, prefix, PREFIXED),
-                            new AccessControlEntry("User:" + name, "*", operation, ALLOW)))));
-    try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
+  /** Creates a user who may do these things, and nothing else. */
+  void addUser(String name, List<Grant> allowed) {
+    List<AclBinding> acls =
+        allowed.stream()
+            .map(
+                grant ->
+                    new AclBinding(
+                        grant.resource(),
+                        new AccessControlEntry("User:" + name, "*", grant.operation(), ALLOW)))
+            .toList();
+    try (Admin admin = superuser()) {
       var login =
           new UserScramCredentialUpsertion(
               name, new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096), PASSWORD);
@@ -101,6 +99,10 @@ final class SecuredCluster implements AutoCloseable {
       Provisioning.await(
           admin.alterUserScramCredentials(List.of(login)).all(), "Can't add " + name);
     }
+  }
+
+  Admin superuser() {
+    return Admin.create(Map.of("bootstrap.servers", broker.address()));
   }
 
   @Override
@@ -124,6 +126,7 @@ final class SecuredCluster implements AutoCloseable {
     settings.put("ssl.keystore.password", Certificate.PASSWORD);
     settings.put(
         "authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer");
+    settings.put("create.topic.policy.class.name", ManagedPolicy.class.getName());
     settings.put("super.users", "User:ANONYMOUS");
     return settings;
   }

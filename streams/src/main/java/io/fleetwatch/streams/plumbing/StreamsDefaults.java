@@ -1,5 +1,6 @@
 package io.fleetwatch.streams.plumbing;
 
+import io.fleetwatch.schemas.Topics;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -35,7 +36,8 @@ public final class StreamsDefaults {
     // A commit waits for the poll in progress, so a long one delays every finding.
     properties.put(StreamsConfig.POLL_MS_CONFIG, 50);
     // Changelogs are compacted only in closed segments, and restoring reads whatever is left.
-    properties.put(StreamsConfig.topicPrefix(TopicConfig.SEGMENT_BYTES_CONFIG), 32 << 20);
+    properties.put(
+        StreamsConfig.topicPrefix(TopicConfig.SEGMENT_BYTES_CONFIG), Topics.LEAST_SEGMENT_BYTES);
     return properties;
   }
 }
