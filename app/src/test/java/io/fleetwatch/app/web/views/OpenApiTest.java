@@ -101,12 +101,7 @@ class OpenApiTest {
             assertThat(pipeline.get(url).json().properties())
                 .filteredOn(
                     member ->
-                        !List.of(
-                                "waiting_for",
-                                "down",
-                                "demand",
-                                "unseen_fleets",
-                                "unseen_deployments")
+                        !List.of("waiting_for", "down", "unseen_fleets", "unseen_deployments")
                             .contains(member.getKey()))
                 .noneMatch(member -> member.getValue().isArray() && member.getValue().isEmpty()));
 
