@@ -154,6 +154,22 @@ class ReplayCommandTest {
     assertThat(replay.out() + replay.err()).contains(words);
   }
 
+  @Test
+  void aNegativeDemandIsNamedAndNotSkipped() throws IOException {
+    Path folder = Scratch.folder();
+    Files.writeString(
+        folder.resolve("capacity.csv"),
+        "time,resource,desired,current\n2026-03-01T00:00:00Z,chat,1,1\n");
+    Files.writeString(
+        folder.resolve("metrics.csv"),
+        "time,resource,signal,period_seconds,value\n2026-03-01T00:00:00Z,chat,demand,60,-5\n");
+
+    Cli replay = Cli.run("replay", "--policy", WINDOW, folder);
+
+    assertThat(replay.code()).isEqualTo(2);
+    assertThat(replay.err()).contains("demand is -5.0 at 2026-03-01T00:00:00Z");
+  }
+
   /** Demand doubles at 100 s and at 400 s. The fleet follows after a lag, and is ready in 45 s. */
   private static Path recording(int lag, String threshold) throws IOException {
     IntUnaryOperator needed = second -> second < 100 ? 2 : second < 400 ? 4 : 8;

@@ -2,6 +2,7 @@ package io.fleetwatch.streams.replay;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.fleetwatch.schemas.Records;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
@@ -94,7 +95,11 @@ public record RecordedFleet(
     List<DemandSeries.Bucket> buckets = new ArrayList<>();
     for (MetricPoint point : timeline.between(signal, Instants.BEGINNING, Instants.FOREVER)) {
       int sharers = signal.equals(FactKind.LOAD) ? sharers(timeline, point.getTime()) : 1;
-      if (sharers > 0 && point.getValue() >= 0) {
+      if (point.getValue() < 0) {
+        throw new IllegalArgumentException(
+            "Its %s is %s at %s, and demand can't be negative."
+                .formatted(Records.word(point.getSignal()), point.getValue(), point.getTime()));
+      } else if (sharers > 0) {
         buckets.add(
             new DemandSeries.Bucket(
                 point.getTime(), Instants.endOf(point), point.getValue() * sharers));
