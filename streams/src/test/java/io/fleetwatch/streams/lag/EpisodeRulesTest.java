@@ -53,6 +53,16 @@ class EpisodeRulesTest {
   }
 
   @Test
+  void severalPollsMayShowADecisionBeforeItsActivity() {
+    Story story = rising().polls(0, 400, 1, 1).polls(401, 402, 2, 1).polls(402, 403, 2, 1);
+    story.asks(403, 2).polls(410, 500, 2, 1).polls(500, 1200, 2, 2);
+
+    assertThat(story.episodes().get(0))
+        .extracting(Episode::getOutcome, Episode::getDecisionLagSeconds)
+        .containsExactly(Outcome.DECIDED, 103.0);
+  }
+
+  @Test
   void theNextEpisodeOpensWhenCapacityArrivesAndLoadStaysHigh() {
     Story story =
         rising().polls(0, 320, 1, 1).asks(315, 2).polls(320, 450, 2, 1).polls(450, 1200, 2, 2);

@@ -164,8 +164,9 @@ class ListsTest {
   void aDeploymentsSharesComeFromItsSummedCounts() {
     eventually(() -> assertThat(values("deployments", "replicas")).containsExactly("2"));
 
-    assertThat(values("deployments", "violation_rate")).containsExactly("0.01");
-    assertThat(values("deployments", "coverage")).containsExactly("0.8");
+    JsonNode deployment = get("deployments").at("/items/0");
+    assertThat(deployment.get("violation_rate").asText()).isEqualTo("0.01");
+    assertThat(deployment.get("coverage").asText()).isEqualTo("0.8");
   }
 
   @Test

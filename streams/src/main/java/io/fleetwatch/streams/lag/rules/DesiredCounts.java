@@ -220,20 +220,29 @@ public final class DesiredCounts {
             && recentChanges.stream()
                 .anyMatch(change -> change.previous != null && change.previous == desired);
     if (!stale) {
-      Cause cause = previous != null && desired > previous ? explain(time, desired) : Cause.POLL;
+      Cause cause = Cause.POLL;
+      if (previous != null && desired > previous) {
+        cause = explain(time, desired);
+      } else if (inForce != null
+          && inForce.cause == Cause.FORESHADOWED
+          && desired == inForce.desired
+          && isAboutToBeNamed(time, desired)) {
+        cause = Cause.FORESHADOWED;
+      }
       add(step(time, previousPoll, cause, desired, previous, null));
     }
   }
 
-  private Cause explain(Instant time, int desired) {
+  private boolean isAboutToBeNamed(Instant time, int desired) {
     Instant latest = time.plus(CLOCK_SKEW);
-    for (int i = nextActivity; i < activities.size(); i++) {
-      if (activities.get(i).getTime().isAfter(latest)) {
-        break;
-      }
-      if (names(activities.get(i), desired)) {
-        return Cause.FORESHADOWED;
-      }
+    return activities.subList(nextActivity, activities.size()).stream()
+        .takeWhile(activity -> !activity.getTime().isAfter(latest))
+        .anyMatch(activity -> names(activity, desired));
+  }
+
+  private Cause explain(Instant time, int desired) {
+    if (isAboutToBeNamed(time, desired)) {
+      return Cause.FORESHADOWED;
     }
     Instant earliest = previousPoll.minus(SLOWEST_EFFECT);
     for (int i = nextActivity - 1; i >= 0 && !activities.get(i).getTime().isBefore(earliest); i--) {
