@@ -155,6 +155,10 @@ class NotifierTest {
         String group = first.cluster().groupId("notify-ops");
         eventually(
             () ->
+                assertThat(admin.listGroups().all().get())
+                    .anyMatch(each -> each.groupId().equals(group)));
+        eventually(
+            () ->
                 assertThat(
                         admin
                             .describeConsumerGroups(List.of(group))
