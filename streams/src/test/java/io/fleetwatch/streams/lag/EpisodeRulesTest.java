@@ -63,6 +63,14 @@ class EpisodeRulesTest {
   }
 
   @Test
+  void capacityThatAPollShowsJustBeforeTheActivityIsAvailableWithTheDecision() {
+    Story story =
+        rising().polls(0, 400, 1, 1).polls(402, 403, 2, 2).asks(403, 2).polls(410, 1200, 2, 2);
+
+    assertThat(story.episodes().get(0).getAvailabilityLagSeconds()).isEqualTo(103);
+  }
+
+  @Test
   void theNextEpisodeOpensWhenCapacityArrivesAndLoadStaysHigh() {
     Story story =
         rising().polls(0, 320, 1, 1).asks(315, 2).polls(320, 450, 2, 1).polls(450, 1200, 2, 2);

@@ -75,13 +75,26 @@ record Reaction(DesiredCounts counts, int baseline, @Nullable Step decision) {
     return attempts;
   }
 
-  /** The first poll, at or after the decision, with more than the baseline in service. */
+  /**
+   * The first poll, at or after the decision, with more than the baseline in service. A poll may
+   * show the decision and its capacity just before the activity's own time, which then counts.
+   */
   @Nullable Instant available(Instant to) {
+    if (decision != null
+        && counts.polls(decision.time().minus(DesiredCounts.CLOCK_SKEW), decision.time()).stream()
+            .anyMatch(this::showsMoreInService)) {
+      return decision.time();
+    }
     return pollsSinceDecision(to).stream()
         .filter(poll -> requireNonNull(poll.getCurrent()) > baseline)
         .map(CapacityPoll::getTime)
         .findFirst()
         .orElse(null);
+  }
+
+  private boolean showsMoreInService(CapacityPoll poll) {
+    return requireNonNullElse(poll.getDesired(), 0) > baseline
+        && requireNonNullElse(poll.getCurrent(), 0) > baseline;
   }
 
   /** The first poll at which the capacity last asked for is in service, or no longer wanted. */
