@@ -425,7 +425,9 @@ class HpaIT {
         () ->
             assertThat(serve.list("episodes", workload.resource()))
                 .singleElement()
-                .matches(episode -> episode.path("availability_lag_seconds").isNumber()));
+                .matches(episode -> episode.path("availability_lag_seconds").isNumber())
+                // The HPA's own word follows the poll that shows its decision.
+                .matches(episode -> !episode.path("poll_only").asBoolean()));
     return serve.list("episodes", workload.resource()).get(0);
   }
 
