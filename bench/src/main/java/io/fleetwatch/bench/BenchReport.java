@@ -9,22 +9,29 @@ import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A run's results. Progress goes to standard error as they come in. */
 final class BenchReport {
-  /** The comparisons that have a target. */
+  /** The comparisons, with their targets. */
   enum Ratio {
-    VS_NOOP_STREAMS(0.5, true),
-    VS_RECORD_PER_TOKEN(20, true),
-    VS_FLINK(1.5, true),
+    TAP_CPU_VS_NGINX(1.6, false),
+    TAP_VS_NGINX(0.75, true),
+    VS_NOOP_STREAMS(0.6, true),
+    VS_FLINK_PER_CORE(1.1, true),
+    /** Flink reads on two threads, which one Streams thread cannot match. */
+    VS_FLINK(null, true),
+    VS_RECORD_PER_TOKEN(30.0, true),
     LATENCY_VS_PASSTHROUGH(1.5, false),
-    TAP_VS_NGINX(0.5, true),
-    FLEETS_10X_COST(1.3, false);
+    CHECK_VS_PARSE(0.5, true),
+    FLEETS_10X_COST(1.3, false),
+    FLEETS_VS_RELEASE(1 / 3.0, false),
+    STUDY_10X_COST(1.3, false);
 
-    private final double target;
+    private final @Nullable Double target;
     private final boolean higherIsBetter;
 
-    Ratio(double target, boolean higherIsBetter) {
+    Ratio(@Nullable Double target, boolean higherIsBetter) {
       this.target = target;
       this.higherIsBetter = higherIsBetter;
     }
@@ -37,8 +44,18 @@ final class BenchReport {
       return higherIsBetter ? value : -value;
     }
 
-    private boolean isMet(Samples samples) {
-      return merit(samples.median()) >= merit(target);
+    private boolean meets(Samples samples, double wanted) {
+      return merit(samples.median()) >= merit(wanted);
+    }
+
+    private String verdict(Samples samples) {
+      return target == null
+          ? ""
+          : "  target %s %s: %s"
+              .formatted(
+                  higherIsBetter ? ">=" : "<=",
+                  rounded(target).stripTrailingZeros().toPlainString(),
+                  meets(samples, target) ? "met" : "MISSED");
     }
   }
 
@@ -70,9 +87,12 @@ final class BenchReport {
     ratios.forEach(
         (ratio, samples) -> {
           medians.put(ratio.key(), rounded(samples.median()).doubleValue());
-          spread(targets.putObject(ratio.key()), samples)
-              .put(ratio.higherIsBetter ? "at_least" : "at_most", ratio.target)
-              .put("met", ratio.isMet(samples));
+          ObjectNode target = spread(targets.putObject(ratio.key()), samples);
+          if (ratio.target != null) {
+            target
+                .put(ratio.higherIsBetter ? "at_least" : "at_most", ratio.target)
+                .put("met", ratio.meets(samples, ratio.target));
+          }
         });
     ObjectNode all = root.putObject("figures");
     figures.forEach((name, samples) -> spread(all.putObject(name), samples));
@@ -84,13 +104,7 @@ final class BenchReport {
     figures.forEach((name, samples) -> table.append(line(name, samples)).append('\n'));
     ratios.forEach(
         (ratio, samples) ->
-            table.append(
-                "\n%s  target %s %s: %s"
-                    .formatted(
-                        line(ratio.key(), samples),
-                        ratio.higherIsBetter ? ">=" : "<=",
-                        ratio.target,
-                        ratio.isMet(samples) ? "met" : "MISSED")));
+            table.append('\n').append(line(ratio.key(), samples)).append(ratio.verdict(samples)));
     return table.toString();
   }
 
