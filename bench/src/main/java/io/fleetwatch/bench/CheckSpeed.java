@@ -12,33 +12,65 @@ import java.nio.file.Path;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 
-/** The real {@code check} command on a file and on one ten times its size, start-up included. */
+/**
+ * The real {@code check} command on a file and on one ten times its size, and Jackson skipping
+ * through the same files. Each run is a new JVM, timed with its start-up.
+ */
 final class CheckSpeed {
   /** With 200 tokens to an exchange, that is one token in 10,000. */
   private static final int BAD_EVERY = 50;
 
-  private CheckSpeed() {}
+  private record Planted(int exchanges, ViolationDigest violations) {}
+
+  private record Run(double megabytesPerSecond, double peakMegabytes) {}
+
+  private final Path input;
+  private final Path output;
+
+  private CheckSpeed(Path folder) {
+    input = folder.resolve("exchanges.jsonl");
+    output = folder.resolve("verdicts.jsonl");
+  }
 
   static void measure(BenchCluster lab, RunSize scale, BenchReport report) throws Exception {
-    for (int megabytes : new int[] {scale.fileMegabytes(), 10 * scale.fileMegabytes()}) {
-      Path input = lab.folder().resolve("exchanges.jsonl");
-      Path output = lab.folder().resolve("verdicts.jsonl");
-      ViolationDigest planted = write(input, megabytes * 1_000_000L);
-      Samples speed = new Samples();
-      Samples peak = new Samples();
-      for (int round = 0; round < scale.longRounds(); round++) {
-        ProcessBuilder command =
-            MeasuredProcess.java(
-                BenchCluster.HEAP_MEGABYTES, Main.class, "check", "--json", input.toString());
-        long start = System.nanoTime();
-        try (MeasuredProcess check = new MeasuredProcess(command.redirectOutput(output.toFile()))) {
-          peak.add(peakUntilItEnds(check));
-        }
-        speed.add(Files.size(input) * 1e3 / (System.nanoTime() - start));
-        read(output).mustEqual(planted, "check");
+    CheckSpeed speed = new CheckSpeed(lab.folder());
+    speed.compare(scale.fileMegabytes(), scale.longRounds(), report);
+    int large = 10 * scale.fileMegabytes();
+    report.ratio(
+        BenchReport.Ratio.CHECK_VS_PARSE,
+        large + "mb",
+        speed.compare(large, scale.longRounds(), report));
+    Files.delete(speed.input);
+  }
+
+  /** The rate of {@code check} over Jackson's. */
+  private Samples compare(int megabytes, int rounds, BenchReport report) throws Exception {
+    Planted planted = write(input, megabytes * 1_000_000L);
+    Samples checking = new Samples();
+    Samples skipping = new Samples();
+    Samples peak = new Samples();
+    for (int round = 0; round < rounds; round++) {
+      Run check = run(Main.class, "check", "--json", input.toString());
+      read(output).mustEqual(planted.violations(), "check");
+      checking.add(check.megabytesPerSecond());
+      peak.add(check.peakMegabytes());
+      skipping.add(run(JsonSkipper.class, input.toString()).megabytesPerSecond());
+      if (!Files.readString(output).strip().equals(Integer.toString(planted.exchanges()))) {
+        throw new IllegalStateException("Jackson did not skip through every exchange");
       }
-      report.figure("check_mb_per_second." + megabytes + "mb", speed);
-      report.figure("peak_resident_mb.check." + megabytes + "mb", peak);
+    }
+    report.figure("check_mb_per_second." + megabytes + "mb", checking);
+    report.figure("jackson_skip_mb_per_second." + megabytes + "mb", skipping);
+    report.figure("peak_resident_mb.check." + megabytes + "mb", peak);
+    return checking.over(skipping);
+  }
+
+  private Run run(Class<?> main, String... args) throws IOException, InterruptedException {
+    ProcessBuilder command = MeasuredProcess.java(BenchCluster.HEAP_MEGABYTES, main, args);
+    long start = System.nanoTime();
+    try (MeasuredProcess child = new MeasuredProcess(command.redirectOutput(output.toFile()))) {
+      double peak = peakUntilItEnds(child);
+      return new Run(Files.size(input) * 1e3 / (System.nanoTime() - start), peak);
     }
   }
 
@@ -54,16 +86,16 @@ final class CheckSpeed {
     return peak;
   }
 
-  private static ViolationDigest write(Path file, long bytes) throws IOException {
+  private static Planted write(Path file, long bytes) throws IOException {
     SplittableRandom random = new SplittableRandom(1);
     String[] responses = new String[BAD_EVERY];
     for (int i = 0; i < responses.length; i++) {
       responses[i] = ChatExchange.response("llama", random, i == 0 ? 7 : -1);
     }
     ViolationDigest planted = new ViolationDigest();
+    int i = 0;
     try (BufferedWriter out = Files.newBufferedWriter(file, UTF_8)) {
-      long written = 0;
-      for (int i = 0; written < bytes; i++) {
+      for (long written = 0; written < bytes; i++) {
         String line =
             "{\"id\":\"e%d\",\"engine\":\"vllm\",\"request\":%s,\"response\":%s}\n"
                 .formatted(i, ChatExchange.request("llama", false), responses[i % BAD_EVERY]);
@@ -74,7 +106,7 @@ final class CheckSpeed {
         }
       }
     }
-    return planted;
+    return new Planted(i, planted);
   }
 
   private static ViolationDigest read(Path verdicts) throws IOException {

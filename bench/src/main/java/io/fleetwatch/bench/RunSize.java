@@ -29,7 +29,7 @@ record RunSize(
   static final RunSize SMOKE =
       new RunSize("smoke", 0, 1, 1, 1_200_000, Duration.ofSeconds(1), 3_000, 6, 1, 2);
   static final RunSize QUICK =
-      new RunSize("quick", 2, 3, 3, 12_000_000, Duration.ofSeconds(2), 9_000, 20, 7, 20);
+      new RunSize("quick", 2, 3, 3, 12_000_000, Duration.ofSeconds(2), 9_000, 20, 7, 100);
   static final RunSize FULL =
       new RunSize("full", 4, 3, 5, 24_000_000, Duration.ofSeconds(4), 18_000, 45, 21, 100);
 

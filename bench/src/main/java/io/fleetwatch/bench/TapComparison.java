@@ -49,7 +49,7 @@ final class TapComparison {
       double rate = full.chunks() / full.seconds();
       double micros = (child.cpuSeconds() - cpu) * 1e6 / full.chunks();
       System.err.printf(
-          "tap, %s, %s: %.0f chunks/s, %.0f us of processor each%n",
+          "tap, %s, %s: %.0f chunks/s, %.1f us of processor each%n",
           RunSize.nameOf(round), name, rate, micros);
       double direct = load.run(load.port(), 1, SINGLE_STREAM).millis().median();
       double added = carry(load, 1, SINGLE_STREAM).millis().median() - direct;
@@ -90,6 +90,8 @@ final class TapComparison {
       report.figure("peak_resident_mb.tap", Samples.of(tapChild.peakMegabytes()));
       report.ratio(
           BenchReport.Ratio.TAP_VS_NGINX, "256_streams", tap.perSecond.over(nginx.perSecond));
+      report.ratio(
+          BenchReport.Ratio.TAP_CPU_VS_NGINX, "256_streams", tap.cpuMicros.over(nginx.cpuMicros));
     }
   }
 
