@@ -6,6 +6,7 @@ import io.fleetwatch.streams.audit.AuditSettings;
 import io.fleetwatch.streams.audit.TokenTopology;
 import io.fleetwatch.streams.plumbing.Intake;
 import java.util.Locale;
+import java.util.Map;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
@@ -26,6 +27,11 @@ enum Contender {
     return this == RECORD_PER_TOKEN
         ? site.extra(RecordPerToken.TOKENS)
         : new Topics(site.prefix()).name(Topics.TOKENS);
+  }
+
+  /** This contender's samples, which it adds to the map if they are missing. */
+  Samples in(Map<Contender, Samples> samples) {
+    return samples.computeIfAbsent(this, unused -> new Samples());
   }
 
   Topology topology(Installation site, StreamsConfig config) {

@@ -9,22 +9,25 @@ import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.streams.tokens.Judge;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 
-/** From producing a bad token to reading it committed, under a steady load. */
+/**
+ * From producing a bad token to reading it committed, under a steady load. Each round starts a new
+ * JVM, since that is when users feel a delay most.
+ */
 final class DetectionLatency implements AutoCloseable {
   private static final int TOKENS_PER_SECOND = 200_000;
 
   /** Ten times the usual rate, since a 99th percentile takes hundreds of samples. */
   private static final Scenario SCENARIO = new Scenario("latency", 5, 1e-3);
 
-  /** At this gentle pace, the compilers take many rounds to see enough of the code. */
-  private static final int ROUNDS_PER_WARM_UP = 5;
+  /** The load that a JVM has seen when the timing starts. */
+  private static final Duration WARM_UP = Duration.ofSeconds(10);
 
   private final Contender contender;
   private final Installation site;
@@ -35,12 +38,12 @@ final class DetectionLatency implements AutoCloseable {
       new TokenTraffic(SCENARIO, Instant.now().minus(Duration.ofMinutes(1)));
   private final Map<String, Long> sent = new ConcurrentHashMap<>();
   private final ViolationDigest found = new ViolationDigest();
-  private final Samples medians = new Samples();
-  private final Samples tails = new Samples();
+  private final Samples millis = new Samples();
+  private long timedFrom;
 
-  private DetectionLatency(BenchCluster lab, Contender contender) throws Exception {
+  private DetectionLatency(BenchCluster lab, Contender contender, int round) throws Exception {
     this.contender = contender;
-    site = lab.site("latency-" + contender, Throughput.TOPICS);
+    site = lab.site("latency-" + contender + "-" + round, Throughput.TOPICS);
     BenchCluster.create(site, site.extra(Contender.COPIES), Topics.VIOLATIONS);
     wire = site.wire();
     sink = new KafkaSink(site.kafka(), wire);
@@ -49,65 +52,69 @@ final class DetectionLatency implements AutoCloseable {
   }
 
   static void measure(BenchCluster lab, RunSize scale, BenchReport report) throws Exception {
-    try (DetectionLatency ours = new DetectionLatency(lab, Contender.FLEETWATCH);
-        DetectionLatency baseline = new DetectionLatency(lab, Contender.PASSTHROUGH)) {
-      List<DetectionLatency> both = List.of(ours, baseline);
-      for (int round = -ROUNDS_PER_WARM_UP * scale.warmUps(); round < scale.rounds(); round++) {
-        for (DetectionLatency side : both) {
-          Samples millis = side.round(scale.spell());
+    Duration warmUp = scale.warmUps() == 0 ? Duration.ZERO : WARM_UP;
+    Map<Contender, Samples> medians = new EnumMap<>(Contender.class);
+    Map<Contender, Samples> tails = new EnumMap<>(Contender.class);
+    for (int round = 0; round < scale.rounds(); round++) {
+      for (Contender contender : List.of(Contender.FLEETWATCH, Contender.PASSTHROUGH)) {
+        try (DetectionLatency side = new DetectionLatency(lab, contender, round)) {
+          side.run(warmUp, scale.spell());
+          double median = side.millis.median();
+          double tail = side.millis.quantile(0.99);
           System.err.printf(
               "latency, %s, %s: p50 %.0f ms, p99 %.0f ms%n",
-              RunSize.nameOf(round), side.contender, millis.median(), millis.quantile(0.99));
-          if (round >= 0) {
-            side.medians.add(millis.median());
-            side.tails.add(millis.quantile(0.99));
-          }
+              RunSize.nameOf(round), contender, median, tail);
+          contender.in(medians).add(median);
+          contender.in(tails).add(tail);
         }
       }
-      for (DetectionLatency side : both) {
-        side.found.mustEqual(side.traffic.planted(), side.contender);
-        report.figure("latency_ms.p50." + side.contender, side.medians);
-        report.figure("latency_ms.p99." + side.contender, side.tails);
-      }
-      report.ratio(
-          BenchReport.Ratio.LATENCY_VS_PASSTHROUGH, "p99", ours.tails.over(baseline.tails));
     }
+    medians.forEach((contender, samples) -> report.figure("latency_ms.p50." + contender, samples));
+    tails.forEach((contender, samples) -> report.figure("latency_ms.p99." + contender, samples));
+    report.ratio(
+        BenchReport.Ratio.LATENCY_VS_PASSTHROUGH,
+        "p99",
+        Contender.FLEETWATCH.in(tails).over(Contender.PASSTHROUGH.in(tails)));
   }
 
-  private Samples round(Duration length) throws Exception {
+  private void run(Duration warmUp, Duration spell) throws Exception {
     if (contender == Contender.FLEETWATCH) {
       try (var violations = CommittedReader.of(site, wire, Topics.VIOLATIONS)) {
-        return round(
-            length, m -> violations.poll(v -> arrived(v.getExchangeId(), v.getViolations(), m)));
+        run(
+            warmUp,
+            spell,
+            () -> violations.poll(v -> arrived(v.getExchangeId(), v.getViolations())));
+      }
+    } else {
+      try (var copies =
+          new CommittedReader<>(
+              site, site.extra(Contender.COPIES), wire.serde(Topics.TOKENS).deserializer())) {
+        run(
+            warmUp,
+            spell,
+            () -> copies.poll(b -> arrived(b.getExchangeId(), Judge.judge(b).violations())));
       }
     }
-    try (var copies =
-        new CommittedReader<>(
-            site, site.extra(Contender.COPIES), wire.serde(Topics.TOKENS).deserializer())) {
-      return round(
-          length,
-          m -> copies.poll(b -> arrived(b.getExchangeId(), Judge.judge(b).violations(), m)));
-    }
+    found.mustEqual(traffic.planted(), contender);
   }
 
-  private Samples round(Duration length, Consumer<Samples> poll) throws Exception {
-    Samples millis = new Samples();
-    CompletableFuture<Void> producing = CompletableFuture.runAsync(() -> produce(length));
+  private void run(Duration warmUp, Duration spell, Runnable poll) throws Exception {
+    long start = System.nanoTime();
+    timedFrom = start + warmUp.toNanos();
+    CompletableFuture<Void> producing =
+        CompletableFuture.runAsync(() -> produce(start, warmUp.plus(spell)));
     BenchCluster.await(
         "the violations of " + contender,
         Duration.ZERO,
         () -> {
-          poll.accept(millis);
+          poll.run();
           return producing.isDone() && sent.isEmpty();
         });
     producing.get();
-    return millis;
   }
 
   /** Times run from when a record was due, so a stall that holds the producer up is counted. */
-  private void produce(Duration length) {
-    long start = System.nanoTime();
-    long before = traffic.tokens();
+  private void produce(long start, Duration length) {
     for (long due = start; due - start < length.toNanos(); ) {
       TokenBatch batch = traffic.next();
       while (System.nanoTime() < due) {
@@ -118,15 +125,15 @@ final class DetectionLatency implements AutoCloseable {
         sent.put(batch.getExchangeId() + position, due);
       }
       var unused = sink.send(Topics.TOKENS, batch);
-      due = start + (traffic.tokens() - before) * 1_000_000_000L / TOKENS_PER_SECOND;
+      due = start + traffic.tokens() * 1_000_000_000L / TOKENS_PER_SECOND;
     }
   }
 
-  private void arrived(String exchangeId, List<Violation> violations, Samples millis) {
+  private void arrived(String exchangeId, List<Violation> violations) {
     found.add(exchangeId, violations);
     Long due =
         violations.isEmpty() ? null : sent.remove(exchangeId + violations.get(0).getPosition());
-    if (due != null) {
+    if (due != null && due - timedFrom >= 0) {
       millis.add((System.nanoTime() - due) / 1e6);
     }
   }

@@ -2,10 +2,13 @@ package io.fleetwatch.bench;
 
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
+import io.fleetwatch.schemas.tokens.TokenShifts;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
@@ -73,20 +76,32 @@ final class RecordPerToken {
                 Serdes.Long()));
   }
 
+  /** Penalties are added to the values here, so that the job need know nothing of them. */
   static List<GenericRecord> rows(TokenBatch batch) {
-    return TokenColumns.unpack(batch).stream()
-        .map(
-            token -> {
-              GenericRecord row = new GenericData.Record(ROW);
-              row.put("exchange_id", batch.getExchangeId());
-              row.put("position", token.position());
-              row.put("time", batch.getTime().toEpochMilli());
-              row.put("greedy", batch.getSampling().getGreedy());
-              row.put("logprob", token.logprob());
-              row.put("alternatives", token.alternatives());
-              return row;
-            })
-        .toList();
+    List<GenericRecord> rows = new ArrayList<>();
+    TokenShifts shifts = TokenShifts.of(batch);
+    for (TokenColumns token = TokenColumns.of(batch); token.next(); ) {
+      if (shifts != null) {
+        shifts.next(token.listed());
+      }
+      float emitted = token.logprob() + (shifts == null ? 0 : shifts.most());
+      List<Float> alternatives = new ArrayList<>();
+      for (int rank = 0; rank < token.listed(); rank++) {
+        float shift = shifts == null ? 0 : shifts.least(rank);
+        alternatives.add(
+            shift == TokenShifts.RULED_OUT ? emitted : token.alternative(rank) + shift);
+      }
+      alternatives.sort(Comparator.reverseOrder());
+      GenericRecord row = new GenericData.Record(ROW);
+      row.put("exchange_id", batch.getExchangeId());
+      row.put("position", batch.getFirstPosition() + token.index());
+      row.put("time", batch.getTime().toEpochMilli());
+      row.put("greedy", batch.getSampling().getGreedy());
+      row.put("logprob", emitted);
+      row.put("alternatives", alternatives);
+      rows.add(row);
+    }
+    return rows;
   }
 
   private static boolean isViolation(GenericRecord row) {

@@ -131,8 +131,8 @@ final class Throughput {
             (System.nanoTime() - begun) / 1e9);
         double tokens = lap.share() * (contender == RECORD_PER_TOKEN ? rows : batches).tokens();
         if (round >= 0) {
-          of(perSecond, contender).add(tokens / lap.seconds());
-          of(perCore, contender).add(tokens / lap.cpuSeconds());
+          contender.in(perSecond).add(tokens / lap.seconds());
+          contender.in(perCore).add(tokens / lap.cpuSeconds());
         }
       }
     }
@@ -142,11 +142,8 @@ final class Throughput {
     report.figure("wire_bytes_per_token." + scenario, Samples.of(logBytes() / batches.tokens()));
     BASELINES.forEach(
         (baseline, ratio) ->
-            report.ratio(ratio, scenario, of(perSecond, FLEETWATCH).over(of(perSecond, baseline))));
-  }
-
-  private static Samples of(Map<Contender, Samples> samples, Contender contender) {
-    return samples.computeIfAbsent(contender, c -> new Samples());
+            report.ratio(ratio, scenario, FLEETWATCH.in(perSecond).over(baseline.in(perSecond))));
+    report.ratio(Ratio.VS_FLINK_PER_CORE, scenario, FLEETWATCH.in(perCore).over(FLINK.in(perCore)));
   }
 
   private Stopwatch.Lap run(Contender contender, ContenderProcess worker) throws Exception {
