@@ -22,23 +22,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
+import picocli.CommandLine.Help.Ansi;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 /** Holds the manual to the product. */
 class DocsTest {
   private static final Path README = Path.of("../README.md");
   private static final Path DOCS = Path.of("../docs");
-  private static final Path COMMANDS = DOCS.resolve("reference/commands.md");
+  private static final Path RUNBOOK = DOCS.resolve("runbook.md");
 
   /** The variables that the examples use. */
   private static final Map<String, String> ENVIRONMENT =
       Map.of(
-          "REGISTRY_LOGIN", "a:b",
-          "REGISTRY_TOKEN", "t",
           "FLEETWATCH_TOKEN", "0123456789abcdef0123456789abcdef",
-          "KAFKA_PASSWORD", "p",
-          "PLUGIN_FOLDER", ".",
-          "WEBHOOK_SECRET", "0123456789abcdef0123456789abcdef",
           "SLACK_WEBHOOK", "https://slack.example/x");
 
   record Example(Path page, String text) {}
@@ -118,33 +115,58 @@ class DocsTest {
   @ParameterizedTest
   @EnumSource(value = AlertKind.class, mode = EnumSource.Mode.EXCLUDE, names = "OTHER")
   void theRunbookSaysWhenEveryAlertEnds(AlertKind kind) throws IOException {
-    String runbook = Files.readString(DOCS.resolve("runbook.md"));
+    String runbook = Files.readString(RUNBOOK);
 
     assertThat(section(runbook, "Fleetwatch" + kind.name().replace("_", ""))).contains("**Ends**");
   }
 
-  /**
-   * A flag stands in its command's section, or in a section of shared flags that is linked there.
-   */
   @ParameterizedTest
   @MethodSource("commands")
-  void everyCommandAndFlagIsInTheReference(String name) throws IOException {
-    String reference = Files.readString(COMMANDS);
-    StringBuilder text = new StringBuilder(section(reference, "`" + name + "`"));
-    for (String shared : all("]\\(#([\\w-]+-flags)\\)", text.toString())) {
-      text.append(section(reference, shared.replace('-', ' ')));
-    }
-    CommandLine command = parser().getSubcommands().get(name);
+  void everyCommandIsListedAndItsHelpExplainsEveryFlag(String name) throws IOException {
+    assertThat(DOCS.resolve("reference/configuration.md")).content().contains("`" + name + "`");
 
-    assertThat(all("`" + name + " ([a-z-]+)", text.toString()))
-        .containsAll(command.getSubcommands().keySet());
-    assertThat(all("`(--[\\w-]+)", text.toString())).as(name).containsAll(flags(command).toList());
+    assertExplained(parser().getSubcommands().get(name));
   }
 
   @ParameterizedTest
   @MethodSource("guides")
   void aGuideIsShort(Path guide) throws IOException {
-    assertThat(all("(\\S+)", Files.readString(guide)).size()).as("%s", guide).isLessThan(800);
+    assertThat(words(List.of(guide))).as("%s", guide).isLessThan(800);
+  }
+
+  @Test
+  void theGuidesAndTheRunbookAreShortTogether() throws IOException {
+    assertThat(words(guides()) + words(List.of(RUNBOOK))).isLessThan(7_000);
+  }
+
+  @Test
+  void theWholeManualIsShort() throws IOException {
+    assertThat(words(pagesIn(DOCS)) + words(List.of(README))).isLessThan(20_000);
+  }
+
+  /** As {@code wc -w} counts them, with code and the bars of tables. */
+  private static int words(List<Path> pages) throws IOException {
+    int words = 0;
+    for (Path page : pages) {
+      words += all("(\\S+)", Files.readString(page)).size();
+    }
+    return words;
+  }
+
+  private static void assertExplained(CommandLine command) {
+    CommandSpec spec = command.getCommandSpec();
+    String help = command.getUsageMessage(Ansi.OFF);
+
+    assertThat(help).as(spec.qualifiedName()).contains("Exit codes:");
+    assertThat(spec.usageMessage().description())
+        .as(spec.qualifiedName())
+        .isNotEmpty()
+        .isNotEqualTo(spec.root().usageMessage().description());
+    assertThat(spec.args())
+        .filteredOn(argument -> !argument.hidden())
+        .allSatisfy(argument -> assertThat(String.join("", argument.description())).isNotBlank());
+    assertThat(all("(--[\\w-]+)", help)).containsAll(flags(spec).toList());
+    command.getSubcommands().values().forEach(DocsTest::assertExplained);
   }
 
   private static CommandLine parser() {
@@ -154,12 +176,10 @@ class DocsTest {
         .registerConverter(ListenAddress.class, ListenAddress::parse);
   }
 
-  private static Stream<String> flags(CommandLine command) {
-    return Stream.concat(
-        command.getCommandSpec().options().stream()
-            .filter(option -> !option.usageHelp() && !option.versionHelp() && !option.hidden())
-            .map(OptionSpec::longestName),
-        command.getSubcommands().values().stream().flatMap(DocsTest::flags));
+  private static Stream<String> flags(CommandSpec command) {
+    return command.options().stream()
+        .filter(option -> !option.hidden())
+        .map(OptionSpec::longestName);
   }
 
   private static List<Path> pagesIn(Path folder) throws IOException {

@@ -46,6 +46,15 @@ import picocli.CommandLine.Spec;
       "1:There is a violation, or a replica that runs hot.",
       "2:A file or a line could not be read.",
       "3:No token could be verified."
+    },
+    footerHeading = "%nWith --json, each line has:%n",
+    footer = {
+      "  id, and tokens, which counts the clean, unverifiable and sampled ones and the violations",
+      "  clean, unverifiable, sampled, unreported, sampled_unreported, judged, judged_share, reasons",
+      "  violations, each with kind, choice, position, token, logprob, best_token, best_logprob and gap",
+      "  hot_replica, on the line that proves one",
+      "A position counts a choice's tokens from 0. Reasoning tokens count. An echoed prompt and",
+      "unreported tokens do not."
     })
 final class CheckCommand implements Callable<Integer> {
   /** A file of another kind altogether would otherwise bury the results. */
@@ -66,7 +75,7 @@ final class CheckCommand implements Callable<Integer> {
       paramLabel = "ENGINE",
       description =
           "The server, for exchanges that don't name theirs: vllm, vllm-gaudi, sglang, tgi, llamacpp, ollama"
-              + " or openai (the default, for any compatible server).")
+              + " or openai (the default, for any compatible server). It outranks --config.")
   private @Nullable String engineName;
 
   @Option(
@@ -81,7 +90,7 @@ final class CheckCommand implements Callable<Integer> {
       description = "The configured deployment, for exchanges that don't name theirs.")
   private @Nullable String deployment;
 
-  @Option(names = "--json", description = "Print one line of JSON for each exchange.")
+  @Option(names = "--json", description = "Print one line of JSON for each exchange, in order.")
   private boolean json;
 
   private final CheckReport report = new CheckReport();

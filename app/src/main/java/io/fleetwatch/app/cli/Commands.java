@@ -29,6 +29,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
     versionProvider = Commands.Version.class,
     usageHelpWidth = 100,
     sortOptions = false,
+    exitCodeListHeading = "%nExit codes:%n",
+    exitCodeList = {
+      "0:Fine.",
+      "1:A finding, such as a violation or a failed check. It outranks bad lines in the same run.",
+      "2:Bad input or usage.",
+      "3:Inconclusive.",
+      "4:The job could not be done, as when a source, a receiver or the cluster refuses."
+    },
     subcommands = {
       DemoCommand.class,
       ServeCommand.class,

@@ -146,7 +146,15 @@ final class DeadLettersCommand {
 
   @Command(
       name = "replay",
-      description = "Sends dead letters back to their topics, skipping those already replayed.")
+      description = {
+        "Sends dead letters' original bytes back to their topics, under the correct key.",
+        "That helps when the fault was outside the value: a wrong key, a schema missing from the"
+            + " registry, or a time that has since come. A record that fails again is a new dead letter,"
+            + " and one that was cut short is skipped.",
+        "Each letter is replayed once, which the consumer groups <prefix>-replay-<topic>-<reason>"
+            + " remember. Run one replay at a time. If it is killed, the next may repeat up to 500"
+            + " records, and a tap's then count twice."
+      })
   static final class ReplayLetters implements Callable<Integer> {
     @Spec private CommandSpec spec = CommandSpec.create();
     @Mixin private InstallationOptions installation = new InstallationOptions();

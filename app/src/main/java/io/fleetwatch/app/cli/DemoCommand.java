@@ -10,7 +10,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "demo",
-    description = "Runs everything on simulated fleets and servers, and prints what it finds.")
+    description =
+        "Runs everything on simulated fleets and servers, in a temporary folder, and prints what it finds.")
 final class DemoCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
 

@@ -13,8 +13,10 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "doctor",
-    description =
-        "Checks the configuration, Kafka, the registry, AWS permissions and upstreams, and says what to fix.")
+    description = {
+      "Checks the configuration, Kafka, the registry, fleets and upstreams, and says what to fix.",
+      "It names a wrong certificate, login or mechanism, a missing ACL or permission, and a refused topic setting."
+    })
 final class DoctorCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
   @Mixin private InstallationOptions installation = new InstallationOptions();

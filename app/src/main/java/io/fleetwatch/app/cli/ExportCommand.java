@@ -21,8 +21,10 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "export",
-    description =
-        "Writes a study's events from the topics to files that `study` and `import` read.")
+    description = {
+      "Writes a study's events from the topics to files that `study` and `import` read.",
+      "It takes the runs that have ended, live or imported, with an hour of events on either side."
+    })
 final class ExportCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
 

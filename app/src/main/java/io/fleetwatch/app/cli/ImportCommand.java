@@ -40,7 +40,7 @@ import picocli.CommandLine.Spec;
     name = "import",
     description = {
       "Publishes a study's files, or recorded exchanges, to the topics. Nobody is paged for them, and importing them again changes nothing.",
-      "A study gets a namespace of its own, which is printed."
+      "A study gets a namespace of its own, which is printed. Corrected data, or other limits, get a new one."
     })
 final class ImportCommand implements Callable<Integer> {
   /** The topologies would dead-letter what lies much further ahead. */
@@ -56,7 +56,8 @@ final class ImportCommand implements Callable<Integer> {
   @Option(
       names = "--name",
       paramLabel = "NAME",
-      description = "Starts the namespace's name. Default: ${DEFAULT-VALUE}.")
+      description =
+          "Starts the namespace's name, which ends in a hash of the data. Default: ${DEFAULT-VALUE}.")
   private String name = "import";
 
   @Mixin private LimitOptions limits = new LimitOptions();

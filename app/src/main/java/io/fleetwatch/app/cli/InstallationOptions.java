@@ -22,7 +22,9 @@ final class InstallationOptions {
       paramLabel = "DIR",
       defaultValue = "${env:FLEETWATCH_DATA:-fleetwatch-data}",
       description =
-          "Holds Streams state, and the embedded broker and registry. Default: ${DEFAULT-VALUE}.")
+          "Holds Streams state, and the embedded broker and registry. With no `kafka` configured, a"
+              + " command uses the broker of the `serve` on this folder. Default: $FLEETWATCH_DATA, or"
+              + " ./fleetwatch-data.")
   private Path data = Path.of("");
 
   Config config() {

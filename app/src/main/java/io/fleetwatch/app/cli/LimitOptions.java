@@ -13,7 +13,8 @@ final class LimitOptions {
   @Option(
       names = "--max-lag",
       paramLabel = "DURATION",
-      description = "The limit on decision lag. Default: what the input states, or 120s.")
+      description =
+          "The limit on decision lag. Default: that of the latest run to state one, or 120s.")
   private @Nullable Duration maxLag;
 
   @Option(

@@ -29,7 +29,7 @@ final class NewRun {
   @Option(
       names = "--config",
       paramLabel = "NAME",
-      description = "The scaling configuration under test.")
+      description = "The scaling configuration under test. Here it is a name, not a file.")
   private @Nullable String config;
 
   @Option(

@@ -42,19 +42,21 @@ final class PastOptions {
       paramLabel = "FILE",
       defaultValue = "${env:FLEETWATCH_CONFIG}",
       description =
-          "The YAML configuration: without a PATH, its fleets are read. Default: $FLEETWATCH_CONFIG.")
+          "The YAML configuration, for its alert settings and, without a PATH, its fleets. Default: $FLEETWATCH_CONFIG.")
   private @Nullable Path configFile;
 
   @Option(
       names = "--since",
       paramLabel = "DURATION",
-      description = "How far back to read the configured fleets. Default: 14d.")
+      description = "How far back to read the configured fleets, up to 45d. Default: 14d.")
   private @Nullable Duration since;
 
   @Option(
       names = "--price",
       paramLabel = "[RESOURCE=]PRICE",
-      description = "Of one instance for an hour, in any currency. Repeat it for several fleets.")
+      description =
+          "Of one instance for an hour, in any currency. Repeat it for several fleets."
+              + " Default: the runs' price, if they all have the same.")
   private List<String> price = new ArrayList<>();
 
   private List<Problem> problems = List.of();

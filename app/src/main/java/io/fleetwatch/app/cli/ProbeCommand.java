@@ -34,14 +34,34 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "probe",
-    description =
-        "Drives mixed greedy and sampled load at a server and audits it. It needs no broker.",
+    description = {
+      "Drives mixed greedy and sampled load at a server and audits it. It needs no broker.",
+      "Each address and each data-parallel rank is a target, and the worst verdict decides."
+    },
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:Every target passed.",
-      "1:There is a violation, degenerate output or drift.",
-      "2:Bad usage, or a file that is damaged or foreign.",
-      "3:Inconclusive: too few tokens could be verified, or too many requests failed."
+      "1:There is a violation, other than of a setting that the server ignores. Or there is"
+          + " degenerate output: NaN or flat logprobs, an error about NaN, or loops in most replies at"
+          + " temperature 1.3. Or the server differs from the saved release.",
+      "2:Bad usage, or a file that is damaged, of another kind or from another route. Nothing is sent.",
+      "3:Inconclusive: under 100 clean tokens came beside sampled requests; under half of the greedy"
+          + " tokens were verified; over a tenth of the greedy requests or the waves failed; time ran out"
+          + " before the mixed load; no sampled request was allowed or answered; no list ever revealed a"
+          + " better token; under 24 fixed prompts could be compared; or noise could hide twice the least"
+          + " effect."
+    },
+    footerHeading =
+        "%nWith --json, each line has target, verdict, reason, engine and model, and after:%n",
+    footer = {
+      "  the load    verified_tokens, violations, estimated_temperature, prompt_tokens, waves,",
+      "              longest_prompt_tokens, failed_requests, out_of_time, one_alternative_blind, ignored,",
+      "              refused and notes; quiet and mixed, which count tokens by verdict; and defaults,",
+      "              which is null unless the requests sent alone settled it",
+      "  a leak      if it repeats, wave_file, and leak with requests, victim, sources, repeats and tries",
+      "  --save      saved",
+      "  --against   drift, with finding, cause, distance, noise, saved_noise, prompt_token_change,",
+      "              least_effect and prompts"
     })
 final class ProbeCommand implements Callable<Integer> {
   private static final String DEFAULT = " Default: ${DEFAULT-VALUE}.";
@@ -91,7 +111,9 @@ final class ProbeCommand implements Callable<Integer> {
   @Option(
       names = "--requests",
       paramLabel = "N",
-      description = "Greedy requests sent beside sampled ones." + DEFAULT)
+      description =
+          "Greedy requests sent beside sampled ones, of which there are at most 8 times as many."
+              + DEFAULT)
   private int requests = 64;
 
   @Option(
@@ -116,7 +138,8 @@ final class ProbeCommand implements Callable<Integer> {
       names = "--prompt-tokens",
       paramLabel = "N",
       description =
-          "The mixed load's prompt length. For a step budget over 8,192, make it a third of that."
+          "The mixed load's prompt length. For a step budget (vLLM's --max-num-batched-tokens) over"
+              + " 8,192, make it a third of that."
               + DEFAULT)
   private int promptTokens = Plan.DEFAULT_PROMPT_TOKENS;
 
@@ -130,13 +153,14 @@ final class ProbeCommand implements Callable<Integer> {
       names = "--time-limit",
       paramLabel = "DURATION",
       defaultValue = "5m",
-      description = "For each target." + DEFAULT)
+      description = "For each target, and again for its fixed prompts." + DEFAULT)
   private Duration timeLimit = Duration.ZERO;
 
   @Option(
       names = "--seed",
       paramLabel = "N",
-      description = "Fixes the prompts. Default: new ones each time.")
+      description =
+          "Fixes the prompts, but for the first word of those in waves. Default: new ones each time.")
   private long seed = System.nanoTime();
 
   @Option(names = "--json", description = "Print one line of JSON for each target.")

@@ -20,7 +20,9 @@ final class ProbeFileOptions {
   @Option(
       names = "--save",
       paramLabel = "FILE",
-      description = "Record the server's answers to fixed prompts, unless it fails.")
+      description =
+          "Record the server's answers to fixed prompts, as logprobs and hashes of tokens, unless it"
+              + " fails. Of several targets, the first is saved and the rest are compared with it.")
   private @Nullable Path save;
 
   @Option(
@@ -37,7 +39,8 @@ final class ProbeFileOptions {
   @Option(
       names = "--least-effect",
       paramLabel = "NATS",
-      description = "The least distance that counts as drift. Default: ${DEFAULT-VALUE}.")
+      description =
+          "The least distance that counts as drift, from 0.001 to 3. Default: ${DEFAULT-VALUE}.")
   private double leastEffect = DriftRule.DEFAULT_LEAST_EFFECT;
 
   @Option(

@@ -18,12 +18,14 @@ final class ProbeTargetOptions {
       names = "--url",
       paramLabel = "URL",
       description =
-          "An OpenAI-compatible server: its origin, its API base, or its chat or completions route.")
+          "An OpenAI-compatible server: its origin, its API base, or its chat or completions route."
+              + " Chat is used unless the URL ends in a bare /completions.")
   private @Nullable String url;
 
   @Option(
       names = "--each-address",
-      description = "Probe every address behind the URL's name, one after another.")
+      description =
+          "Probe every address behind the URL's name, one after another. TLS still verifies the name.")
   private boolean eachAddress;
 
   @Option(
@@ -41,7 +43,9 @@ final class ProbeTargetOptions {
   @Option(
       names = "--sagemaker-endpoint",
       paramLabel = "NAME",
-      description = "A SageMaker endpoint, in place of --url.")
+      description =
+          "A SageMaker endpoint, in place of --url. Its container must take OpenAI's chat shape."
+              + " It needs sagemaker:InvokeEndpoint.")
   private @Nullable String endpoint;
 
   @Option(names = "--variant", paramLabel = "NAME", description = "One of its production variants.")

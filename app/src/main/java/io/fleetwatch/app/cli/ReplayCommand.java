@@ -42,6 +42,23 @@ import picocli.CommandLine.Spec;
       "2:The input is wrong or incomplete.",
       "3:The model does not match the fleet's own decisions.",
       "4:A source could not be read."
+    },
+    footer = {
+      "%nKeys for --vary, on an HPA or KEDA, and on AWS:",
+      "  target        the metric's target; TargetValue, or the high alarm's threshold",
+      "  window        the stabilisation window for scaling up; a step policy's high alarm's evaluation",
+      "  down-window   the same for scaling down",
+      "  cooldown      KEDA's cooldownPeriod; every cooldown and warm-up",
+      "  min, max      the limits on the count",
+      "%nWith --json, the object has:",
+      "  replays       for each policy and variant, in the order given: policy, rank, feasible, reasons,",
+      "                breach_percent, decision_lag, cost, elasticity, days, and decisions (each change",
+      "                of the desired count, as time and desired)",
+      "  own_policy    the same for the fleet's own policy, with its match; null if unchecked",
+      "  winner        the best feasible policy",
+      "  ranking       all names, in order",
+      "  trusted       whether the match is good; null if unchecked",
+      "  warnings and assumptions, as in the text"
     })
 final class ReplayCommand implements Callable<Integer> {
   private static final int MOST_REPLAYS = 200;
@@ -60,7 +77,8 @@ final class ReplayCommand implements Callable<Integer> {
       names = "--vary",
       paramLabel = "KEY=VALUE,VALUE",
       description =
-          "Try each policy with each value of target, window, down-window, cooldown, min or max.")
+          "Try each policy with each value of a key below. Repeat it for every combination of several"
+              + " keys, up to 200 replays in all.")
   private List<String> vary = new ArrayList<>();
 
   @Mixin private PastOptions pasts = new PastOptions();
@@ -68,7 +86,8 @@ final class ReplayCommand implements Callable<Integer> {
   @Option(
       names = "--resource",
       paramLabel = "NAME",
-      description = "Needed if there are several fleets.")
+      description =
+          "Needed if there are several fleets. If two share a name, write `NAME in REGION`.")
   private @Nullable String resource;
 
   @Option(

@@ -44,7 +44,8 @@ final class RunsCommand {
           "account",
           "FLEETWATCH_ACCOUNT");
 
-  private static final String AT = "When, in ISO 8601 or epoch seconds. Default: now.";
+  private static final String AT =
+      "When, in ISO 8601 or epoch seconds. Default: now, by this machine's clock. A mark moves only with this.";
   private static final String WHICH =
       "Without options, it means the run of `runs exec`, or else the only open run.";
   private static final String RESULTS =
@@ -100,7 +101,14 @@ final class RunsCommand {
     return Exit.FINE;
   }
 
-  @Command(description = {"Sends the count of a run's requests in one interval.", WHICH})
+  @Command(
+      description = {
+        "Sends the count of a run's requests in one interval.",
+        WHICH,
+        "One tally must begin exactly at the spike, or quiet requests are counted too. With --last,"
+            + " one that begins just after the spike is moved to it. Use --at for intervals of unequal"
+            + " length, because two tallies at one time count as one."
+      })
   int tally(
       @Option(names = "--total", required = true, paramLabel = "N", description = "Requests sent.")
           long total,
@@ -188,7 +196,11 @@ final class RunsCommand {
     return reply.path("rejected").isEmpty() ? Exit.FINE : Exit.BAD_INPUT;
   }
 
-  @Command(description = {"Sends the files that a load tool wrote, as a run's tallies.", WHICH})
+  @Command(
+      description = {
+        "Sends the files that a load tool wrote, in place of a run's tallies, never beside them.",
+        WHICH
+      })
   int results(
       @Parameters(paramLabel = "FILE", arity = "1..*", description = RESULTS) List<Path> files,
       @Mixin RunChoice choice,
@@ -238,7 +250,16 @@ final class RunsCommand {
       showEndOfOptionsDelimiterInUsageHelp = true,
       description = {
         "Wraps a load test in a run, which ends however the command does, and exits as it did.",
-        "The command finds the run in $FLEETWATCH_RUN_ID, so `runs spike` and `runs tally` need no options for it."
+        "The command gets $FLEETWATCH_URL, $FLEETWATCH_RUN_ID, $FLEETWATCH_RESOURCE, $FLEETWATCH_REGION"
+            + " and $FLEETWATCH_ACCOUNT, so `runs spike` and `runs tally` need no options.",
+        "On Ctrl-C or SIGTERM, the command and its children get 2 s to exit, then SIGTERM, and"
+            + " SIGKILL 10 s later. A daemon can be missed."
+      },
+      exitCodeList = {
+        "any:The command's own, if it failed.",
+        "2:Bad usage, or a results file can't be used.",
+        "4:The run could not be ended in a minute of trying. The command to end it is printed.",
+        "127:The command could not start."
       })
   int exec(
       @Mixin NewRun described,
@@ -247,7 +268,7 @@ final class RunsCommand {
               paramLabel = "FILE",
               description = {
                 RESULTS,
-                "Sent once the command has ended. Repeat it for several files."
+                "Sent once the command has ended, even if it failed. Repeat it for several files."
               })
           @Nullable List<Path> results,
       @Mixin ServiceOptions service,

@@ -20,7 +20,10 @@ import picocli.CommandLine.Spec;
 
 @Command(
     name = "setup",
-    description = "Creates the topics and registers the schemas ahead of time.")
+    description = {
+      "Creates the topics and registers the schemas ahead of time.",
+      "It is safe to repeat, and may run under a login with more rights than the service has."
+    })
 final class SetupCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
   @Mixin private InstallationOptions installation = new InstallationOptions();

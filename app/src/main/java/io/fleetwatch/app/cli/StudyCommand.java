@@ -45,13 +45,17 @@ final class StudyCommand implements Callable<Integer> {
   @Option(names = "--study", paramLabel = "NAME", description = "Needed if the files hold several.")
   private @Nullable String study;
 
-  @Option(names = "--json", description = "Print one JSON object rather than tables.")
+  @Option(
+      names = "--json",
+      description =
+          "Print one JSON object: the fields of the Ranking record, and `trials` with those of Trial.")
   private boolean json;
 
   @Option(
       names = "--html",
       paramLabel = "FILE",
-      description = "Also write a self-contained report with a timeline per trial.")
+      description =
+          "Also write a self-contained report with a timeline for each of the first 500 trials.")
   private @Nullable Path html;
 
   @Override

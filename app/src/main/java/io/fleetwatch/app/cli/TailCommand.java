@@ -29,7 +29,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "tail", description = "Prints a topic's committed records as JSON Lines.")
+@Command(
+    name = "tail",
+    description = "Prints a topic's committed records as JSON Lines, with token columns unpacked.")
 final class TailCommand implements Callable<Integer> {
   /** In a class of its own, so that other commands don't pay for it at start-up. */
   private static final class Rows {

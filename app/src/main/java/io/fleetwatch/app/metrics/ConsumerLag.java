@@ -34,7 +34,8 @@ public final class ConsumerLag implements AutoCloseable {
     this.lag =
         MultiGauge.builder("fleetwatch.consumer.lag")
             .baseUnit("records")
-            .description("Offsets between what an application has committed and the end of a topic")
+            .description(
+                "Offsets between what an application has committed and the end of a topic, even if it is dead; a few is normal")
             .register(meters);
     Gauge.builder("fleetwatch.kafka.silence", () -> (System.nanoTime() - answeredNanos) / 1e9)
         .baseUnit("seconds")

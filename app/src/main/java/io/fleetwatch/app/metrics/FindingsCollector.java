@@ -59,7 +59,8 @@ public final class FindingsCollector implements AutoCloseable {
     this.follower = new Follower(cluster, "metrics");
     this.omitted =
         Counter.builder("fleetwatch.findings.omitted")
-            .description("Records left out of the finding metrics because there were too many keys")
+            .description(
+                "Records left out of the finding metrics for being past the limit of 10,000 keys")
             .register(meters);
     this.auditDelay = delay(meters, "audit");
     this.lagDelay = delay(meters, "lag");

@@ -24,15 +24,15 @@ final class FleetSeries {
   private static final Metric DECISION_LAG =
       Metric.gauge(
           "last_episode_decision_lag_seconds",
-          "The latest episode's decision lag; absent if it has no decision");
+          "The latest episode's decision lag; absent if it has no decision, so alert on last_episode_over_limit");
   private static final Metric AVAILABILITY_LAG =
       Metric.gauge(
           "last_episode_availability_lag_seconds",
-          "The latest episode's availability lag, which includes provisioning");
+          "The latest episode's availability lag, which includes provisioning and is held to no limit");
   private static final Metric LAST_OVER_LIMIT =
       Metric.gauge(
           "last_episode_over_limit",
-          "1 if the limit passed without a decision in the latest episode");
+          "1 if the limit passed without a decision in the latest episode, settled or not");
   private static final Metric EPISODES = Metric.counter("episodes", "Settled episodes by outcome");
   private static final Metric OVER_LIMIT =
       Metric.counter(

@@ -18,12 +18,15 @@ final class TokenSeries {
   private static final Metric TOKENS = Metric.counter("tokens", "Generated tokens by verdict");
   private static final Metric JUDGED =
       Metric.counter(
-          "judged_tokens", "Generated tokens, greedy or sampled, to which a rule applied");
+          "judged_tokens",
+          "Generated tokens, greedy or sampled, to which a rule applied; over all tokens, the judged share");
   private static final Metric VIOLATIONS =
       Metric.counter(
           "violations", "Tokens that their request's own settings rule out, by the rule broken");
   private static final Metric UNVERIFIABLE =
-      Metric.counter("unverifiable_tokens", "Greedy tokens that could not be judged, by reason");
+      Metric.counter(
+          "unverifiable_tokens",
+          "Greedy tokens that could not be judged, by reason; the page names an unknown_field");
   private static final List<String> KINDS =
       Arrays.stream(ViolationKind.values())
           .filter(kind -> kind != ViolationKind.OTHER)

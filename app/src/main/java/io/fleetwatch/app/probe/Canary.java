@@ -156,7 +156,7 @@ public final class Canary implements AutoCloseable {
 
   private Counter runs(ProbeVerdict verdict) {
     return Counter.builder("fleetwatch.canary.runs")
-        .description("Probes of one target")
+        .description("Probes of one target, by verdict")
         .tags("deployment", deployment, "verdict", verdict.word())
         .register(meters);
   }

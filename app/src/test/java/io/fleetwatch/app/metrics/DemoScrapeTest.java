@@ -125,6 +125,10 @@ class DemoScrapeTest {
             .map(found -> found.group(1).replaceFirst("_seconds_max$", "_seconds"));
 
     assertThat(names).isNotEmpty().filteredOn(name -> !page.contains("`" + name + "`")).isEmpty();
+    assertThat(scrapes().stream().flatMap(String::lines))
+        .filteredOn(line -> line.startsWith("# HELP fleetwatch_"))
+        .isNotEmpty()
+        .allMatch(line -> line.matches("# HELP \\w+( \\S+){3,}"), "says what it means");
   }
 
   private static List<String> scrapes() {

@@ -80,7 +80,8 @@ public final class CaptureFollower {
     this.rejectedLines = counter("rejected.lines", "Lines that held no exchange", profile, meters);
     this.failures = counter("failures", "Listings and files that failed", profile, meters);
     Gauge.builder("fleetwatch.capture.staleness", this, CaptureFollower::stalenessSeconds)
-        .description("Time since every capture file was last found published")
+        .description(
+            "Time since every capture file was last found published; low when no files arrive")
         .baseUnit("seconds")
         .tag("deployment", profile.name())
         .register(meters);

@@ -77,7 +77,8 @@ public final class PolledFeed implements AutoCloseable {
     this.succeeded = due;
     this.staleness =
         Gauge.builder("fleetwatch.poll.staleness", this, PolledFeed::stalenessSeconds)
-            .description("Time since this was last read and published in full")
+            .description(
+                "Time since a feed was last read and published in full; a discovery rule's resource is discovery/INDEX/KIND")
             .baseUnit("seconds")
             .tags(
                 Tags.of(
@@ -195,7 +196,7 @@ public final class PolledFeed implements AutoCloseable {
 
   private Counter failures(FailureReason reason) {
     return Counter.builder("fleetwatch.poll.failures")
-        .description("Polls that failed")
+        .description("Polls that failed, by feed and reason")
         .tags("feed", label(kind), "reason", label(reason))
         .register(meters);
   }

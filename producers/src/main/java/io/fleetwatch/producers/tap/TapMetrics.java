@@ -64,14 +64,25 @@ final class TapMetrics {
     this.registry = registry;
     this.deployment = deployment;
     requests = counters("requests", "Requests that have ended", "outcome", Outcome.class);
-    unread = counters("unread.exchanges", "Exchanges relayed but not read", "reason", Unread.class);
+    unread =
+        counters(
+            "unread.exchanges",
+            "Exchanges relayed but not audited; unrecognised is JSON in no known shape",
+            "reason",
+            Unread.class);
     injections = counters("injections", "Requests drawn for injection", "outcome", Injected.class);
     failures =
-        counters("injection.failures", "Injected requests that failed", "kind", Failure.class);
+        counters(
+            "injection.failures",
+            "Injected requests that failed: only_with_logprobs (suspect NaN logits), with a 5xx"
+                + " also_without them, or in mid-reply and so not_retried",
+            "kind",
+            Failure.class);
     droppedRecords = counters("dropped.records", "Token records lost", "reason", Dropped.class);
     droppedTokens = counters("dropped.tokens", "Tokens in lost records", "reason", Dropped.class);
     publishedTokens =
-        counter("published.tokens", "Tokens acknowledged by Kafka").register(registry);
+        counter("published.tokens", "Tokens, reported or not, in records that Kafka acknowledged")
+            .register(registry);
   }
 
   void count(Outcome outcome) {

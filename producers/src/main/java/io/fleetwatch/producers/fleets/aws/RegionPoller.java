@@ -49,7 +49,8 @@ final class RegionPoller implements Poller {
     this.context = context;
     Counter billed =
         Counter.builder("fleetwatch.cloudwatch.billed.metrics")
-            .description("Metrics asked of GetMetricData, which AWS bills by the thousand")
+            .description(
+                "Metrics asked of GetMetricData, which AWS bills by the thousand; each further page counts again, so it errs high")
             .tags("account", account, "region", aws.region())
             .register(context.meters());
     this.reader = new MetricReader(aws, billed::increment);
