@@ -20,7 +20,8 @@ public final class Bench implements Callable<Integer> {
     TAP,
     WEBHOOK,
     CHECK,
-    FLEETS
+    FLEETS,
+    STUDY
   }
 
   @Option(names = "--quick", description = "Fewer and shorter rounds.")
@@ -36,7 +37,7 @@ public final class Bench implements Callable<Integer> {
       names = "--only",
       split = ",",
       paramLabel = "PART",
-      description = "Run some of: tokens, latency, tap, webhook, check, fleets.")
+      description = "Run some of: tokens, latency, tap, webhook, check, fleets, study.")
   Set<Part> parts = EnumSet.allOf(Part.class);
 
   public static void main(String[] args) {
@@ -56,6 +57,7 @@ public final class Bench implements Callable<Integer> {
           case TAP -> TapComparison.measure(lab, scale, report);
           case WEBHOOK -> WebhookDelay.measure(lab, scale, report);
           case CHECK -> CheckSpeed.measure(lab, scale, report);
+          case STUDY -> StudyScaling.measure(lab, scale, report);
           case FLEETS -> FleetScaling.measure(lab, scale, report);
         }
       }

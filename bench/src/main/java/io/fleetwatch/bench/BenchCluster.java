@@ -64,6 +64,12 @@ final class BenchCluster implements AutoCloseable {
 
   /** Starts the real {@code serve} with more configuration, and waits until it is ready. */
   MeasuredProcess serve(Installation site, String roles, String yaml) throws Exception {
+    return serve(site, roles, yaml, MeasuredProcess.CLASS_PATH);
+  }
+
+  /** The same, from another build. */
+  MeasuredProcess serve(Installation site, String roles, String yaml, String classPath)
+      throws Exception {
     Path data = folder.resolve(site.prefix());
     Path config = folder.resolve(site.prefix() + ".yaml");
     Files.writeString(
@@ -79,10 +85,10 @@ final class BenchCluster implements AutoCloseable {
     String[] args = {
       "serve", "--config=" + config, "--data=" + data, "--listen=" + address, "--roles=" + roles
     };
+    ProcessBuilder command = MeasuredProcess.java(HEAP_MEGABYTES, Main.class, args);
+    command.environment().put("CLASSPATH", classPath);
     MeasuredProcess child =
-        new MeasuredProcess(
-            MeasuredProcess.java(HEAP_MEGABYTES, Main.class, args)
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD));
+        new MeasuredProcess(command.redirectOutput(ProcessBuilder.Redirect.DISCARD));
     HttpRequest ready = HttpRequest.newBuilder(URI.create("http://" + address + "/readyz")).build();
     await(
         "serve to be ready",

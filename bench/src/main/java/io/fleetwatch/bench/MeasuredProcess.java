@@ -11,6 +11,8 @@ import java.util.stream.Stream;
 
 /** A process under measurement. It ends with this JVM at the latest. */
 final class MeasuredProcess implements AutoCloseable {
+  static final String CLASS_PATH = System.getProperty("java.class.path");
+
   private final Process process;
   private final Thread reaper;
 
@@ -31,7 +33,7 @@ final class MeasuredProcess implements AutoCloseable {
     command.add(main.getName());
     command.addAll(List.of(args));
     ProcessBuilder builder = new ProcessBuilder(command);
-    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+    builder.environment().put("CLASSPATH", CLASS_PATH);
     builder.environment().put("FLEETWATCH_LOG", "WARN");
     return builder;
   }

@@ -33,6 +33,11 @@ record RunSize(
   static final RunSize FULL =
       new RunSize("full", 4, 3, 5, 24_000_000, Duration.ofSeconds(4), 18_000, 45, 21, 100);
 
+  /** The runs in the smaller study. */
+  int studyRuns() {
+    return equals(SMOKE) ? 30 : 300;
+  }
+
   /** Warm-ups have negative numbers. */
   static String nameOf(int round) {
     return round < 0 ? "warm-up" : "round " + (round + 1);

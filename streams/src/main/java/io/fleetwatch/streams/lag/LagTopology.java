@@ -9,6 +9,7 @@ import io.fleetwatch.schemas.state.StudyEntry;
 import io.fleetwatch.schemas.state.TrialChange;
 import io.fleetwatch.streams.lag.rules.FleetReport;
 import io.fleetwatch.streams.lag.state.FleetProcessor;
+import io.fleetwatch.streams.lag.state.HeldFleets;
 import io.fleetwatch.streams.lag.state.LagSettings;
 import io.fleetwatch.streams.plumbing.Intake;
 import io.fleetwatch.streams.plumbing.Outlet;
@@ -38,6 +39,10 @@ public final class LagTopology {
   }
 
   public static void addTo(StreamsBuilder builder, Wire wire, LagSettings settings) {
+    addTo(builder, wire, settings, new HeldFleets(Runtime.getRuntime().maxMemory() / 4));
+  }
+
+  static void addTo(StreamsBuilder builder, Wire wire, LagSettings settings, HeldFleets held) {
     // Stores that are scanned have no cache, whose iterators copy the keys in range on each scan.
     builder.addStateStore(
         store(FleetProcessor.FLEETS, Serdes.String(), FleetState.class).withCachingEnabled());
@@ -51,7 +56,7 @@ public final class LagTopology {
     }
     KStream<String, Outlet.Item> byFleet =
         reports.process(
-            () -> new FleetProcessor(wire, settings, ReportCheck::of),
+            () -> new FleetProcessor(wire, settings, held, ReportCheck::of),
             Named.as("fleet"),
             FleetProcessor.FLEETS,
             FleetProcessor.FACTS);

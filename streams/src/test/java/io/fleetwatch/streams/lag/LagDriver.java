@@ -5,6 +5,7 @@ import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Wire;
 import io.fleetwatch.streams.MemoryRegistry;
 import io.fleetwatch.streams.lag.rules.FleetReport;
+import io.fleetwatch.streams.lag.state.HeldFleets;
 import io.fleetwatch.streams.lag.state.LagSettings;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,7 +22,9 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TopologyConfig;
 import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
@@ -38,15 +41,24 @@ final class LagDriver implements AutoCloseable {
   }
 
   LagDriver(long second, LagSettings settings) {
+    this(second, settings, 64 << 20);
+  }
+
+  /** It keeps nothing in memory between turns, so it sees what a test writes to its stores. */
+  static LagDriver forgetful(long second) {
+    return new LagDriver(second, LagSettings.DEFAULTS, 0);
+  }
+
+  private LagDriver(long second, LagSettings settings, long heldBytes) {
     Properties properties = new Properties();
     properties.put(StreamsConfig.APPLICATION_ID_CONFIG, "lag-" + UUID.randomUUID());
     properties.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, "127.0.0.1:9");
     properties.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
     properties.put(StreamsConfig.ENSURE_EXPLICIT_INTERNAL_RESOURCE_NAMING_CONFIG, true);
     now = Story.at(second);
-    driver =
-        new TopologyTestDriver(
-            LagTopology.build(wire, settings, new StreamsConfig(properties)), properties, now);
+    StreamsBuilder builder = new StreamsBuilder(new TopologyConfig(new StreamsConfig(properties)));
+    LagTopology.addTo(builder, wire, settings, new HeldFleets(heldBytes));
+    driver = new TopologyTestDriver(builder.build(), properties, now);
   }
 
   /** Sends what a live source would have sent in {@code [from, to)}, each at its time. */

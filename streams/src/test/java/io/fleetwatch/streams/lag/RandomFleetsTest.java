@@ -3,6 +3,7 @@ package io.fleetwatch.streams.lag;
 import static io.fleetwatch.streams.lag.Story.at;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.ActivityStatus;
 import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
@@ -34,7 +35,7 @@ class RandomFleetsTest {
 
   private static Story anyFleet(long seed) {
     Random random = new Random(seed);
-    Story story = new Story().polled();
+    Story story = new Story("live", "fleet-" + seed).polled();
     changePolicy(story.policy, random);
     for (Signal signal :
         List.of(
@@ -160,6 +161,27 @@ class RandomFleetsTest {
       playback.advanceTo(at(300_000));
 
       assertThat(playback.episodes()).as("seed %s", seed).isEqualTo(story.episodes());
+    }
+  }
+
+  @Test
+  void whatIsKeptInMemoryChangesNoResult() {
+    try (LagDriver holding = new LagDriver(200_000);
+        LagDriver forgetful = LagDriver.forgetful(200_000)) {
+      for (long seed = 0; seed < 12; seed++) {
+        List<SpecificRecord> reports = new ArrayList<>(anyFleet(seed).reports());
+        if (seed % 2 == 1) {
+          Collections.shuffle(reports, new Random(seed));
+        }
+        holding.send(reports);
+        forgetful.send(reports);
+      }
+
+      assertThat(holding.all(Topics.EPISODES))
+          .isNotEmpty()
+          .isEqualTo(forgetful.all(Topics.EPISODES));
+      assertThat(holding.all(Topics.FLEET_STATUS)).isEqualTo(forgetful.all(Topics.FLEET_STATUS));
+      assertThat(holding.all(Topics.LAG_WINDOWS)).isEqualTo(forgetful.all(Topics.LAG_WINDOWS));
     }
   }
 

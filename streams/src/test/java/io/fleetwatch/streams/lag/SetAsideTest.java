@@ -56,7 +56,7 @@ class SetAsideTest {
         new Story("live", "broken").mark(0, run("a", "m", 0).setSpike(null).setEnd(at(30)));
     broken.polls(0, 900, 1, 1).load(60, 780, HIGH);
     Story sound = new Story("live", "sound").polls(0, 400, 1, 1).load(60, 300, HIGH);
-    try (LagDriver lag = new LagDriver(0)) {
+    try (LagDriver lag = LagDriver.forgetful(0)) {
       lag.play(broken, 0, 20);
       tamper(lag.<Bytes, Fact>store(FleetProcessor.FACTS), runStart(null));
       for (int t = 20; t < 400; t += 10) {
@@ -90,7 +90,7 @@ class SetAsideTest {
   @Test
   void aRecordThatCannotEvenBeMergedIsADeadLetterAndLeavesNoneOfItsFacts() {
     Story story = new Story().mark(0, run("a", "m", 0));
-    try (LagDriver lag = new LagDriver(0)) {
+    try (LagDriver lag = LagDriver.forgetful(0)) {
       lag.play(story, 0, 1);
       tamper(
           lag.<Bytes, Fact>store(FleetProcessor.FACTS),

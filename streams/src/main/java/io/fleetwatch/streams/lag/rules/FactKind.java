@@ -61,6 +61,11 @@ public record FactKind<T>(char code, Class<T> type) {
           DEMAND,
           FURTHER_LOAD);
 
+  /** Its place in {@link #ALL}. */
+  public int index() {
+    return code - ACTIVITY.code;
+  }
+
   public T of(Fact fact) {
     return type.cast(fact.getBody());
   }

@@ -10,6 +10,7 @@ import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.schemas.state.FleetState;
 import io.fleetwatch.streams.lag.rules.FleetReport;
 import io.fleetwatch.streams.lag.rules.Instants;
+import io.fleetwatch.streams.lag.state.HeldFleets.Held;
 import io.fleetwatch.streams.plumbing.Intake;
 import io.fleetwatch.streams.plumbing.Outlet;
 import io.fleetwatch.streams.plumbing.RuleFailure;
@@ -33,6 +34,7 @@ import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each fleet its turns, on records and on the clock, and keeps its state. A turn in which a
@@ -64,6 +66,7 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
   }
 
   private final LagSettings settings;
+  private final HeldFleets heldFleets;
   private final Map<String, Intake<?>> intakes = new HashMap<>();
 
   /** When each deferred revision is due. The sweep finds them again after a restart. */
@@ -72,14 +75,17 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
   private ProcessorContext<String, Outlet.Item> context;
   private KeyValueStore<String, FleetState> fleets;
   private KeyValueStore<Bytes, Fact> facts;
+  private HeldFleets.Lease held;
   private Outlet outlet;
   private String sweepFrom = "";
   private Instant listeningSince = Instants.BEGINNING;
   private int readsThisTick;
 
   @SuppressWarnings("NullAway.Init")
-  public FleetProcessor(Wire wire, LagSettings settings, Intake.Check<SpecificRecord> check) {
+  public FleetProcessor(
+      Wire wire, LagSettings settings, HeldFleets heldFleets, Intake.Check<SpecificRecord> check) {
     this.settings = settings;
+    this.heldFleets = heldFleets;
     for (Topic<?> topic : FleetReport.TOPICS) {
       intakes.put(wire.name(topic), new Intake<>(wire, topic, check::of));
     }
@@ -90,6 +96,7 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
     this.context = context;
     fleets = context.getStateStore(FLEETS);
     facts = context.getStateStore(FACTS);
+    held = heldFleets.lease();
     outlet = new Outlet(context);
     deferred.clear();
     listeningSince = now();
@@ -99,6 +106,13 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
             .reduce(SWEEP, Instants::shorter);
     context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, unused -> reviseDeferred());
     context.schedule(sweep, PunctuationType.WALL_CLOCK_TIME, unused -> sweep());
+  }
+
+  @Override
+  public void close() {
+    if (held != null) {
+      held.close();
+    }
   }
 
   @Override
@@ -126,7 +140,7 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
           finish(key, turn);
           return Keep.CHANGED;
         };
-    guarded(key, state.get(), state, work)
+    guarded(key, requireNonNullElseGet(held.get(key), () -> new Held(state.get())), state, work)
         .ifPresent(
             failure ->
                 outlet.put(
@@ -144,11 +158,17 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
     for (int i = 0; i < due.size() && readsThisTick < FleetTurn.MOST_READS; i++) {
       String key = due.get(i);
       deferred.remove(key);
-      FleetState state = fleets.get(key);
-      if (state != null) {
-        guarded(key, state, () -> fleets.get(key), (turn, stored, stage) -> revise(key, turn));
+      Held fleet = find(key);
+      if (fleet != null) {
+        guarded(key, fleet, () -> fleets.get(key), (turn, stored, stage) -> revise(key, turn));
       }
     }
+  }
+
+  private @Nullable Held find(String key) {
+    Held fleet = held.get(key);
+    FleetState stored = fleet == null ? fleets.get(key) : null;
+    return stored == null ? fleet : new Held(stored);
   }
 
   private Keep revise(String key, FleetTurn turn) {
@@ -171,7 +191,7 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
     for (KeyValue<String, FleetState> entry : page) {
       guarded(
           entry.key,
-          entry.value,
+          requireNonNullElseGet(held.get(entry.key), () -> new Held(entry.value)),
           () -> fleets.get(entry.key),
           (turn, stored, stage) -> sweep(entry.key, turn, stored, expiry, stage));
     }
@@ -221,16 +241,16 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
    * Does the work, or else does it with the fleet set aside. Returns the failure if that failed
    * too.
    *
-   * @param stored the state as it was, since a failed turn has changed {@code state}
+   * @param stored the state as it was, since a failed turn has changed that of {@code fleet}
    */
   private Optional<RuleFailure> guarded(
-      String key, FleetState state, Supplier<FleetState> stored, Work work) {
-    return attempt(key, state, work)
+      String key, Held fleet, Supplier<FleetState> stored, Work work) {
+    return attempt(key, fleet, work)
         .flatMap(
             failure ->
                 attempt(
                     key,
-                    stored.get(),
+                    new Held(stored.get()),
                     (turn, table, stage) -> {
                       turn.setAside(failure);
                       return work.in(turn, table, stage) == Keep.FORGOTTEN
@@ -239,20 +259,25 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
                     }));
   }
 
-  private Optional<RuleFailure> attempt(String key, FleetState state, Work work) {
-    StoredFacts stored = new StoredFacts(facts, key);
+  private Optional<RuleFailure> attempt(String key, Held fleet, Work work) {
+    StoredFacts stored = new StoredFacts(facts, key, fleet.tails());
     Optional<RuleFailure> failure =
         outlet.staged(
             stage -> {
               FleetTurn turn =
-                  new FleetTurn(state, stored, settings, stage, now(), deferred.get(key));
+                  new FleetTurn(fleet.state(), stored, settings, stage, now(), deferred.get(key));
               Keep keep = work.in(turn, stored, stage);
-              if (keep != Keep.UNCHANGED) {
-                fleets.put(key, keep == Keep.CHANGED ? state : null);
+              if (keep == Keep.CHANGED) {
+                fleets.put(key, fleet.state());
+                held.put(key, fleet);
+              } else if (keep == Keep.FORGOTTEN) {
+                fleets.put(key, null);
+                held.drop(key);
               }
             });
     if (failure.isPresent()) {
       stored.undo();
+      held.drop(key);
     }
     return failure;
   }
