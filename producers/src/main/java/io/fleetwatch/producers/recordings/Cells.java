@@ -51,13 +51,20 @@ final class Cells {
 
   /** The same for {@code run_id}, {@code Run ID} and {@code runId}; a bracketed unit is dropped. */
   static String key(String name) {
-    String key = NOT_NAME.matcher(ascii(clean(name)).toLowerCase(Locale.ROOT)).replaceAll("");
+    String key =
+        isWithin(name, 'a', 'z')
+            ? name
+            : NOT_NAME.matcher(ascii(clean(name)).toLowerCase(Locale.ROOT)).replaceAll("");
     return ALIASES.getOrDefault(key, key);
   }
 
   private static boolean isPlain(String cell) {
+    return isWithin(cell, ' ', '~');
+  }
+
+  private static boolean isWithin(String cell, char least, char most) {
     for (int i = 0; i < cell.length(); i++) {
-      if (cell.charAt(i) < ' ' || cell.charAt(i) > '~') {
+      if (cell.charAt(i) < least || cell.charAt(i) > most) {
         return false;
       }
     }

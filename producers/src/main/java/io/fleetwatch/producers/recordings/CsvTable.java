@@ -152,7 +152,7 @@ final class CsvTable {
       return;
     }
     Otherwise otherwise = otherwise(number, cells);
-    if (PLAIN_COMMENT.matcher(cells.get(0)).lookingAt()) {
+    if (!startsWithDigit(cells.get(0)) && PLAIN_COMMENT.matcher(cells.get(0)).lookingAt()) {
       boolean wasRow = cells.size() >= keys.size() && used > 1;
       table.report(
           wasRow ? Severity.WARNING : Severity.NOTE, number, Rows.leftOut(Otherwise.COMMENT));
@@ -184,15 +184,22 @@ final class CsvTable {
     if (repeatsHeader(cells)) {
       return Otherwise.LABELS;
     }
+    if (startsWithDigit(cells.get(0))) {
+      return Otherwise.FAULT;
+    }
     String label = cells.stream().filter(cell -> !cell.isEmpty()).findFirst().orElse("");
     return SUMMARY.matcher(Cells.clean(label)).matches() ? Otherwise.TOTALS : Otherwise.FAULT;
+  }
+
+  private static boolean startsWithDigit(String cell) {
+    return !cell.isEmpty() && cell.charAt(0) >= '0' && cell.charAt(0) <= '9';
   }
 
   private boolean repeatsHeader(List<String> cells) {
     for (Map.Entry<String, Integer> column : known.entrySet()) {
       int i = column.getValue();
       if (i >= cells.size()
-          || DIGIT.matcher(cells.get(i)).lookingAt()
+          || startsWithDigit(cells.get(i))
           || !Cells.key(cells.get(i)).equals(column.getKey())) {
         return false;
       }

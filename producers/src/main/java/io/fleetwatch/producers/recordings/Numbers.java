@@ -27,8 +27,9 @@ final class Numbers {
     Iterator<String> marked = cells.filter(c -> c.contains(".") || c.contains(",")).iterator();
     while (marked.hasNext()) {
       String number = bare(marked.next());
-      boolean asPoint = fits(WITH_POINT, number);
-      boolean asComma = fits(WITH_COMMA, number);
+      boolean plain = isPlain(number);
+      boolean asPoint = plain || fits(WITH_POINT, number);
+      boolean asComma = !plain && fits(WITH_COMMA, number);
       point |= asPoint && !asComma;
       comma |= asComma && !asPoint;
     }
@@ -45,6 +46,9 @@ final class Numbers {
 
   BigDecimal read(String cell, boolean whole, Consumer<String> assumptions) {
     String number = bare(cell);
+    if (isPlain(number)) {
+      return new BigDecimal(number);
+    }
     Matcher twoWays = TWO_WAYS.matcher(number);
     boolean point;
     if (twoWays.matches()) {
@@ -79,6 +83,18 @@ final class Numbers {
     }
     throw new BadInput(
         "may have decimals or thousands; write it with a decimal point and no thousands mark");
+  }
+
+  /**
+   * Digits, perhaps with a point that can't mark thousands. Most numbers are, and need no pattern.
+   */
+  private static boolean isPlain(String number) {
+    int point = number.indexOf('.');
+    boolean plain = !number.isEmpty() && number.length() <= MAX_CHARS && point != 0;
+    for (int i = 0; plain && i < number.length(); i++) {
+      plain = i == point || (number.charAt(i) >= '0' && number.charAt(i) <= '9');
+    }
+    return plain && (point < 0 || number.length() - point != ".000".length());
   }
 
   private static boolean fits(Pattern notation, String number) {

@@ -107,7 +107,7 @@ final class Row {
   }
 
   private Instant time(String cell) {
-    if (ROUNDED_EPOCH.matcher(cell).matches()) {
+    if (cell.indexOf('+') >= 0 && ROUNDED_EPOCH.matcher(cell).matches()) {
       throw new BadInput("has lost digits in a spreadsheet; save the column as whole numbers");
     }
     Instant time;

@@ -5,6 +5,7 @@ import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Month;
 import java.time.ZoneOffset;
@@ -21,6 +22,7 @@ public final class TimeParser {
   public static final String REMEDY = "write it as 2026-03-10T09:00:00Z, or in epoch seconds";
   private static final Instant LATEST = Instant.parse("2200-01-01T00:00:00Z");
 
+  private static final String USUAL = "0000-00-00T00:00:00Z";
   private static final Pattern EPOCH =
       Pattern.compile("\\d{1,19}([.,]\\d{1,30})?([eE]\\+?\\d{1,2})?");
   private static final Pattern STAMP =
@@ -64,7 +66,10 @@ public final class TimeParser {
   public Instant read(String given, Consumer<String> assumptions) {
     String text = given.strip().toUpperCase(Locale.ROOT);
     try {
-      Instant time = EPOCH.matcher(text).matches() ? epoch(text) : stamp(text, assumptions);
+      Instant time =
+          isUsual(text)
+              ? usual(text)
+              : EPOCH.matcher(text).matches() ? epoch(text) : stamp(text, assumptions);
       if (time.isBefore(Instant.EPOCH) || !time.isBefore(LATEST)) {
         throw wrong("would be " + time + ", which is too far from today");
       }
@@ -76,6 +81,27 @@ public final class TimeParser {
 
   private static IllegalArgumentException wrong(String why) {
     return new IllegalArgumentException(why + "; " + REMEDY);
+  }
+
+  /** Most files have only this form, by the hundred thousand, and the patterns are slow. */
+  private static boolean isUsual(String text) {
+    boolean fits = text.length() == USUAL.length();
+    for (int i = 0; fits && i < USUAL.length(); i++) {
+      char c = text.charAt(i);
+      fits = USUAL.charAt(i) == (c >= '0' && c <= '9' ? '0' : c);
+    }
+    return fits;
+  }
+
+  private static Instant usual(String text) {
+    return LocalDateTime.of(
+            Integer.parseInt(text, 0, 4, 10),
+            Integer.parseInt(text, 5, 7, 10),
+            Integer.parseInt(text, 8, 10, 10),
+            Integer.parseInt(text, 11, 13, 10),
+            Integer.parseInt(text, 14, 16, 10),
+            Integer.parseInt(text, 17, 19, 10))
+        .toInstant(ZoneOffset.UTC);
   }
 
   private static Instant epoch(String text) {

@@ -21,12 +21,9 @@ import org.jspecify.annotations.Nullable;
 record BucketReading(
     MetricPoint point, Instant end, Condition condition, boolean overloaded, boolean pressing) {
 
-  /** Null if nothing says what this bucket is held to. */
-  static @Nullable BucketReading of(MetricPoint point, Policy policy, @Nullable CapacityPoll poll) {
-    Condition condition = policy.conditionOf(point);
-    if (condition == null) {
-      return null;
-    }
+  /** Held to a condition, which is what the policy says of this point. */
+  static BucketReading of(
+      MetricPoint point, Condition condition, Policy policy, @Nullable CapacityPoll poll) {
     double value = point.getValue();
     boolean high = condition.isExceededBy(value);
     double share = shareInService(poll);

@@ -1,14 +1,17 @@
 package io.fleetwatch.streams.lag.rules;
 
 import io.fleetwatch.schemas.fleets.CapacityPoll;
+import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.fleets.MetricPoint;
 import io.fleetwatch.schemas.fleets.Run;
+import io.fleetwatch.schemas.fleets.Signal;
 import io.fleetwatch.schemas.state.Fact;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,17 +30,36 @@ final class BucketReadings {
   /** The buckets that start in {@code [from, to)} or are under way at {@code from}, by start. */
   static List<BucketReading> between(
       Timeline timeline, @Nullable Run run, Instant from, Instant to) {
-    List<MetricPoint> points = new ArrayList<>();
+    List<MetricPoint> points = List.of();
     for (FactKind<MetricPoint> signal : FactKind.SIGNALS) {
+      List<MetricPoint> own = timeline.between(signal, from, to);
+      List<MetricPoint> underWay = new ArrayList<>();
       for (MetricPoint last : lastBefore(timeline, signal, from)) {
         if (Instants.endOf(last).isAfter(from)) {
-          points.add(last);
+          underWay.add(last);
         }
       }
-      points.addAll(timeline.between(signal, from, to));
+      underWay.sort(Comparator.comparing(MetricPoint::getTime));
+      points = merged(merged(points, underWay), own);
     }
-    points.sort(Comparator.comparing(MetricPoint::getTime));
     return points.isEmpty() ? List.of() : judged(timeline, run, points);
+  }
+
+  /** Of two lists in order of time. At equal times, the first list's points come first. */
+  private static List<MetricPoint> merged(List<MetricPoint> first, List<MetricPoint> second) {
+    if (first.isEmpty() || second.isEmpty()) {
+      return first.isEmpty() ? second : first;
+    }
+    List<MetricPoint> both = new ArrayList<>(first.size() + second.size());
+    int next = 0;
+    for (MetricPoint point : first) {
+      while (next < second.size() && second.get(next).getTime().isBefore(point.getTime())) {
+        both.add(second.get(next++));
+      }
+      both.add(point);
+    }
+    both.addAll(second.subList(next, second.size()));
+    return both;
   }
 
   private static Collection<MetricPoint> lastBefore(
@@ -61,21 +83,30 @@ final class BucketReadings {
     List<CapacityPoll> polls = timeline.between(FactKind.POLL, first, afterLast);
     Policy policy = new Policy(timeline.policyAt(first), run);
     CapacityPoll poll = timeline.before(FactKind.POLL, first);
+    Map<Signal, @Nullable Condition> conditions = new EnumMap<>(Signal.class);
     int nextPolicy = 0;
     int nextPoll = 0;
     List<BucketReading> readings = new ArrayList<>(points.size());
     for (MetricPoint point : points) {
       Instant time = point.getTime();
       while (nextPolicy < policies.size() && !policies.get(nextPolicy).getTime().isAfter(time)) {
-        policy = new Policy(FactKind.POLICY.of(policies.get(nextPolicy++)), run);
+        FleetPolicy stated = FactKind.POLICY.of(policies.get(nextPolicy++));
+        if (!stated.equals(policy.fleet())) {
+          policy = new Policy(stated, run);
+          conditions.clear();
+        }
       }
       while (nextPoll < polls.size() && !polls.get(nextPoll).getTime().isAfter(time)) {
         poll = polls.get(nextPoll++);
       }
       boolean watched = poll != null && !poll.getTime().plus(Polls.LONGEST_GAP).isBefore(time);
-      BucketReading reading = BucketReading.of(point, policy, watched ? poll : null);
-      if (reading != null) {
-        readings.add(reading);
+      Condition condition = conditions.get(point.getSignal());
+      if (condition == null || point.getSignal() == Signal.FURTHER_LOAD) {
+        condition = policy.conditionOf(point);
+        conditions.put(point.getSignal(), condition);
+      }
+      if (condition != null) {
+        readings.add(BucketReading.of(point, condition, policy, watched ? poll : null));
       }
     }
     return readings;

@@ -1,5 +1,6 @@
 package io.fleetwatch.streams.lag.rules;
 
+import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.state.Fact;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,9 +34,18 @@ public final class FactSeries {
     if (holds(place, fact.getTime(), id)) {
       facts.set(place, fact);
     } else {
-      facts.add(place, fact);
+      facts.add(place, sharingPolicy(fact, at(place == 0 ? 0 : place - 1)));
       ids.add(place, id);
     }
+  }
+
+  /** Every poll repeats the policy, so one copy serves until it changes. */
+  private static Fact sharingPolicy(Fact fact, @Nullable Fact neighbour) {
+    return neighbour != null
+            && fact.getBody() instanceof FleetPolicy policy
+            && policy.equals(neighbour.getBody())
+        ? new Fact(fact.getTime(), fact.getObservedAt(), neighbour.getBody())
+        : fact;
   }
 
   public void delete(Instant time, String id) {

@@ -46,8 +46,9 @@ public record Need(
         Policy policy = new Policy(timeline.policyAt(time), run);
         CapacityPoll poll = timeline.before(FactKind.POLL, time.plusMillis(1));
         boolean watched = poll != null && !poll.getTime().plus(Polls.LONGEST_GAP).isBefore(time);
-        BucketReading reading = BucketReading.of(point, policy, watched ? poll : null);
-        if (reading != null) {
+        Condition condition = policy.conditionOf(point);
+        if (condition != null) {
+          BucketReading reading = BucketReading.of(point, condition, policy, watched ? poll : null);
           series
               .computeIfAbsent(reading.series(), unused -> new ArrayList<>())
               .add(of(reading, policy, watched ? poll : null));

@@ -2,7 +2,6 @@ package io.fleetwatch.streams.lag.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.fleetwatch.schemas.fleets.FleetPolicy;
 import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.streams.lag.rules.FactSeries;
 import io.fleetwatch.streams.lag.rules.Instants;
@@ -67,7 +66,7 @@ final class FactTail {
         after = next;
         return;
       }
-      hold(idOf.apply(entry.key), entry.value);
+      facts.put(idOf.apply(entry.key), entry.value);
       if (shed()) {
         return;
       }
@@ -78,20 +77,8 @@ final class FactTail {
   /** Follows a write to the store. */
   void put(String id, Fact fact) {
     if (covers(fact.getTime())) {
-      hold(id, fact);
-      shed();
-    }
-  }
-
-  /** Every poll repeats the policy, so one copy serves for all. */
-  private void hold(String id, Fact fact) {
-    Fact newest = facts.at(facts.size() - 1);
-    if (fact.getBody() instanceof FleetPolicy policy
-        && newest != null
-        && policy.equals(newest.getBody())) {
-      facts.put(id, new Fact(fact.getTime(), fact.getObservedAt(), newest.getBody()));
-    } else {
       facts.put(id, fact);
+      shed();
     }
   }
 
