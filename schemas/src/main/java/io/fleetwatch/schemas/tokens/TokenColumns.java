@@ -58,7 +58,7 @@ public final class TokenColumns {
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // Its offset is taken in start.
-  private static byte[] array(ByteBuffer column) {
+  static byte[] array(ByteBuffer column) {
     if (column.hasArray()) {
       return column.array();
     }
@@ -67,7 +67,7 @@ public final class TokenColumns {
     return copy;
   }
 
-  private static int start(ByteBuffer column) {
+  static int start(ByteBuffer column) {
     return column.hasArray() ? column.arrayOffset() + column.position() : 0;
   }
 
@@ -193,18 +193,21 @@ public final class TokenColumns {
     return shifts == null ? Optional.empty() : TokenShifts.fault(shifts);
   }
 
-  /** This reads every value of every record, so it keeps its place in locals, not in a cursor. */
+  /**
+   * This reads every value of every record, so it keeps its place in locals, not in a cursor. The
+   * inner loop has no counter, since the compiler's set-up for one costs more than a short list.
+   */
   private int firstUnsound() {
     int at = alternativesAt;
     for (int token = 0; token < size; token++) {
       float previous = Float.MAX_VALUE;
-      int listed = lists[listsAt + token] & MAX_ALTERNATIVES;
-      for (int rank = 0; rank < listed; rank++, at += Float.BYTES) {
+      for (int left = lists[listsAt + token] & MAX_ALTERNATIVES; left != 0; left--) {
         float value = value(alternatives, at);
         if (!(value <= previous)) {
           return token;
         }
         previous = value;
+        at += Float.BYTES;
       }
       float emitted = value(logprobs, logprobsAt + token * Float.BYTES);
       if (previous < -Float.MAX_VALUE || Math.abs(emitted) > Float.MAX_VALUE) {
@@ -214,7 +217,7 @@ public final class TokenColumns {
     return -1;
   }
 
-  private static float value(byte[] column, int at) {
+  static float value(byte[] column, int at) {
     return (float) FLOATS.get(column, at);
   }
 

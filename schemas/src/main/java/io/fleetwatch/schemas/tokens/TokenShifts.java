@@ -1,8 +1,6 @@
 package io.fleetwatch.schemas.tokens;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +20,14 @@ public final class TokenShifts {
 
   private static final int HEAD = 3;
 
-  private final FloatBuffer values;
+  private final byte[] column;
   private int at;
   private int end;
 
-  private TokenShifts(ByteBuffer column) {
-    values = column.slice().order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer();
+  private TokenShifts(ByteBuffer shifts) {
+    column = TokenColumns.array(shifts);
+    end = TokenColumns.start(shifts);
+    at = end;
   }
 
   /** A cursor before the record's first token, or null if the record has no shifts. */
@@ -39,28 +39,32 @@ public final class TokenShifts {
   /** Moves to the next token, which has this many alternatives. */
   public void next(int listed) {
     at = end;
-    end += values(1, listed);
+    end += values(1, listed) * Float.BYTES;
   }
 
   public float least() {
-    return values.get(at);
+    return value(0);
   }
 
   public float most() {
-    return values.get(at + 1);
+    return value(1);
   }
 
   public float mostOfUnlisted() {
-    return values.get(at + 2);
+    return value(2);
   }
 
   /** For an alternative, by rank from 0. */
   public float least(int rank) {
-    return values.get(at + HEAD + 2 * rank);
+    return value(HEAD + 2 * rank);
   }
 
   public float most(int rank) {
-    return values.get(at + HEAD + 2 * rank + 1);
+    return value(HEAD + 2 * rank + 1);
+  }
+
+  private float value(int index) {
+    return TokenColumns.value(column, at + index * Float.BYTES);
   }
 
   static int values(int tokens, int listed) {
@@ -68,8 +72,9 @@ public final class TokenShifts {
   }
 
   static Optional<String> fault(ByteBuffer column) {
-    for (FloatBuffer values = new TokenShifts(column).values; values.hasRemaining(); ) {
-      if (Float.isNaN(values.get())) {
+    TokenShifts shifts = new TokenShifts(column);
+    for (int i = column.remaining() / Float.BYTES - 1; i >= 0; i--) {
+      if (Float.isNaN(shifts.value(i))) {
         return Optional.of("shifts has a value that is not a number");
       }
     }

@@ -1,6 +1,7 @@
 package io.fleetwatch.streams.tokens;
 
 import static io.fleetwatch.schemas.tokens.TokenColumns.TIE;
+import static io.fleetwatch.streams.tokens.Exponential.exp;
 
 import io.fleetwatch.schemas.tokens.TokenColumns;
 
@@ -37,7 +38,7 @@ final class CollapseRule {
     while (end < token.listed()
         && (topK <= 0 || tied + end - firstRival < topK)
         && best - token.alternative(end) <= widestSureGap) {
-      rivals += Math.exp((token.alternative(end++) - best) / temperature);
+      rivals += exp((token.alternative(end++) - best) / temperature);
     }
     return tied / (tied + (topP >= 1 ? rivals : insideTopP(token, best, firstRival, end, rivals)));
   }
@@ -51,10 +52,10 @@ final class CollapseRule {
     int tied = Math.max(first, 1);
     double rawTotal = tied;
     for (int rank = first; rank < end; rank++) {
-      rawTotal += Math.exp(token.alternative(rank) - best);
+      rawTotal += exp(token.alternative(rank) - best);
     }
     boolean truncated = topK > 0 || minP > 0;
-    rawTotal = truncated ? rawTotal : Math.max(rawTotal, Math.exp(-best));
+    rawTotal = truncated ? rawTotal : Math.max(rawTotal, exp(-best));
     double rawAhead = tied;
     double kept = 0;
     for (int rank = first; rank < end; rank++) {
@@ -62,8 +63,8 @@ final class CollapseRule {
       if (Math.max(rawAhead / rawTotal, cooledShare) >= topP - MARGIN) {
         break;
       }
-      rawAhead += Math.exp(token.alternative(rank) - best);
-      kept += Math.exp((token.alternative(rank) - best) / temperature);
+      rawAhead += exp(token.alternative(rank) - best);
+      kept += exp((token.alternative(rank) - best) / temperature);
     }
     return kept;
   }

@@ -2,13 +2,12 @@ package io.fleetwatch.streams.tokens;
 
 import static io.fleetwatch.schemas.tokens.TokenColumns.FLOOR;
 import static io.fleetwatch.schemas.tokens.TokenShifts.RULED_OUT;
+import static io.fleetwatch.streams.tokens.Exponential.exp;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.fleetwatch.schemas.tokens.TokenColumns;
 import io.fleetwatch.schemas.tokens.TokenShifts;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,14 +20,17 @@ final class Draw {
   /** The most that rounding can take from the sum of a list's probabilities. */
   private static final double LOST_MASS = 1e-3;
 
+  /** Past this exponent the weights would overflow, and the draw is beyond doubt anyway. */
+  private static final double BEYOND_DOUBT = 100;
+
   final TokenColumns token;
   private final @Nullable TokenShifts shifts;
-  private final List<Integer> shortLists;
+  private final @Nullable List<Integer> shortLists;
 
   Draw(TokenBatch batch) {
     token = TokenColumns.of(batch);
     shifts = TokenShifts.of(batch);
-    shortLists = requireNonNullElse(batch.getShortLists(), List.of());
+    shortLists = batch.getShortLists();
   }
 
   boolean isShifted() {
@@ -62,8 +64,10 @@ final class Draw {
    */
   double emittedAtMost() {
     double value = token.logprob();
-    for (int rank = token.listed() - 1; value <= FLOOR && rank >= 0; rank--) {
-      value = token.alternative(rank);
+    if (value <= FLOOR) {
+      for (int rank = token.listed() - 1; value <= FLOOR && rank >= 0; rank--) {
+        value = token.alternative(rank);
+      }
     }
     return shifts == null ? value : value + shifts.most();
   }
@@ -73,9 +77,12 @@ final class Draw {
   }
 
   double bestRivalAtLeast() {
+    if (shifts == null) {
+      return token.listed() == 0 ? Double.NEGATIVE_INFINITY : token.alternative(0);
+    }
     double best = Double.NEGATIVE_INFINITY;
-    for (int rank = 0; rank < (shifts == null ? Math.min(1, token.listed()) : token.listed()); ) {
-      best = Math.max(best, rivalAtLeast(rank++));
+    for (int rank = 0; rank < token.listed(); rank++) {
+      best = Math.max(best, rivalAtLeast(rank));
     }
     return best;
   }
@@ -87,8 +94,14 @@ final class Draw {
 
   /** How many listed tokens are sure to have beaten the emitted one. */
   int surelyBetter() {
-    double emitted = shifts == null ? token.logprob() : emittedAtMost();
     int better = 0;
+    if (shifts == null) {
+      while (better < token.listed() && rivalAtLeast(better) - token.logprob() > tie()) {
+        better++;
+      }
+      return better;
+    }
+    double emitted = emittedAtMost();
     for (int rank = 0; rank < token.listed(); rank++) {
       better += rivalAtLeast(rank) - emitted > tie() ? 1 : 0;
     }
@@ -117,14 +130,14 @@ final class Draw {
     if (unlisted + lift <= emitted) {
       return true;
     }
-    double rest = 1 - listedMass() - (listsItself ? 0 : Math.exp(token.logprob()));
+    double rest = 1 - listedMass() - (listsItself ? 0 : exp(token.logprob()));
     return Math.log(Math.max(0, rest) + LOST_MASS) + lift <= emitted;
   }
 
   double listedMass() {
     double mass = 0;
     for (int rank = 0; rank < token.listed(); rank++) {
-      mass += Math.exp(token.alternative(rank));
+      mass += exp(token.alternative(rank));
     }
     return mass;
   }
@@ -145,30 +158,33 @@ final class Draw {
     double edge = token.alternative(token.listed() - 1) + TokenColumns.TIE;
     if (!(token.logprob() > edge)
         || (shifts != null && shifts.least() != shifts.most())
-        || Collections.binarySearch(shortLists, token.index()) >= 0) {
+        || (shortLists != null && Collections.binarySearch(shortLists, token.index()) >= 0)) {
       return false;
     }
     double emitted = emittedAtMost();
     // With shifts, the emitted token's own place in the list is ruled out.
     double asked = shifts == null ? 0 : 1;
-    Arrays.fill(ratios, asked);
+    double warm = asked;
+    double hot = asked;
+    double hottest = asked;
+    double quarterColdness = 0.25 / temperature;
     boolean among = shifts != null;
     for (int rank = 0; token.alternative(rank) > edge; rank++) {
       if (shifts == null || shifts.least(rank) == shifts.most(rank)) {
         double lead = rivalAtLeast(rank) - emitted;
         among |= Math.abs(lead) <= TokenColumns.TIE;
-        // Past this the weights would overflow, and the draw is beyond doubt anyway.
-        double quarter = Math.exp(Math.min(lead / temperature, 400) / 4);
+        double exponent = lead * quarterColdness;
+        double quarter = exp(exponent > BEYOND_DOUBT ? BEYOND_DOUBT : exponent);
         double half = quarter * quarter;
         asked += half * half;
-        ratios[0] += half * quarter;
-        ratios[1] += half;
-        ratios[2] += quarter;
+        warm += half * quarter;
+        hot += half;
+        hottest += quarter;
       }
     }
-    for (int i = 0; i < ratios.length; i++) {
-      ratios[i] = asked / ratios[i];
-    }
+    ratios[0] = asked / warm;
+    ratios[1] = asked / hot;
+    ratios[2] = asked / hottest;
     return among;
   }
 }

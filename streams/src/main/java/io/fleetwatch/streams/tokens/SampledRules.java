@@ -1,5 +1,6 @@
 package io.fleetwatch.streams.tokens;
 
+import static io.fleetwatch.streams.tokens.Exponential.exp;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fleetwatch.schemas.Records;
@@ -133,7 +134,8 @@ final class SampledRules {
         !Float.isNaN(token.logprob())
             && !token.blind()
             && draw.bestRivalAtLeast() > Double.NEGATIVE_INFINITY;
-    boolean hot = checksRatio && token.listed() > 0 && runsHot();
+    boolean hot =
+        checksRatio && token.listed() >= (draw.isShifted() ? 1 : LISTED_FOR_RATIO) && runsHot();
     ViolationKind broken = comparable ? compare(hot) : null;
     // Only a token above one half is known to continue a run of best tokens.
     if (!comparable && !(Math.exp(token.logprob()) > 0.5)) {
@@ -181,12 +183,12 @@ final class SampledRules {
     double mass = 0;
     double cooled = 0;
     for (int rank = 0; rank < count; rank++) {
-      mass += Math.exp(token.alternative(rank));
-      cooled += Math.exp((token.alternative(rank) - best) / truncatedAt);
+      mass += exp(token.alternative(rank));
+      cooled += exp((token.alternative(rank) - best) / truncatedAt);
     }
     double rest =
         (Math.max(0, 1 - mass) + GAP_MARGIN)
-            * Math.exp((GAP_MARGIN - draw.sureGap()) * (1 / truncatedAt - 1) - best);
+            * exp((GAP_MARGIN - draw.sureGap()) * (1 / truncatedAt - 1) - best);
     return Math.max(mass, cooled / (cooled + rest)) >= topP + MARGIN;
   }
 
