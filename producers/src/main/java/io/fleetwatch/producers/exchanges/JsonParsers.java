@@ -1,5 +1,7 @@
 package io.fleetwatch.producers.exchanges;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonParser;
@@ -25,6 +27,8 @@ final class JsonParsers {
   /** Jackson keeps a buffer of this many characters for each thread anyway. */
   private static final int SHORT_STRING = 1 << 16;
 
+  private static final int SHORT_VALUE = 1 << 15;
+
   private final Lease strings;
   private final JsonFactory factory;
 
@@ -44,7 +48,12 @@ final class JsonParsers {
 
   <T> T object(byte[] utf8, int offset, int length, Body<T> body) throws UnreadableException {
     try {
-      return object(factory.createParser(utf8, offset, length), body);
+      // Jackson would set up a decoder and its buffer, which costs more than a chunk's parse.
+      return object(
+          length <= SHORT_VALUE
+              ? factory.createParser(new String(utf8, offset, length, UTF_8))
+              : factory.createParser(utf8, offset, length),
+          body);
     } catch (IOException e) {
       throw new UnreadableException(describe(e));
     }

@@ -13,6 +13,7 @@ import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,10 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
   final class Turn {
     private HttpHeaders trailers = EmptyHttpHeaders.INSTANCE;
     private Runnable onHalfClose = connection::close;
+
+    ScheduledExecutorService eventLoop() {
+      return channel.eventLoop();
+    }
 
     /** Empty until the body has ended. */
     HttpHeaders trailers() {

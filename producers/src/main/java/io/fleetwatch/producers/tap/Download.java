@@ -1,6 +1,9 @@
 package io.fleetwatch.producers.tap;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
@@ -15,8 +18,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A response on its way to the client. Chunks that arrived in one read leave in one write, in the
  * same turn of the event loop: nothing waits, and a busy tap makes fewer system calls.
+ *
+ * <p>Vert.x's queues cost a token's chunk more than reading it does. So while both are empty and
+ * the client keeps up, an unfiltered chunk goes from one socket to the other without them.
  */
-final class Download {
+final class Download implements UpstreamConnection.Shortcut {
   private static final int MAX_WRITE = 32 * 1024;
 
   interface Witness {
@@ -37,6 +43,16 @@ final class Download {
   private final @Nullable BodyFilter filter;
   private final Witness witness;
   private final List<Buffer> arrived = new ArrayList<>();
+
+  /** Written directly in this read. The witness hears of them only once they are sent. */
+  private final List<byte[]> unflushed = new ArrayList<>();
+
+  private @Nullable ChunkWriter direct;
+
+  /** The latest write through Vert.x, which a direct one must not overtake. */
+  private Future<Void> written = Future.succeededFuture();
+
+  private long received;
   private int arrivedBytes;
   private boolean over;
 
@@ -68,7 +84,11 @@ final class Download {
       to.setChunked(true);
       if (to.isChunked()) {
         // A client's timeout for headers must not run on while the first token is computed.
-        to.writeHead();
+        written = to.writeHead();
+        if (filter == null) {
+          direct = ChunkWriter.to(request.connection());
+          UpstreamConnection.offerBody(from.request(), this);
+        }
       }
     }
     to.drainHandler(drained -> from.resume());
@@ -81,6 +101,29 @@ final class Download {
     arrived.clear();
   }
 
+  @Override
+  public boolean take(ByteBuf piece, long offset) {
+    boolean nothingQueued = offset == received && arrivedBytes == 0 && written.succeeded();
+    if (over || direct == null || !direct.isReady() || !nothingQueued || !piece.isReadable()) {
+      return false;
+    }
+    witness.arrived();
+    byte[] bytes = ByteBufUtil.getBytes(piece);
+    received += bytes.length;
+    direct.write(bytes);
+    unflushed.add(bytes);
+    return true;
+  }
+
+  @Override
+  public void endOfRead() {
+    if (direct != null && !unflushed.isEmpty()) {
+      direct.flush();
+      unflushed.forEach(witness::relayed);
+      unflushed.clear();
+    }
+  }
+
   private boolean hasBody() {
     int status = from.statusCode();
     return !request.method().equals(HttpMethod.HEAD) && status != 204 && status != 304;
@@ -90,6 +133,7 @@ final class Download {
     if (over) {
       return;
     }
+    received += chunk.length();
     arrived.add(chunk);
     arrivedBytes += chunk.length();
     if (arrivedBytes >= MAX_WRITE) {
@@ -100,6 +144,7 @@ final class Download {
   }
 
   private void flush() {
+    endOfRead();
     if (arrived.isEmpty()) {
       return;
     }
@@ -117,7 +162,7 @@ final class Download {
     arrived.clear();
     arrivedBytes = 0;
     if (out.length() > 0) {
-      to.write(out);
+      written = to.write(out);
       if (!to.ended() && !to.closed() && to.writeQueueFull()) {
         from.pause();
       }

@@ -6,12 +6,15 @@ import io.fleetwatch.producers.exchanges.ReplicaNames;
 import io.fleetwatch.producers.exchanges.UnreadableException;
 import io.fleetwatch.producers.memory.Lease;
 import io.fleetwatch.producers.memory.OverBudgetException;
+import io.fleetwatch.producers.tap.ReadingBacklog.Piece;
 import io.fleetwatch.producers.tap.TapMetrics.Unread;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.SocketAddress;
 import java.time.Instant;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,18 +35,23 @@ final class Observation {
   }
 
   private final Observer observer;
+  private final ScheduledExecutorService eventLoop;
   private final Lease memory;
+  private final ReadingBacklog backlog;
   private @Nullable ExchangeRequest request;
   private @Nullable ExchangeReader reader;
   private @Nullable ContentDecoder decoder;
 
   private @Nullable String requestId;
 
+  /** When the upstream last spoke, in epoch milliseconds. */
+  private long heard;
+
   /**
-   * When the upstream last spoke, which is the time of a record. The time of reading would be after
-   * the client has its reply, and so perhaps after the start of that client's next request.
+   * When it said what is being read, which is the time of a record. The time of reading would be
+   * after the client has its reply, and so perhaps after the start of that client's next request.
    */
-  private Instant heard = Instant.EPOCH;
+  private Instant said = Instant.EPOCH;
 
   private long decoded;
   private int ticks;
@@ -52,7 +60,14 @@ final class Observation {
   private boolean over;
 
   /** {@code body} is null if it was too large to keep. */
-  Observation(Observer observer, MultiMap headers, @Nullable KeptBody body, Lease memory) {
+  Observation(
+      Observer observer,
+      ScheduledExecutorService eventLoop,
+      MultiMap headers,
+      @Nullable KeptBody body,
+      Lease memory) {
+    this.eventLoop = eventLoop;
+    this.backlog = new ReadingBacklog(memory);
     this.memory = memory;
     this.observer = observer;
     guard(() -> request = parse(headers, body));
@@ -70,7 +85,7 @@ final class Observation {
 
   /** The request will be sent again, perhaps to another replica, as a new exchange. */
   void withdraw() {
-    heard = observer.now();
+    said = observer.now();
     endReader();
     reader = null;
   }
@@ -79,8 +94,8 @@ final class Observation {
     guard(
         () -> {
           if (request != null && reader == null) {
-            heard = observer.now();
-            reader = observer.reader(request, peer, () -> heard, this::publish, memory);
+            said = observer.now();
+            reader = observer.reader(request, peer, () -> said, this::publish, memory);
             if (observer.replicaHeader() == null) {
               reader.announce();
             }
@@ -93,7 +108,7 @@ final class Observation {
     if (current == null) {
       return;
     }
-    heard = observer.now();
+    said = observer.now();
     guard(
         () -> {
           String replicaHeader = observer.replicaHeader();
@@ -110,8 +125,7 @@ final class Observation {
 
   /** More of the body has come, and the client has not been sent it yet. */
   void arrived() {
-    heard = observer.now();
-    bodyBegan = true;
+    heard = observer.nowMillis();
   }
 
   /** Whether a reply that began well reported an error. Known after the {@link #end}. */
@@ -119,13 +133,21 @@ final class Observation {
     return serverFailed;
   }
 
+  /** The first piece is read at once, since it may announce the request to its neighbours. */
   void feed(byte[] bytes) {
-    guard(
-        () -> {
-          if (decoder != null) {
-            decoder.feed(bytes);
-          }
-        });
+    boolean first = !bodyBegan;
+    bodyBegan = true;
+    if (over) {
+      return;
+    }
+    boolean alreadyDue = !backlog.isEmpty();
+    if (!backlog.add(new Piece(bytes, heard)) || first) {
+      catchUp();
+    } else if (!alreadyDue) {
+      var unused =
+          eventLoop.schedule(
+              this::catchUp, ReadingBacklog.MAX_WAIT.toMillis(), TimeUnit.MILLISECONDS);
+    }
   }
 
   /** Called every second. */
@@ -140,8 +162,9 @@ final class Observation {
 
   /** {@code whole} is false if the reply was cut off, which is not the body's fault. */
   void end(boolean whole) {
+    catchUp();
     if (!whole && !bodyBegan) {
-      heard = observer.now();
+      said = observer.now();
     }
     guard(
         () -> {
@@ -157,6 +180,17 @@ final class Observation {
           }
         });
     release();
+  }
+
+  private void catchUp() {
+    guard(() -> backlog.drain(this::decode));
+  }
+
+  private void decode(Piece piece) {
+    said = Instant.ofEpochMilli(piece.heard());
+    if (decoder != null) {
+      decoder.feed(piece.bytes());
+    }
   }
 
   private void publish(TokenBatch batch) {

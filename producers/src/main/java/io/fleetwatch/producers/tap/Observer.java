@@ -75,6 +75,11 @@ final class Observer implements AutoCloseable {
     return clock.instant();
   }
 
+  /** For each chunk: it costs a fraction of what {@link #now} does. */
+  long nowMillis() {
+    return clock.millis();
+  }
+
   String distinct(String serversId, String ownId) {
     return requestIds.distinct(serversId, ownId);
   }

@@ -110,7 +110,8 @@ final class Relay implements Download.Witness {
     if (!generates || download != null) {
       return;
     }
-    observation = new Observation(observer, request.headers(), body, memory.part());
+    observation =
+        new Observation(observer, turn.eventLoop(), request.headers(), body, memory.part());
     if (!held) {
       announce();
       return;

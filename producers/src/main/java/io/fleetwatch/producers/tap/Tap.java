@@ -127,6 +127,8 @@ public final class Tap implements AutoCloseable {
       HttpServerOptions options =
           new HttpServerOptions()
               .setHttp2ClearTextEnabled(false)
+              .setPerFrameWebSocketCompressionSupported(false)
+              .setPerMessageWebSocketCompressionSupported(false)
               .setTcpKeepAlive(true)
               .setMaxInitialLineLength(UpstreamClient.MAX_HEAD)
               .setMaxHeaderSize(UpstreamClient.MAX_HEAD);

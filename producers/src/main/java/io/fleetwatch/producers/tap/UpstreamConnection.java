@@ -1,10 +1,12 @@
 package io.fleetwatch.producers.tap;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -17,14 +19,33 @@ import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Passes on what {@link ClientConnection} takes in: trailers, and a half-close. */
-final class UpstreamConnection extends ChannelOutboundHandlerAdapter {
+/**
+ * Passes on what {@link ClientConnection} takes in: trailers, and a half-close. It also offers a
+ * reply's body to a {@link Shortcut} before Vert.x sees it.
+ */
+final class UpstreamConnection extends ChannelDuplexHandler {
+  /** Takes the pieces of a body that it can, and leaves the rest, and the end, to Vert.x. */
+  interface Shortcut {
+    /**
+     * Whether it took the piece, which it must not keep.
+     *
+     * @param offset how much of the body came before
+     */
+    boolean take(ByteBuf piece, long offset);
+
+    /** Follows the last piece that it took of one read from the socket. */
+    void endOfRead();
+  }
+
   /** Vert.x wants a limit on the wait for a reply, and the tap has none. */
   private static final Duration NO_LIMIT = Duration.ofDays(365);
 
   private final Channel channel;
   private @Nullable HttpClientRequest user;
   private HttpHeaders trailers = EmptyHttpHeaders.INSTANCE;
+  private @Nullable Shortcut shortcut;
+  private @Nullable Shortcut usedInThisRead;
+  private long bodyOffset;
   private boolean requestWritten;
   private boolean halfClosing;
 
@@ -71,6 +92,43 @@ final class UpstreamConnection extends ChannelOutboundHandlerAdapter {
       request.connection().shutdown(NO_LIMIT);
       upstream.halfCloseIfDue();
     }
+  }
+
+  /** Holds for the rest of the reply that has begun. */
+  static void offerBody(HttpClientRequest request, Shortcut shortcut) {
+    UpstreamConnection upstream = of(request);
+    if (upstream != null && request.equals(upstream.user)) {
+      upstream.shortcut = shortcut;
+    }
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    // Netty's decoder makes a plain DefaultHttpContent of every piece but the last. Testing for
+    // the class is also far cheaper than testing for each of its interfaces.
+    if (message instanceof DefaultHttpContent piece && !(piece instanceof DefaultLastHttpContent)) {
+      long offset = bodyOffset;
+      bodyOffset += piece.content().readableBytes();
+      if (shortcut != null && shortcut.take(piece.content(), offset)) {
+        usedInThisRead = shortcut;
+        piece.release();
+        return;
+      }
+    } else {
+      shortcut = null;
+      bodyOffset = 0;
+    }
+    context.fireChannelRead(message);
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    Shortcut used = usedInThisRead;
+    usedInThisRead = null;
+    if (used != null) {
+      used.endOfRead();
+    }
+    context.fireChannelReadComplete();
   }
 
   @Override
