@@ -3,8 +3,11 @@ package io.fleetwatch.schemas;
 import io.fleetwatch.schemas.registry.RegistryException;
 import java.io.IOException;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.ApplicationRecoverableException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TransactionAbortableException;
 
 /** Tells trouble with Kafka or the registry from a fault in a record or in our own code. */
 public final class Outages {
@@ -39,5 +42,20 @@ public final class Outages {
       }
     }
     return isOutage(failure);
+  }
+
+  /**
+   * Whether the broker gave up on our transaction, as it does when a pause or a slow network
+   * outlasts the timeout. A new producer can do the work again.
+   */
+  public static boolean isLostTransaction(Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof InvalidTxnStateException
+          || cause instanceof TransactionAbortableException
+          || cause instanceof ApplicationRecoverableException) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -14,13 +14,20 @@ import org.apache.avro.Schema;
 public final class ReleasedSchemas {
   private ReleasedSchemas() {}
 
+  /** How many files there are, which is the number of the format that this version writes. */
+  public static int count() {
+    int count = 0;
+    while (ReleasedSchemas.class.getResource(file(count + 1)) != null) {
+      count++;
+    }
+    return count;
+  }
+
   /** One list of record schemas per file, oldest first. */
   public static List<List<Schema>> load() {
     List<List<Schema>> releases = new ArrayList<>();
     while (true) {
-      try (InputStream in =
-          ReleasedSchemas.class.getResourceAsStream(
-              "released/" + (releases.size() + 1) + ".avsc")) {
+      try (InputStream in = ReleasedSchemas.class.getResourceAsStream(file(releases.size() + 1))) {
         if (in == null) {
           return releases;
         }
@@ -29,5 +36,9 @@ public final class ReleasedSchemas {
         throw new UncheckedIOException(e);
       }
     }
+  }
+
+  private static String file(int number) {
+    return "released/" + number + ".avsc";
   }
 }

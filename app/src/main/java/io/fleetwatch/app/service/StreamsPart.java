@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -43,6 +44,7 @@ final class StreamsPart implements Part {
   private final StreamsMeters meters;
   private final Consumer<Throwable> failed;
   private final BooleanSupplier brokerIsDown;
+  private final UpgradeGate gate;
   private final FailureStreak aborts = new FailureStreak();
   private final CountDownLatch closing = new CountDownLatch(1);
 
@@ -51,12 +53,12 @@ final class StreamsPart implements Part {
       KafkaStreams streams,
       StreamsMeters meters,
       Consumer<Throwable> failed,
-      BooleanSupplier brokerIsDown) {
+      Services services) {
     this.name = name;
     this.streams = streams;
     this.meters = meters;
     this.failed = failed;
-    this.brokerIsDown = brokerIsDown;
+    this.brokerIsDown = services.brokerIsDown();
     streams.setUncaughtExceptionHandler(this::threadFailed);
     streams.setStateListener(
         (state, before) -> {
@@ -65,6 +67,10 @@ final class StreamsPart implements Part {
             failed.accept(new KafkaException("Kafka Streams has stopped; the log has the cause"));
           }
         });
+    this.gate = new UpgradeGate(services.cluster(), services.cluster().groupId(name), this::start);
+  }
+
+  private void start() {
     try {
       streams.start();
     } catch (RuntimeException e) {
@@ -121,14 +127,14 @@ final class StreamsPart implements Part {
           Topology topology =
               application.topology(services.cluster().wire(), services.config(), config);
           return new StreamsPart(
-              name, new KafkaStreams(topology, config), meters, failed, services.brokerIsDown());
+              name, new KafkaStreams(topology, config), meters, failed, services);
         });
   }
 
   @Override
   public Optional<String> waitingFor() {
     KafkaStreams.State state = streams.state();
-    return state == KafkaStreams.State.RUNNING
+    return state == KafkaStreams.State.RUNNING || gate.isStandingBy()
         ? Optional.empty()
         : Optional.of(
             "the " + name + " topology, which is " + state.name().toLowerCase(Locale.ROOT));
@@ -138,6 +144,7 @@ final class StreamsPart implements Part {
   @Override
   public void close() {
     closing.countDown();
+    gate.close();
     if (!streams.close(
         CloseOptions.timeout(brokerIsDown.getAsBoolean() ? Duration.ofSeconds(1) : DRAIN)
             .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP))) {
@@ -149,7 +156,7 @@ final class StreamsPart implements Part {
 
   private StreamThreadExceptionResponse threadFailed(Throwable failure) {
     meters.countFailedThread();
-    if (!Outages.isTemporary(failure)) {
+    if (!Outages.isTemporary(failure) && !Outages.isLostTransaction(failure)) {
       failed.accept(failure);
       return SHUTDOWN_CLIENT;
     }
@@ -180,6 +187,10 @@ final class StreamsPart implements Part {
         .ifPresent(n -> properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, n));
     properties.putAll(cluster.endpoints().kafka());
     properties.putAll(tuning.properties());
+    Object client =
+        properties.getOrDefault(
+            StreamsConfig.CLIENT_ID_CONFIG, cluster.groupId(name) + "-" + UUID.randomUUID());
+    properties.put(StreamsConfig.CLIENT_ID_CONFIG, UpgradeGate.marked(client.toString()));
     return new StreamsConfig(properties);
   }
 }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.config.ConfigFile;
 import io.fleetwatch.app.receivers.Links;
 import io.fleetwatch.app.silences.Silences;
+import io.fleetwatch.app.testing.Inbox;
 import io.fleetwatch.schemas.alerts.Alert;
 import io.fleetwatch.schemas.alerts.Silence;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.fleetwatch.app.service.Role;
+import io.fleetwatch.app.testing.Inbox;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.alerts.Severity;

@@ -3,6 +3,7 @@ package io.fleetwatch.app.notify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.testing.Cli;
+import io.fleetwatch.app.testing.Inbox;
 import io.fleetwatch.testing.Ports;
 import io.fleetwatch.testing.Scratch;
 import org.junit.jupiter.api.Test;

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fleetwatch.app.receivers.Signer;
 import io.fleetwatch.app.service.Role;
+import io.fleetwatch.app.testing.Inbox;
 import io.fleetwatch.app.testing.Pipeline;
 import io.fleetwatch.app.testing.TestCluster;
 import java.time.Duration;

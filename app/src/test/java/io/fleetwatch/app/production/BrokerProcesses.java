@@ -19,16 +19,26 @@ import org.apache.kafka.common.Uuid;
 final class BrokerProcesses implements AutoCloseable {
   private static final String STARTED = "The broker has started";
 
-  private record Node(int id, int port, int controllerPort, Path folder) {}
+  /** A listener of its own for each link, which it advertises under the proxy's port. */
+  private record Route(int port, int proxyPort) {}
+
+  private record Node(int id, int port, int controllerPort, Path folder, List<Route> routes) {}
 
   private final String clusterId = Uuid.randomUuid().toString();
   private final List<Node> nodes;
   private final List<Child> running = new ArrayList<>();
 
-  BrokerProcesses(int count) {
+  BrokerProcesses(int count, List<BrokerLink> links) {
     nodes =
         IntStream.rangeClosed(1, count)
-            .mapToObj(id -> new Node(id, Ports.free(), Ports.free(), Scratch.folder()))
+            .mapToObj(
+                id ->
+                    new Node(
+                        id,
+                        Ports.free(),
+                        Ports.free(),
+                        Scratch.folder(),
+                        links.stream().map(BrokerProcesses::route).toList()))
             .toList();
     nodes.forEach(node -> running.add(launch(node)));
     running.forEach(child -> child.untilLogged(STARTED));
@@ -51,6 +61,16 @@ final class BrokerProcesses implements AutoCloseable {
     return nodes.stream().map(node -> "127.0.0.1:" + node.port()).collect(joining(","));
   }
 
+  String addressesThrough(int link) {
+    return nodes.stream()
+        .map(node -> "127.0.0.1:" + node.routes().get(link).proxyPort())
+        .collect(joining(","));
+  }
+
+  int size() {
+    return nodes.size();
+  }
+
   void killAndRestart(int index) {
     running.get(index).kill();
     running.set(index, launch(nodes.get(index)).untilLogged(STARTED));
@@ -61,9 +81,34 @@ final class BrokerProcesses implements AutoCloseable {
     running.forEach(Child::close);
   }
 
-  private Child launch(Node node) {
+  private static Route route(BrokerLink link) {
+    int port = Ports.free();
+    return new Route(port, link.leadTo(port));
+  }
+
+  private static Map<String, Object> listeners(Node node) {
     Map<String, Object> settings =
         new HashMap<>(Broker.listeners(node.port(), node.controllerPort()));
+    String advertised = "PLAINTEXT://127.0.0.1:" + node.port();
+    String protocols = "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT";
+    for (int link = 0; link < node.routes().size(); link++) {
+      Route route = node.routes().get(link);
+      String start = ",LINK" + link + "://127.0.0.1:";
+      settings.put("listeners", settings.get("listeners") + start + route.port());
+      advertised += start + route.proxyPort();
+      protocols += ",LINK" + link + ":PLAINTEXT";
+    }
+    settings.put("advertised.listeners", advertised);
+    settings.put("listener.security.protocol.map", protocols);
+    return settings;
+  }
+
+  private Child launch(Node node) {
+    Map<String, Object> settings = listeners(node);
+    // Whatever has died is given up on in seconds, so that a schedule is short.
+    settings.put("group.min.session.timeout.ms", 1000);
+    settings.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", 500);
+    settings.put("broker.session.timeout.ms", 4000);
     settings.put("node.id", node.id());
     settings.put(
         "controller.quorum.voters",
@@ -75,6 +120,9 @@ final class BrokerProcesses implements AutoCloseable {
     settings.put("transaction.state.log.min.isr", nodes.size() / 2 + 1);
     List<Object> args = new ArrayList<>(List.of(node.folder(), clusterId));
     settings.forEach((name, value) -> args.add(name + "=" + value));
-    return Child.java(List.of("-Xmx768m"), BrokerProcesses.class, args.toArray());
+    return Child.java(
+        List.of("-Xmx768m", "-XX:-BytecodeVerificationRemote"),
+        BrokerProcesses.class,
+        args.toArray());
   }
 }

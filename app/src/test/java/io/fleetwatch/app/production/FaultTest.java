@@ -1,203 +1,151 @@
 package io.fleetwatch.app.production;
 
-import static io.fleetwatch.app.cluster.Provisioning.await;
-import static io.fleetwatch.app.testing.Pipeline.eventually;
-import static org.assertj.core.api.Assertions.assertThat;
+import static io.fleetwatch.app.production.FaultStage.patiently;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import io.fleetwatch.app.cluster.Cluster;
-import io.fleetwatch.app.cluster.Provisioning;
-import io.fleetwatch.app.config.ConfigFile;
-import io.fleetwatch.app.config.Endpoints;
-import io.fleetwatch.app.embedded.Registry;
-import io.fleetwatch.app.testing.Cli;
-import io.fleetwatch.app.testing.Committed;
-import io.fleetwatch.schemas.Topics;
-import io.fleetwatch.testing.Child;
-import io.fleetwatch.testing.Http;
-import io.fleetwatch.testing.Ports;
-import io.fleetwatch.testing.Scratch;
-import io.vertx.core.Vertx;
+import io.fleetwatch.app.production.FaultInjection.Kind;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListTransactionsOptions;
-import org.apache.kafka.clients.admin.TransactionListing;
-import org.apache.kafka.clients.admin.TransactionState;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
- * Real processes die under load. {@code -Dfaults=long} runs three brokers and three rounds of
- * faults.
+ * Real processes, disks and connections fail under load. {@code -Dfaults.seeds=1-100} runs seeded
+ * schedules, on as many brokers as {@code -Dfaults.brokers} says. Each adds a line to {@code
+ * target/faults/results.txt}, and a failed one leaves the instances' logs beside that.
  */
 class FaultTest {
-  private static final boolean LONG = "long".equals(System.getProperty("faults"));
-  private static final long SEED = Long.getLong("faults.seed", 1);
-  private static final int BROKERS = LONG ? 3 : 1;
-  private static final int ROUNDS = LONG ? 3 : 1;
-  private static final String ABORTED = "A transaction was aborted";
+  private static final Path RESULTS = Path.of("target/faults");
 
-  private final Random random = new Random(SEED);
-  private final Vertx vertx = Vertx.vertx();
-  private final BrokerProcesses brokers = new BrokerProcesses(BROKERS);
-  private final Path registryFile = Scratch.folder().resolve("registry.json");
-  private final int registryPort = Ports.free();
-  private Registry registry = new Registry(vertx, registryFile, registryPort);
+  /** Each schedule has one of these, which take work from an instance. The cheap come oftener. */
+  private static final List<Kind> GRAVE =
+      List.of(
+          Kind.KILL,
+          Kind.LOST_STATE,
+          Kind.FREEZE,
+          Kind.FREEZE,
+          Kind.PARTITION,
+          Kind.PARTITION,
+          Kind.FULL_DISK,
+          Kind.STOP_ON_FULL_DISK,
+          Kind.BROKER_KILL);
 
-  // Commits a second apart keep a transaction open nearly all the time.
-  private final String yaml =
-      """
-      kafka: {bootstrap.servers: "%s"}
-      schema_registry: {schema.registry.url: "%s"}
-      topics: {token_partitions: 4, partitions: 2}
-      streams: {properties: {commit.interval.ms: 1000}}
-      """
-          .formatted(brokers.addresses(), registry.url());
-  private final Cluster cluster =
-      new Cluster(
-          ConfigFile.parse(yaml).cluster(), Endpoints.of(brokers.addresses(), registry.url()));
-  private final Admin admin = cluster.admin();
-  private final Committed output = new Committed(cluster);
-  private final List<Path> folders = List.of(Scratch.folder(), Scratch.folder());
-  private final List<Child> instances = new ArrayList<>();
-  private int kills;
+  private static final List<Kind> MILD =
+      List.of(Kind.DELAY, Kind.DELAY, Kind.LOST_REPLIES, Kind.LOST_REPLIES, Kind.REGISTRY_OUTAGE);
+
+  /** The schedules that have passed on the present stage. A failure gets the next a new stage. */
+  private final List<Reconciliation> passed = new ArrayList<>();
+
+  private FaultStage stage;
 
   @AfterEach
   void stop() {
-    instances.forEach(Child::close);
-    admin.close(Duration.ZERO);
-    brokers.close();
-    vertx.close().await();
+    if (stage != null) {
+      stage.close();
+    }
+    stage = null;
+    passed.clear();
   }
 
   @Test
-  @Timeout(value = 25, unit = TimeUnit.MINUTES)
-  void nothingIsLostOrDoubled() throws Exception {
-    folders.forEach(folder -> instances.add(serve(folder)));
-    instances.forEach(instance -> instance.untilLogged("Fleetwatch is ready"));
-    new Provisioning(cluster).preloadSchemas();
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
+  @DisabledIfSystemProperty(named = "faults.seeds", matches = ".+")
+  void nothingIsLostOrDoubledByOneOfEachFault() throws Exception {
+    run(0, List.of(Kind.values()), new SplittableRandom(0));
+  }
 
-    try (Feed feed = new Feed(cluster, SEED)) {
-      for (Runnable fault : faults(feed)) {
-        awaitProgress();
-        fault.run();
+  @TestFactory
+  @EnabledIfSystemProperty(
+      named = "faults.seeds",
+      matches = ".+",
+      disabledReason = "takes long; run it with -Dfaults.seeds=FIRST-LAST")
+  Stream<DynamicTest> nothingIsLostOrDoubledByASeededSchedule() {
+    String[] range = System.getProperty("faults.seeds").split("-", 2);
+    return Stream.concat(
+        LongStream.rangeClosed(Long.parseLong(range[0]), Long.parseLong(range[range.length - 1]))
+            .mapToObj(seed -> dynamicTest("seed " + seed, () -> run(seed))),
+        Stream.of(dynamicTest("no later fault has changed an earlier result", this::checkAgain)));
+  }
+
+  private void run(long seed) throws Exception {
+    SplittableRandom random = new SplittableRandom(seed).split();
+    Kind grave = GRAVE.get(random.nextInt(GRAVE.size()));
+    Kind mild = MILD.get(random.nextInt(MILD.size()));
+    run(seed, random.nextBoolean() ? List.of(grave, mild) : List.of(mild, grave), random);
+  }
+
+  private void run(long seed, List<Kind> faults, SplittableRandom random) throws Exception {
+    if (stage == null) {
+      stage = new FaultStage();
+      stage.start(Integer.getInteger("faults.brokers", 1));
+    }
+    Instant start = Instant.now();
+    List<String> done = new ArrayList<>();
+    try (Feed feed = Feed.ofEverything(stage.cluster, seed)) {
+      for (Kind kind : faults) {
+        done.add(
+            kind + ":" + String.join(",", FaultInjection.run(kind, stage, feed, random.split())));
+        System.out.println(
+            done.get(done.size() - 1)
+                + " "
+                + Duration.between(start, Instant.now()).toMillis()); // TEMP
       }
-      eventually(() -> assertThat(feed.tokens()).isGreaterThanOrEqualTo(1_000_000));
-      eventually(() -> assertThat(feed.runs()).isGreaterThanOrEqualTo(100));
       feed.finish();
-
-      Reconciliation reconciliation = new Reconciliation(feed, output);
-      reconciliation.check();
-      assertThat(instances)
-          .allSatisfy(instance -> assertThat(instance.isAlive()).as(instance.log()).isTrue());
-      System.out.printf(
-          "seed=%d brokers=%d kills=%d broker_restarts=%d registry_outages=%d tokens=%d violations=%d episodes=%d bad_records=%d%n",
-          SEED,
-          BROKERS,
-          kills,
-          ROUNDS,
-          ROUNDS,
-          feed.tokens(),
-          feed.violations.size(),
-          feed.runs(),
-          reconciliation.badRecords());
+      Reconciliation result = new Reconciliation(feed, stage.output, stage.receiver);
+      check(result);
+      stage.awaitReady();
+      passed.add(result);
+      report(
+          "seed=%d passed seconds=%d tokens=%d violations=%d episodes=%d incidents=%d bad_records=%d %s"
+              .formatted(
+                  seed,
+                  Duration.between(start, Instant.now()).toSeconds(),
+                  feed.tokens(),
+                  feed.violations.size(),
+                  feed.runs(),
+                  result.incidents(),
+                  result.badRecords(),
+                  String.join(" ", done)));
+      stage.saveLogs(RESULTS.resolve("last")); // TEMP
+    } catch (Exception | AssertionError e) {
+      report("seed=%d FAILED schedule=%s done=%s".formatted(seed, faults, done));
+      stage.saveLogs(RESULTS.resolve("seed-" + seed));
+      stop();
+      throw e;
     }
   }
 
-  private List<Runnable> faults(Feed feed) {
-    List<Runnable> faults = new ArrayList<>();
-    for (int round = 0; round < ROUNDS; round++) {
-      int broker = round % BROKERS;
-      String stranger = "Round " + round + ". ";
-      faults.add(this::killAnInstanceInATransaction);
-      faults.add(() -> restartABrokerInATransaction(broker));
-      faults.add(() -> takeTheRegistryAway(feed, stranger));
-    }
-    Collections.shuffle(faults, random);
-    return faults;
+  private void checkAgain() throws IOException {
+    passed.forEach(FaultTest::check);
+    report("checked again: " + passed.size());
   }
 
-  /** Kills again if the victim's transaction had just ended, so at least one is left hanging. */
-  private void killAnInstanceInATransaction() {
-    for (int attempt = 1; ; attempt++) {
-      int preferred = random.nextInt(2);
-      eventually(() -> assertThat(hasOpenAudit(0) || hasOpenAudit(1)).isTrue());
-      int victim = hasOpenAudit(preferred) ? preferred : 1 - preferred;
-      instances.get(victim).kill();
-      kills++;
-      boolean hanging = hasOpenAudit(victim);
-      instances.set(victim, serve(folders.get(victim)).untilLogged("Fleetwatch is ready"));
-      if (hanging) {
-        return;
-      }
-      assertThat(attempt).as("kills that missed an open transaction").isLessThan(6);
-    }
+  private static void check(Reconciliation result) {
+    result.checks().forEach(check -> patiently(check::run));
+    patiently(result::equalsTheRules);
   }
 
-  private void restartABrokerInATransaction(int broker) {
-    eventually(() -> assertThat(openTransactions()).isNotEmpty());
-    brokers.killAndRestart(broker);
-  }
-
-  private void takeTheRegistryAway(Feed feed, String stranger) {
-    int id = feed.registerStranger(stranger);
-    long before = registryAborts();
-    registry.close();
-    feed.sendWithSchema(id);
-    eventually(() -> assertThat(registryAborts()).isGreaterThan(before));
-    registry = new Registry(vertx, registryFile, registryPort);
-  }
-
-  private long registryAborts() {
-    return instances.stream()
-        .flatMap(instance -> instance.log().lines())
-        .filter(line -> line.contains(ABORTED) && line.contains("schema registry"))
-        .count();
-  }
-
-  /** Each fault hits a pipeline that is committing again. */
-  private void awaitProgress() {
-    int before = output.all(Topics.VIOLATIONS).size();
-    eventually(() -> assertThat(output.all(Topics.VIOLATIONS)).hasSizeGreaterThan(before + 20));
-  }
-
-  private boolean hasOpenAudit(int instance) {
-    try {
-      Path metadata =
-          folders.get(instance).resolve("streams/fleetwatch-audit/kafka-streams-process-metadata");
-      String process = Http.parse(Files.readString(metadata)).get("processId").asText();
-      return openTransactions().stream().anyMatch(id -> id.contains(process));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private List<String> openTransactions() {
-    var ongoing = new ListTransactionsOptions().filterStates(List.of(TransactionState.ONGOING));
-    return await(admin.listTransactions(ongoing).all(), "Can't list transactions").stream()
-        .map(TransactionListing::transactionalId)
-        .toList();
-  }
-
-  private Child serve(Path folder) {
-    return Cli.spawn(
-        "serve",
-        "--config",
-        Scratch.file("f.yaml", yaml),
-        "--data",
-        folder,
-        "--listen",
-        "127.0.0.1:0",
-        "--roles",
-        "streams");
+  private static void report(String line) throws IOException {
+    System.out.println(line);
+    Files.writeString(
+        Files.createDirectories(RESULTS).resolve("results.txt"),
+        line + "\n",
+        StandardOpenOption.CREATE,
+        StandardOpenOption.APPEND);
   }
 }

@@ -11,6 +11,7 @@ import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.fleets.CapacityReport;
 import io.fleetwatch.schemas.fleets.FleetId;
+import io.fleetwatch.schemas.fleets.RunReport;
 import io.fleetwatch.schemas.tokens.Origin;
 import io.fleetwatch.schemas.tokens.TokenBatch;
 import java.nio.ByteBuffer;
@@ -23,8 +24,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -36,23 +37,32 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** A steady, seeded stream of good and bad input that remembers what it planted. */
+/**
+ * A steady stream of good and bad input that remembers what it planted. The seed fixes the records
+ * and their order. All carry the feed's name, so that feeds can share an installation.
+ */
 final class Feed implements AutoCloseable {
-  private static final int TICK_MILLIS = 40;
-  private static final int MAX_TICKS = 40_000;
-  private static final int FLEETS = 40;
+  private static final int TICK_MILLIS = 150;
+  private static final int MAX_TICKS = 10_000;
+  private static final int TICKS_PER_STEP = 5;
+  private static final int FLEETS = 6;
   private static final Duration BETWEEN_RUNS = Sample.RUN.multipliedBy(2);
 
   /** A record as Kafka acknowledged it. The event is null, and the reason is not, for a bad one. */
   record Sent(Future<RecordMetadata> acknowledged, SpecificRecord event, String reason) {}
 
+  final String name;
   final List<Sent> sent = new ArrayList<>();
+
+  /** Each as exchange@position:kind. */
   final Set<String> violations = new HashSet<>();
-  final Map<String, Long> cleanByReplica = new HashMap<>();
+
+  final Map<String, Long> lawfulByReplica = new HashMap<>();
   final Map<String, Double> lagByRun = new HashMap<>();
 
   private final Cluster cluster;
-  private final Random random;
+  private final SplittableRandom random;
+  private final PlantedIncidents incidents;
   private final KafkaProducer<String, byte[]> producer;
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Instant firstRun =
@@ -61,13 +71,32 @@ final class Feed implements AutoCloseable {
   private long tokens;
   private int ticks;
 
-  Feed(Cluster cluster, long seed) {
+  /** The tick after which the feed holds what the first release can't find, or -1. */
+  private int widenedAt;
+
+  private Feed(Cluster cluster, long seed, boolean wide) {
     this.cluster = cluster;
-    this.random = new Random(seed);
+    this.name = "seed%06d".formatted(seed);
+    this.random = new SplittableRandom(seed);
+    this.incidents = new PlantedIncidents(name);
+    this.widenedAt = wide ? 0 : -1;
     Map<String, Object> patient = new HashMap<>(cluster.endpoints().kafka());
-    patient.putAll(Map.of("delivery.timeout.ms", 300_000, "max.block.ms", 300_000));
+    patient.putAll(Map.of("delivery.timeout.ms", 600_000, "max.block.ms", 600_000));
     this.producer = new KafkaProducer<>(patient, new StringSerializer(), new ByteArraySerializer());
-    this.ticking = timer.scheduleAtFixedRate(this::tick, 0, TICK_MILLIS, MILLISECONDS);
+    this.ticking = timer.scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, MILLISECONDS);
+  }
+
+  static Feed ofEverything(Cluster cluster, long seed) {
+    return new Feed(cluster, seed, true);
+  }
+
+  /** Until {@link #widen}, it plants only what the first release finds too. */
+  static Feed ofTheRelease(Cluster cluster, long seed) {
+    return new Feed(cluster, seed, false);
+  }
+
+  synchronized void widen() {
+    widenedAt = ticks;
   }
 
   synchronized long tokens() {
@@ -81,7 +110,8 @@ final class Feed implements AutoCloseable {
   /**
    * Registers a schema that the instances have never seen, so that reading it needs the registry.
    */
-  int registerStranger(String doc) {
+  int registerStranger() {
+    String doc = "For " + name + ". ";
     String text = Topics.TOKENS.schema().toString().replaceFirst("\"doc\":\"", "\"doc\":\"" + doc);
     return cluster
         .registry()
@@ -90,20 +120,26 @@ final class Feed implements AutoCloseable {
   }
 
   synchronized void sendWithSchema(int id) {
-    TokenBatch batch = plant(Origin.TAP);
+    TokenBatch batch =
+        plant(PlantedTokens.GREEDY, name + "-stranger", "r-0", Origin.TAP, 9, Set.of(4));
     byte[] value =
         new BinaryCodec<>(TokenBatch.class)
             .encode(ByteBuffer.allocate(5).putInt(1, id).array(), batch);
     publish(Topics.TOKENS, Topics.TOKENS.keyOf(batch), value, batch, null);
   }
 
-  /** Stops, and waits until Kafka has answered for everything. */
+  /**
+   * Brings the incidents to their end, stops, and waits until Kafka has answered for everything.
+   */
   void finish() throws Exception {
     if (ticking.isDone()) {
       ticking.get();
     }
     timer.shutdown();
     timer.awaitTermination(5, MINUTES);
+    while (ticks < widenedAt + TICKS_PER_STEP * PlantedIncidents.STEPS) {
+      tick();
+    }
     producer.flush();
   }
 
@@ -117,51 +153,78 @@ final class Feed implements AutoCloseable {
     if (++ticks > MAX_TICKS) {
       return;
     }
-    for (int i = 0; i < 4; i++) {
-      good(plant(Origin.TAP));
+    for (int i = 0; i < 2; i++) {
+      good(plant(i, Origin.TAP));
     }
-    TokenBatch posted = plant(Origin.HTTP);
+    TokenBatch posted = plant(2, Origin.HTTP);
     good(posted);
     if (random.nextInt(4) == 0) {
       good(posted);
     }
-    if (ticks % 10 == 0) {
-      run(ticks / 10 - 1);
+    if (ticks % 15 == 1) {
+      run(ticks / 15);
     }
-    if (ticks % 25 == 0) {
-      bad(ticks / 25 % 6);
+    if (ticks % 10 == 0) {
+      bad(ticks / 10 % 6);
+    }
+    int step = (ticks - widenedAt) / TICKS_PER_STEP - 1;
+    if (widenedAt >= 0
+        && (ticks - widenedAt) % TICKS_PER_STEP == 0
+        && step < PlantedIncidents.STEPS) {
+      incidents.step(step).forEach(this::good);
     }
   }
 
-  private TokenBatch plant(Origin origin) {
-    String exchange = "e-" + tokens;
-    String replica = "r-" + random.nextInt(8);
+  private TokenBatch plant(int number, Origin origin) {
+    PlantedTokens[] kinds = PlantedTokens.values();
     int count = 1 + random.nextInt(256);
-    Set<Integer> wrong =
-        random.nextInt(10) == 0
+    return plant(
+        widenedAt < 0 ? PlantedTokens.GREEDY : kinds[random.nextInt(kinds.length)],
+        name + "-" + ticks + "-" + number,
+        "r-" + random.nextInt(8),
+        origin,
+        count,
+        random.nextInt(3) == 0
             ? new HashSet<>(random.ints(3, 0, count).boxed().toList())
-            : Set.of();
-    wrong.forEach(position -> violations.add(exchange + "@" + position));
-    cleanByReplica.merge(replica, (long) count - wrong.size(), Long::sum);
+            : Set.of());
+  }
+
+  private TokenBatch plant(
+      PlantedTokens kind,
+      String exchange,
+      String replica,
+      Origin origin,
+      int count,
+      Set<Integer> wrong) {
+    wrong.forEach(position -> violations.add(exchange + "@" + position + ":" + kind.violation));
+    lawfulByReplica.merge(replica, (long) count - wrong.size(), Long::sum);
     tokens += count;
-    return Sample.tokens(exchange, replica, origin, count, wrong);
+    TokenBatch batch = kind.of(exchange, replica, origin, count, wrong);
+    batch.setDeployment(name);
+    return batch;
   }
 
   private void run(int number) {
     int lag = 1 + random.nextInt(200);
-    String id = "run-" + number;
+    String id = name + "-run-" + number;
     lagByRun.put(id, (double) lag);
-    Sample.run(
-            Sample.fleet("f" + number % FLEETS),
-            id,
-            firstRun.plus(BETWEEN_RUNS.multipliedBy(number / FLEETS)),
-            lag)
-        .forEach(this::good);
+    Instant start = firstRun.plus(BETWEEN_RUNS.multipliedBy(number / FLEETS));
+    for (SpecificRecord report : Sample.run(fleet(number % FLEETS), id, start, lag)) {
+      if (report instanceof RunReport marks) {
+        marks.getRuns().forEach(run -> run.setStudy(name));
+      }
+      good(report);
+    }
+  }
+
+  private FleetId fleet(int number) {
+    return Sample.fleet(name + "-f" + number);
   }
 
   private void bad(int kind) {
     TokenBatch batch = Sample.tokens("bad-" + ticks, "r-0", Origin.TAP, 5, Set.of(1));
-    FleetId fleet = Sample.fleet("f0");
+    batch.setDeployment(name);
+    FleetId fleet = fleet(0);
     String key = Topics.TOKENS.keyOf(batch);
     byte[] whole = encode(Topics.TOKENS, batch);
     switch (kind) {

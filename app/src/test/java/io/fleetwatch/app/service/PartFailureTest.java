@@ -8,6 +8,7 @@ import io.fleetwatch.app.cluster.Cluster;
 import io.fleetwatch.app.cluster.Provisioning;
 import io.fleetwatch.app.config.ClusterConfig;
 import io.fleetwatch.app.config.ConfigFile;
+import io.fleetwatch.app.testing.SmallDisk;
 import io.fleetwatch.app.testing.TappedServe;
 import io.fleetwatch.app.testing.TestCluster;
 import io.fleetwatch.app.web.page.Browser;
@@ -31,7 +32,7 @@ class PartFailureTest {
   /** One story, since each start of the broker takes seconds. */
   @Test
   void theTapOutlivesEveryFailureOfTheBrokerAndNoFindingIsLost() throws Exception {
-    try (SmallDisk disk = new SmallDisk()) {
+    try (SmallDisk disk = new SmallDisk(512)) {
       disk.fill();
       try (TappedServe serve =
           new TappedServe(

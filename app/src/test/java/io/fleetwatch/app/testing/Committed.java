@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.avro.specific.SpecificRecord;
 
 /** What an installation's topics hold at the moment of asking. */
@@ -40,13 +41,26 @@ public final class Committed {
 
   /** Every value. */
   public <T extends SpecificRecord> List<T> all(Topic<T> topic) {
-    return entries(topic).stream().map(CommittedRecord::value).filter(Objects::nonNull).toList();
+    return all(topic, key -> true);
+  }
+
+  public <T extends SpecificRecord> List<T> all(Topic<T> topic, Predicate<String> keys) {
+    return entries(topic).stream()
+        .filter(entry -> keys.test(entry.key()))
+        .map(CommittedRecord::value)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** The latest value of each key that has not been retracted. */
   public <T extends SpecificRecord> List<T> latest(Topic<T> topic) {
+    return latest(topic, key -> true);
+  }
+
+  public <T extends SpecificRecord> List<T> latest(Topic<T> topic, Predicate<String> keys) {
     Map<String, T> table = new LinkedHashMap<>();
     entries(topic).forEach(entry -> table.compute(entry.key(), (key, before) -> entry.value()));
+    table.keySet().removeIf(keys.negate());
     return List.copyOf(table.values());
   }
 }

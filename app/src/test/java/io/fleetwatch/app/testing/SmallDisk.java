@@ -1,5 +1,7 @@
-package io.fleetwatch.app.service;
+package io.fleetwatch.app.testing;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -12,31 +14,32 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A file system of its own that a test may fill. Mounting it takes root, which CI has. */
-final class SmallDisk implements AutoCloseable {
-  private static final int MEGABYTES = 512;
-
+public final class SmallDisk implements AutoCloseable {
+  private final int megabytes;
   private final Path root = Scratch.folder();
 
-  SmallDisk() {
+  public SmallDisk(int megabytes) {
+    this.megabytes = megabytes;
     try (Child mount =
-        Child.of("mount", "-t", "tmpfs", "-o", "size=" + MEGABYTES + "m", "tmpfs", root)) {
+        Child.of("mount", "-t", "tmpfs", "-o", "size=" + megabytes + "m", "tmpfs", root)) {
       boolean mounted = mount.awaitExit() == 0;
       assumeTrue(mounted || "true".equals(System.getenv("CI")), mount::log);
       assertThat(mounted).as(mount.log()).isTrue();
     }
   }
 
-  Path resolve(String name) {
+  public Path resolve(String name) {
     return root.resolve(name);
   }
 
-  void fill() {
+  /** Called again, it takes whatever has been freed since. */
+  public void fill() {
     assertThatIOException()
         .isThrownBy(
             () -> {
-              try (OutputStream filler = Files.newOutputStream(resolve("filler"))) {
+              try (OutputStream filler = Files.newOutputStream(resolve("filler"), CREATE, APPEND)) {
                 byte[] megabyte = new byte[1 << 20];
-                for (int i = 0; i <= MEGABYTES; i++) {
+                for (int i = 0; i <= megabytes; i++) {
                   filler.write(megabyte);
                 }
               }
@@ -44,7 +47,7 @@ final class SmallDisk implements AutoCloseable {
         .withMessageContaining("No space left");
   }
 
-  void makeRoom() throws IOException {
+  public void makeRoom() throws IOException {
     Files.delete(resolve("filler"));
   }
 

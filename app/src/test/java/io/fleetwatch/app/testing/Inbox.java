@@ -1,4 +1,4 @@
-package io.fleetwatch.app.notify;
+package io.fleetwatch.app.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,12 +18,12 @@ import java.util.concurrent.Executors;
 import java.util.function.ToIntFunction;
 
 /** A receiver on loopback that keeps every request, and answers as it is told. */
-final class Inbox implements AutoCloseable {
+public final class Inbox implements AutoCloseable {
   /** As a status: take the request, and never answer. */
-  static final int SILENCE = 0;
+  public static final int SILENCE = 0;
 
-  record Request(String path, Headers headers, String body, int status, long nanos) {
-    JsonNode json() {
+  public record Request(String path, Headers headers, String body, int status, long nanos) {
+    public JsonNode json() {
       return Http.parse(body);
     }
   }
@@ -33,11 +33,11 @@ final class Inbox implements AutoCloseable {
   private final List<Request> requests = new CopyOnWriteArrayList<>();
   private volatile ToIntFunction<String> status = body -> 200;
 
-  Inbox() {
+  public Inbox() {
     this(0);
   }
 
-  Inbox(int port) {
+  public Inbox(int port) {
     try {
       server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
     } catch (IOException e) {
@@ -48,21 +48,21 @@ final class Inbox implements AutoCloseable {
     server.start();
   }
 
-  Inbox answering(ToIntFunction<String> statusForBody) {
+  public Inbox answering(ToIntFunction<String> statusForBody) {
     status = statusForBody;
     return this;
   }
 
-  String url() {
+  public String url() {
     return "http://127.0.0.1:" + server.getAddress().getPort() + "/hook/s3cr3t-path";
   }
 
-  List<Request> requests() {
+  public List<Request> requests() {
     return List.copyOf(requests);
   }
 
   /** A webhook's accepted messages, each as "deployment state severity". */
-  List<String> heard() {
+  public List<String> heard() {
     return requests.stream()
         .filter(request -> request.status() == 200)
         .map(Request::json)
