@@ -14,6 +14,7 @@
     <module>../simulator</module>
     <module>../producers</module>
     <module>../streams</module>
+    <module>../app</module>
     <module>targets</module>
   </modules>
 </project>

@@ -10,22 +10,37 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>fleetwatch-fuzz</artifactId>
-  <description>Jazzer targets for the exchange readers.</description>
+  <description>Jazzer targets for the parsers.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.fleetwatch</groupId>
-      <artifactId>fleetwatch-producers</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.fleetwatch</groupId>
-      <artifactId>fleetwatch-streams</artifactId>
+      <artifactId>fleetwatch-app</artifactId>
+      <version>${project.version}</version>
+      <!-- Jazzer scans the whole class path as it starts, and no parser needs these large jars. -->
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>sagemaker</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>s3</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>ecs</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.scala-lang</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer</artifactId>
       <version>0.30.0</version>
-      <scope>runtime</scope>
     </dependency>
   </dependencies>
 

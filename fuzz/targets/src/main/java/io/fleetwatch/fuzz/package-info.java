@@ -1,4 +1,4 @@
-/** Fuzz targets for the exchange readers. */
+/** Fuzz targets for the parsers. One whose parser is not public is in that parser's package. */
 @NullMarked
 package io.fleetwatch.fuzz;
 
