@@ -20,6 +20,7 @@ public final class Bench implements Callable<Integer> {
     TAP,
     WEBHOOK,
     CHECK,
+    REPORT,
     FLEETS,
     STUDY
   }
@@ -37,7 +38,7 @@ public final class Bench implements Callable<Integer> {
       names = "--only",
       split = ",",
       paramLabel = "PART",
-      description = "Run some of: tokens, latency, tap, webhook, check, fleets, study.")
+      description = "Run some of: tokens, latency, tap, webhook, check, report, fleets, study.")
   Set<Part> parts = EnumSet.allOf(Part.class);
 
   public static void main(String[] args) {
@@ -57,6 +58,7 @@ public final class Bench implements Callable<Integer> {
           case TAP -> TapComparison.measure(lab, scale, report);
           case WEBHOOK -> WebhookDelay.measure(lab, scale, report);
           case CHECK -> CheckSpeed.measure(lab, scale, report);
+          case REPORT -> ReportSpeed.measure(lab, scale, report);
           case STUDY -> StudyScaling.measure(lab, scale, report);
           case FLEETS -> FleetScaling.measure(lab, scale, report);
         }

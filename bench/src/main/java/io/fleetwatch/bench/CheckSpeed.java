@@ -4,13 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.fleetwatch.app.Main;
+import io.fleetwatch.bench.MeasuredProcess.Ended;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
-import java.util.concurrent.TimeUnit;
 
 /**
  * The real {@code check} command on a file and on one ten times its size, and Jackson skipping
@@ -21,8 +20,6 @@ final class CheckSpeed {
   private static final int BAD_EVERY = 50;
 
   private record Planted(int exchanges, ViolationDigest violations) {}
-
-  private record Run(double megabytesPerSecond, double peakMegabytes) {}
 
   private final Path input;
   private final Path output;
@@ -50,11 +47,15 @@ final class CheckSpeed {
     Samples skipping = new Samples();
     Samples peak = new Samples();
     for (int round = 0; round < rounds; round++) {
-      Run check = run(Main.class, "check", "--json", input.toString());
+      Ended check =
+          MeasuredProcess.run(
+              MeasuredProcess.fleetwatch("check", "--json", input.toString()), output);
       read(output).mustEqual(planted.violations(), "check");
-      checking.add(check.megabytesPerSecond());
+      checking.add(Files.size(input) / 1e6 / check.seconds());
       peak.add(check.peakMegabytes());
-      skipping.add(run(JsonSkipper.class, input.toString()).megabytesPerSecond());
+      ProcessBuilder skipper =
+          MeasuredProcess.java(BenchCluster.HEAP_MEGABYTES, JsonSkipper.class, input.toString());
+      skipping.add(Files.size(input) / 1e6 / MeasuredProcess.run(skipper, output).seconds());
       if (!Files.readString(output).strip().equals(Integer.toString(planted.exchanges()))) {
         throw new IllegalStateException("Jackson did not skip through every exchange");
       }
@@ -63,27 +64,6 @@ final class CheckSpeed {
     report.figure("jackson_skip_mb_per_second." + megabytes + "mb", skipping);
     report.figure("peak_resident_mb.check." + megabytes + "mb", peak);
     return checking.over(skipping);
-  }
-
-  private Run run(Class<?> main, String... args) throws IOException, InterruptedException {
-    ProcessBuilder command = MeasuredProcess.java(BenchCluster.HEAP_MEGABYTES, main, args);
-    long start = System.nanoTime();
-    try (MeasuredProcess child = new MeasuredProcess(command.redirectOutput(output.toFile()))) {
-      double peak = peakUntilItEnds(child);
-      return new Run(Files.size(input) * 1e3 / (System.nanoTime() - start), peak);
-    }
-  }
-
-  private static double peakUntilItEnds(MeasuredProcess child) throws InterruptedException {
-    double peak = 0;
-    while (!child.process().waitFor(20, TimeUnit.MILLISECONDS)) {
-      try {
-        peak = child.peakMegabytes();
-      } catch (IOException expected) {
-        // It ended just now, and the last reading stands.
-      }
-    }
-    return peak;
   }
 
   private static Planted write(Path file, long bytes) throws IOException {

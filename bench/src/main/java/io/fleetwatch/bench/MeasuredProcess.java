@@ -1,5 +1,6 @@
 package io.fleetwatch.bench;
 
+import io.fleetwatch.app.Main;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +13,8 @@ import java.util.stream.Stream;
 /** A process under measurement. It ends with this JVM at the latest. */
 final class MeasuredProcess implements AutoCloseable {
   static final String CLASS_PATH = System.getProperty("java.class.path");
+
+  record Ended(double seconds, double peakMegabytes) {}
 
   private final Process process;
   private final Thread reaper;
@@ -36,6 +39,27 @@ final class MeasuredProcess implements AutoCloseable {
     builder.environment().put("CLASSPATH", CLASS_PATH);
     builder.environment().put("FLEETWATCH_LOG", "WARN");
     return builder;
+  }
+
+  /** The {@code fleetwatch} command. */
+  static ProcessBuilder fleetwatch(String... args) {
+    return java(BenchCluster.HEAP_MEGABYTES, Main.class, args);
+  }
+
+  /** Runs a command to its end, with its output in a file. */
+  static Ended run(ProcessBuilder command, Path output) throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    try (MeasuredProcess child = new MeasuredProcess(command.redirectOutput(output.toFile()))) {
+      double peak = 0;
+      while (!child.process.waitFor(20, TimeUnit.MILLISECONDS)) {
+        try {
+          peak = child.peakMegabytes();
+        } catch (IOException expected) {
+          // It ended just now, and the last reading stands.
+        }
+      }
+      return new Ended((System.nanoTime() - start) / 1e9, peak);
+    }
   }
 
   Process process() {

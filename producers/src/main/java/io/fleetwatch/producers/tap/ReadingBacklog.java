@@ -20,6 +20,7 @@ final class ReadingBacklog {
   private static final int CHARGE = 4 << 10;
 
   /** {@code heard} is when it came from the upstream, in epoch milliseconds. */
+  @SuppressWarnings("ArrayRecordComponent") // Pieces are never compared.
   record Piece(byte[] bytes, long heard) {}
 
   private final Lease memory;
