@@ -5,13 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.fleetwatch.app.cli.Commands;
 import io.fleetwatch.app.config.ConfigFile;
-import io.fleetwatch.app.config.Durations;
-import io.fleetwatch.app.config.ListenAddress;
 import io.fleetwatch.schemas.alerts.AlertKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -65,7 +62,7 @@ class DocsTest {
   }
 
   static Stream<String> commands() {
-    return parser().getSubcommands().keySet().stream();
+    return Commands.parser().getSubcommands().keySet().stream();
   }
 
   @ParameterizedTest
@@ -108,7 +105,9 @@ class DocsTest {
             .map(word -> word.replaceAll("^[\"']|[\"']$", ""))
             .toArray(String[]::new);
 
-    assertThatCode(() -> parser().parseArgs(arguments)).as("%s", line).doesNotThrowAnyException();
+    assertThatCode(() -> Commands.parser().parseArgs(arguments))
+        .as("%s", line)
+        .doesNotThrowAnyException();
   }
 
   /** {@code OTHER} is only how an older reader sees a newer kind. */
@@ -125,7 +124,7 @@ class DocsTest {
   void everyCommandIsListedAndItsHelpExplainsEveryFlag(String name) throws IOException {
     assertThat(DOCS.resolve("reference/configuration.md")).content().contains("`" + name + "`");
 
-    assertExplained(parser().getSubcommands().get(name));
+    assertExplained(Commands.parser().getSubcommands().get(name));
   }
 
   @ParameterizedTest
@@ -167,13 +166,6 @@ class DocsTest {
         .allSatisfy(argument -> assertThat(String.join("", argument.description())).isNotBlank());
     assertThat(all("(--[\\w-]+)", help)).containsAll(flags(spec).toList());
     command.getSubcommands().values().forEach(DocsTest::assertExplained);
-  }
-
-  private static CommandLine parser() {
-    return new CommandLine(Commands.class)
-        .setCaseInsensitiveEnumValuesAllowed(true)
-        .registerConverter(Duration.class, Durations::parse)
-        .registerConverter(ListenAddress.class, ListenAddress::parse);
   }
 
   private static Stream<String> flags(CommandSpec command) {

@@ -1,6 +1,5 @@
 package io.fleetwatch.bench;
 
-import io.fleetwatch.app.Main;
 import io.fleetwatch.app.embedded.Broker;
 import io.fleetwatch.app.embedded.Registry;
 import io.fleetwatch.schemas.Topic;
@@ -64,12 +63,11 @@ final class BenchCluster implements AutoCloseable {
 
   /** Starts the real {@code serve} with more configuration, and waits until it is ready. */
   MeasuredProcess serve(Installation site, String roles, String yaml) throws Exception {
-    return serve(site, roles, yaml, MeasuredProcess.CLASS_PATH);
+    return serve(site, roles, yaml, MeasuredProcess.THIS_BUILD);
   }
 
   /** The same, from another build. */
-  MeasuredProcess serve(Installation site, String roles, String yaml, String classPath)
-      throws Exception {
+  MeasuredProcess serve(Installation site, String roles, String yaml, Path home) throws Exception {
     Path data = folder.resolve(site.prefix());
     Path config = folder.resolve(site.prefix() + ".yaml");
     Files.writeString(
@@ -85,8 +83,7 @@ final class BenchCluster implements AutoCloseable {
     String[] args = {
       "serve", "--config=" + config, "--data=" + data, "--listen=" + address, "--roles=" + roles
     };
-    ProcessBuilder command = MeasuredProcess.java(HEAP_MEGABYTES, Main.class, args);
-    command.environment().put("CLASSPATH", classPath);
+    ProcessBuilder command = MeasuredProcess.fleetwatch(home, args);
     MeasuredProcess child =
         new MeasuredProcess(command.redirectOutput(ProcessBuilder.Redirect.DISCARD));
     HttpRequest ready = HttpRequest.newBuilder(URI.create("http://" + address + "/readyz")).build();

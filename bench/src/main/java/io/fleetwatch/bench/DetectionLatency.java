@@ -55,7 +55,7 @@ final class DetectionLatency implements AutoCloseable {
     Duration warmUp = scale.warmUps() == 0 ? Duration.ZERO : WARM_UP;
     Map<Contender, Samples> medians = new EnumMap<>(Contender.class);
     Map<Contender, Samples> tails = new EnumMap<>(Contender.class);
-    for (int round = 0; round < scale.rounds(); round++) {
+    for (int round = 0; round < scale.coldStarts(); round++) {
       for (Contender contender : List.of(Contender.FLEETWATCH, Contender.PASSTHROUGH)) {
         try (DetectionLatency side = new DetectionLatency(lab, contender, round)) {
           side.run(warmUp, scale.spell());

@@ -2,6 +2,7 @@ package io.fleetwatch.bench;
 
 import io.fleetwatch.schemas.Topics;
 import io.fleetwatch.schemas.lag.Episode;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -25,10 +26,10 @@ final class FleetScaling implements AutoCloseable {
 
   /** The fleets have {@code history} minutes behind them when the rounds are half done. */
   private FleetScaling(
-      BenchCluster lab, RunSize scale, String name, int fleets, int history, String classPath)
+      BenchCluster lab, RunSize scale, String name, int fleets, int history, Path home)
       throws Exception {
     this.name = name;
-    lag = new LagService(lab, name, classPath);
+    lag = new LagService(lab, name, home);
     episodes = lag.reader(Topics.EPISODES);
     double minutesPerRound = (double) scale.fleetEvents() / FleetTraffic.EVENTS_PER_POLL / fleets;
     int backfill = history - (int) ((WARM_UPS + scale.rounds() / 2.0) * minutesPerRound);
@@ -40,8 +41,8 @@ final class FleetScaling implements AutoCloseable {
 
   static void measure(BenchCluster lab, RunSize scale, BenchReport report) throws Exception {
     int history = scale.historyMinutes();
-    String own = MeasuredProcess.CLASS_PATH;
-    String released = System.getProperty("released.class.path");
+    Path own = MeasuredProcess.THIS_BUILD;
+    Path released = MeasuredProcess.THE_RELEASE;
     try (var base = new FleetScaling(lab, scale, "1000_fleets", FLEETS, history, own);
         var wide = new FleetScaling(lab, scale, "10000_fleets", 10 * FLEETS, history, own);
         var deep = new FleetScaling(lab, scale, "10x_history", FLEETS, 10 * history, own);

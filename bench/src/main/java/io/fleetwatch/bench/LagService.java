@@ -2,6 +2,7 @@ package io.fleetwatch.bench;
 
 import io.fleetwatch.schemas.Topic;
 import io.fleetwatch.schemas.Wire;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -26,9 +27,9 @@ final class LagService implements FleetTraffic.Sink, AutoCloseable {
   private final Map<TopicPartition, Long> ends = new ConcurrentHashMap<>();
   private final Map<Topic<?>, Serializer<?>> serializers = new HashMap<>();
 
-  LagService(BenchCluster lab, String name, String classPath) throws Exception {
+  LagService(BenchCluster lab, String name, Path home) throws Exception {
     site = lab.site(name, List.of());
-    serve = lab.serve(site, "streams", "", classPath);
+    serve = lab.serve(site, "streams", "", home);
     wire = site.wire();
     admin = site.admin();
     Map<String, Object> properties = site.kafka();

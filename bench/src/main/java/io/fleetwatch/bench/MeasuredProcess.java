@@ -1,6 +1,5 @@
 package io.fleetwatch.bench;
 
-import io.fleetwatch.app.Main;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,7 +11,11 @@ import java.util.stream.Stream;
 
 /** A process under measurement. It ends with this JVM at the latest. */
 final class MeasuredProcess implements AutoCloseable {
-  static final String CLASS_PATH = System.getProperty("java.class.path");
+  static final Path THIS_BUILD = Path.of(System.getProperty("fleetwatch.home"));
+  static final Path THE_RELEASE = Path.of(System.getProperty("release.home"));
+
+  /** For every JVM under measurement, such as a profiler's. */
+  private static final String OPTIONS = System.getenv().getOrDefault("BENCH_JAVA_OPTS", "");
 
   record Ended(double seconds, double peakMegabytes) {}
 
@@ -25,25 +28,37 @@ final class MeasuredProcess implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(reaper);
   }
 
-  /** A JVM on this class path. {@code BENCH_JAVA_OPTS} adds options, such as a profiler's. */
+  /** A JVM on this class path. */
   static ProcessBuilder java(int heapMegabytes, Class<?> main, String... args) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx" + heapMegabytes + "m", "-XX:+ExitOnOutOfMemoryError"));
-    Stream.of(System.getenv().getOrDefault("BENCH_JAVA_OPTS", "").split(" ", -1))
-        .filter(option -> !option.isEmpty())
-        .forEach(command::add);
+    Stream.of(OPTIONS.split(" ", -1)).filter(option -> !option.isEmpty()).forEach(command::add);
     command.add(main.getName());
     command.addAll(List.of(args));
     ProcessBuilder builder = new ProcessBuilder(command);
-    builder.environment().put("CLASSPATH", CLASS_PATH);
+    builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
     builder.environment().put("FLEETWATCH_LOG", "WARN");
     return builder;
   }
 
-  /** The {@code fleetwatch} command. */
+  /** The {@code fleetwatch} command of this build. */
   static ProcessBuilder fleetwatch(String... args) {
-    return java(BenchCluster.HEAP_MEGABYTES, Main.class, args);
+    return fleetwatch(THIS_BUILD, args);
+  }
+
+  /** The same, of the build in a folder. Its launcher becomes the JVM. */
+  static ProcessBuilder fleetwatch(Path home, String... args) {
+    List<String> command =
+        new ArrayList<>(List.of("bash", home.resolve("bin/fleetwatch").toString()));
+    command.addAll(List.of(args));
+    ProcessBuilder builder = new ProcessBuilder(command);
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    builder
+        .environment()
+        .put("FLEETWATCH_JAVA_OPTS", "-Xmx" + BenchCluster.HEAP_MEGABYTES + "m " + OPTIONS);
+    builder.environment().put("FLEETWATCH_LOG", "WARN");
+    return builder;
   }
 
   /** Runs a command to its end, with its output in a file. */

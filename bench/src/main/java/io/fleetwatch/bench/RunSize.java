@@ -6,8 +6,9 @@ import java.time.Duration;
  * How much work a run does.
  *
  * @param warmUps rounds before the first scenario of tokens, while the compilers are at work
- * @param longRounds measured rounds of tokens and of {@code check}, which take the most time
+ * @param longRounds measured rounds of tokens, studies and commands, which take the most time
  * @param rounds measured rounds of each other comparison
+ * @param coldStarts new JVMs on each side of the comparison of latency
  * @param tokens tokens in each scenario's topic
  * @param spell the length of a round that is bounded by time
  * @param fleetEvents events in a round of the lag topology
@@ -20,6 +21,7 @@ record RunSize(
     int warmUps,
     int longRounds,
     int rounds,
+    int coldStarts,
     int tokens,
     Duration spell,
     int fleetEvents,
@@ -27,11 +29,11 @@ record RunSize(
     int leaks,
     int fileMegabytes) {
   static final RunSize SMOKE =
-      new RunSize("smoke", 0, 1, 1, 1_200_000, Duration.ofSeconds(1), 3_000, 6, 1, 2);
+      new RunSize("smoke", 0, 1, 1, 1, 1_200_000, Duration.ofSeconds(1), 3_000, 6, 1, 2);
   static final RunSize QUICK =
-      new RunSize("quick", 2, 3, 3, 12_000_000, Duration.ofSeconds(2), 9_000, 20, 7, 100);
+      new RunSize("quick", 2, 1, 3, 1, 12_000_000, Duration.ofSeconds(2), 9_000, 20, 7, 100);
   static final RunSize FULL =
-      new RunSize("full", 4, 3, 5, 24_000_000, Duration.ofSeconds(4), 18_000, 45, 21, 100);
+      new RunSize("full", 4, 3, 5, 5, 24_000_000, Duration.ofSeconds(4), 18_000, 45, 21, 100);
 
   /** The runs in the smaller study. */
   int studyRuns() {

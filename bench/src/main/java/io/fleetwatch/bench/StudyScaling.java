@@ -33,7 +33,7 @@ final class StudyScaling {
     Samples small = new Samples();
     Samples large = new Samples();
     int runs = scale.studyRuns();
-    try (LagService lag = new LagService(lab, "study", MeasuredProcess.CLASS_PATH);
+    try (LagService lag = new LagService(lab, "study", MeasuredProcess.THIS_BUILD);
         CommittedReader<Trial> trials = lag.reader(Topics.TRIALS);
         CommittedReader<Ranking> rankings = lag.reader(Topics.RANKINGS)) {
       StudyScaling studies = new StudyScaling(lag, trials, rankings);

@@ -4,6 +4,7 @@ import static io.fleetwatch.bench.Contender.FLEETWATCH;
 import static io.fleetwatch.bench.Contender.FLINK;
 import static io.fleetwatch.bench.Contender.NOOP_STREAMS;
 import static io.fleetwatch.bench.Contender.RECORD_PER_TOKEN;
+import static io.fleetwatch.bench.Contender.RULES_ONLY;
 
 import io.fleetwatch.bench.BenchReport.Ratio;
 import io.fleetwatch.bench.TokenTraffic.Scenario;
@@ -93,7 +94,8 @@ final class Throughput {
   static void measure(BenchCluster lab, RunSize scale, BenchReport report) throws Exception {
     Map<Contender, ContenderProcess> workers = new EnumMap<>(Contender.class);
     try {
-      for (Contender contender : List.of(FLEETWATCH, NOOP_STREAMS, RECORD_PER_TOKEN, FLINK)) {
+      for (Contender contender :
+          List.of(FLEETWATCH, NOOP_STREAMS, RULES_ONLY, RECORD_PER_TOKEN, FLINK)) {
         workers.put(contender, new ContenderProcess(contender, lab.folder()));
       }
       int warmUps = scale.warmUps();
@@ -152,7 +154,7 @@ final class Throughput {
           case FLEETWATCH -> runWithAlerts(worker);
           case FLINK -> runOnBatches(contender, worker);
           case RECORD_PER_TOKEN -> runOnRows(worker);
-          case NOOP_STREAMS, PASSTHROUGH -> worker.start(site);
+          case NOOP_STREAMS, RULES_ONLY, PASSTHROUGH -> worker.start(site);
         };
     worker.stop();
     return lap;

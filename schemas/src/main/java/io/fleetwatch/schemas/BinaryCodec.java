@@ -2,34 +2,25 @@ package io.fleetwatch.schemas;
 
 import static org.apache.avro.SchemaNormalization.toParsingForm;
 
-import io.fleetwatch.schemas.audit.ViolationBatch;
 import io.fleetwatch.schemas.tokens.TokenBatch;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
-import org.apache.avro.io.BinaryEncoder;
 import org.apache.avro.io.DatumReader;
-import org.apache.avro.io.DatumWriter;
 import org.apache.avro.io.DecoderFactory;
-import org.apache.avro.io.EncoderFactory;
 import org.apache.avro.specific.SpecificData;
 import org.apache.avro.specific.SpecificDatumReader;
-import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.errors.SerializationException;
 
 /** Avro's binary encoding of one record type, after a header that says which schema wrote it. */
 public final class BinaryCodec<T extends SpecificRecord> {
-  private static final EncoderFactory ENCODERS = new EncoderFactory().configureBufferSize(512);
-
   private final Class<T> type;
   private final Schema schema;
   private final SpecificData model;
-  private final DatumWriter<T> writer;
+  private final ValueWriter writer;
   private final Map<Schema, Reader<T>> readers = new ConcurrentHashMap<>();
 
   private interface Reader<T> {
@@ -40,15 +31,7 @@ public final class BinaryCodec<T extends SpecificRecord> {
     this.type = type;
     this.schema = Records.schemaOf(type);
     this.model = SpecificData.getForClass(type);
-    this.writer = new SpecificDatumWriter<>(schema, withGeneratedEncoders(model));
-  }
-
-  /** They write the same bytes faster. It is a copy, since the model is shared with readers. */
-  private static SpecificData withGeneratedEncoders(SpecificData model) {
-    SpecificData copy = new SpecificData(model.getClassLoader());
-    model.getConversions().forEach(copy::addLogicalTypeConversion);
-    copy.setCustomCoders(true);
-    return copy;
+    this.writer = new ValueWriter(schema);
   }
 
   public Schema schema() {
@@ -56,19 +39,9 @@ public final class BinaryCodec<T extends SpecificRecord> {
   }
 
   public byte[] encode(byte[] header, T value) {
-    if (value instanceof ViolationBatch violations) {
-      return ViolationBatchWriter.write(header, violations);
-    }
-    ByteArrayOutputStream out = new ByteArrayOutputStream(256);
-    out.writeBytes(header);
-    try {
-      BinaryEncoder encoder = ENCODERS.binaryEncoder(out, null);
-      writer.write(value, encoder);
-      encoder.flush();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return out.toByteArray();
+    BodyWriter out = new BodyWriter(header);
+    writer.write(value, out);
+    return out.written();
   }
 
   /**

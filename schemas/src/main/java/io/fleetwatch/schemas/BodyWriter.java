@@ -2,19 +2,20 @@ package io.fleetwatch.schemas;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.avro.io.BinaryData;
-import org.jspecify.annotations.Nullable;
 
 /** Avro's primitives, written straight into an array that grows. */
 final class BodyWriter {
   private static final int LONGEST_NUMBER = 10;
+  private static final int USUAL_BYTES = 512;
 
   private byte[] bytes;
   private int at;
 
-  BodyWriter(byte[] header, int expectedBytes) {
-    bytes = Arrays.copyOf(header, header.length + expectedBytes);
+  BodyWriter(byte[] header) {
+    bytes = Arrays.copyOf(header, header.length + USUAL_BYTES);
     at = header.length;
   }
 
@@ -33,6 +34,16 @@ final class BodyWriter {
     at += BinaryData.encodeFloat(value, bytes, at);
   }
 
+  void writeDouble(double value) {
+    reserve(Double.BYTES);
+    at += BinaryData.encodeDouble(value, bytes, at);
+  }
+
+  void writeBoolean(boolean value) {
+    reserve(1);
+    at += BinaryData.encodeBoolean(value, bytes, at);
+  }
+
   void writeString(String value) {
     byte[] text = value.getBytes(UTF_8);
     writeInt(text.length);
@@ -41,12 +52,13 @@ final class BodyWriter {
     at += text.length;
   }
 
-  /** Writes a union of null and a string. */
-  void writeOptionalString(@Nullable String value) {
-    writeInt(value == null ? 0 : 1);
-    if (value != null) {
-      writeString(value);
-    }
+  /** Leaves the buffer's position as it was. */
+  void writeBytes(ByteBuffer value) {
+    int length = value.remaining();
+    writeInt(length);
+    reserve(length);
+    value.get(value.position(), bytes, at, length);
+    at += length;
   }
 
   byte[] written() {

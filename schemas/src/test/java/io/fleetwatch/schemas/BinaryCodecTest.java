@@ -1,36 +1,52 @@
 package io.fleetwatch.schemas;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.fleetwatch.schemas.tokens.TokenBatch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.List;
+import java.util.stream.Stream;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.DatumWriter;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.avro.util.RandomData;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class BinaryCodecTest {
-  static List<Topic<?>> topics() {
-    return Topics.ALL;
+  /** Every record, those in stores included. */
+  static Stream<Class<?>> records() {
+    return new ClassFileImporter()
+        .importPackages("io.fleetwatch.schemas").stream()
+            .<Class<?>>map(JavaClass::reflect)
+            .filter(type -> type.getSuperclass() == TrustedRecord.class);
   }
 
   @ParameterizedTest
-  @MethodSource("topics")
-  <T extends SpecificRecord> void writesTheSameBytesAsAvrosPlainWriter(Topic<T> topic)
+  @MethodSource("records")
+  <T extends SpecificRecord> void writesTheSameBytesAsAvrosPlainWriter(Class<T> type)
       throws IOException {
-    BinaryCodec<T> codec = new BinaryCodec<>(topic.type());
-    for (Object random : new RandomData(topic.schema(), 20, 1L)) {
-      byte[] generic = written(new GenericDatumWriter<>(topic.schema()), random);
-      T record = codec.decode(topic.schema(), generic, 0);
+    BinaryCodec<T> codec = new BinaryCodec<>(type);
+    for (Object random : new RandomData(codec.schema(), 40, 1L)) {
+      byte[] generic = written(new GenericDatumWriter<>(codec.schema()), random);
+      T record = codec.decode(codec.schema(), generic, 0);
 
       assertThat(codec.encode(new byte[0], record))
-          .isEqualTo(written(new SpecificDatumWriter<>(topic.type()), record));
+          .isEqualTo(written(new SpecificDatumWriter<>(type), record));
     }
+  }
+
+  @Test
+  void namesAFieldThatWasNeverSet() {
+    assertThatNullPointerException()
+        .isThrownBy(() -> new BinaryCodec<>(TokenBatch.class).encode(new byte[0], new TokenBatch()))
+        .withMessage("TokenBatch.deployment must not be null");
   }
 
   private static <T> byte[] written(DatumWriter<T> writer, T value) throws IOException {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import org.apache.kafka.common.KafkaException;
@@ -36,40 +37,55 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "2:Bad input or usage.",
       "3:Inconclusive.",
       "4:The job could not be done, as when a source, a receiver or the cluster refuses."
-    },
-    subcommands = {
-      DemoCommand.class,
-      ServeCommand.class,
-      CheckCommand.class,
-      ProbeCommand.class,
-      RunsCommand.class,
-      ReportCommand.class,
-      ReplayCommand.class,
-      StudyCommand.class,
-      ExportCommand.class,
-      ImportCommand.class,
-      TailCommand.class,
-      AlertsCommand.class,
-      SilencesCommand.class,
-      DeadLettersCommand.class,
-      SetupCommand.class,
-      DoctorCommand.class
     })
 public final class Commands {
+  private static final List<Class<?>> ALL =
+      List.of(
+          DemoCommand.class,
+          ServeCommand.class,
+          CheckCommand.class,
+          ProbeCommand.class,
+          RunsCommand.class,
+          ReportCommand.class,
+          ReplayCommand.class,
+          StudyCommand.class,
+          ExportCommand.class,
+          ImportCommand.class,
+          TailCommand.class,
+          AlertsCommand.class,
+          SilencesCommand.class,
+          DeadLettersCommand.class,
+          SetupCommand.class,
+          DoctorCommand.class);
+
   private Commands() {}
+
+  /**
+   * The parser for these arguments. Reading a command's options takes a while, so it has only the
+   * command that they name, or else all.
+   */
+  public static CommandLine parser(String... args) {
+    List<Class<?>> named =
+        ALL.stream()
+            .filter(
+                type -> args.length > 0 && type.getAnnotation(Command.class).name().equals(args[0]))
+            .toList();
+    CommandLine line = new CommandLine(new Commands());
+    (named.isEmpty() ? ALL : named).forEach(line::addSubcommand);
+    return line.setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Duration.class, converter(Durations::parse))
+        .registerConverter(ListenAddress.class, converter(ListenAddress::parse));
+  }
 
   /**
    * Runs a command and returns its exit code. Results go to {@code out}, the rest to {@code err}.
    */
   public static int run(PrintWriter out, PrintWriter err, String... args) {
     CommandLine line =
-        new CommandLine(new Commands())
+        parser(args)
             .setOut(out)
             .setErr(err)
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .registerConverter(Duration.class, converter(Durations::parse))
-            .registerConverter(ListenAddress.class, converter(ListenAddress::parse))
             .setParameterExceptionHandler((e, given) -> misused(e))
             .setExecutionExceptionHandler((e, command, parsed) -> failed(e, err));
     try {

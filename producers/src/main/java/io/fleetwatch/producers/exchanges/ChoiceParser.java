@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.SerializableString;
 import io.fleetwatch.producers.exchanges.Chunk.Part;
 import io.fleetwatch.schemas.tokens.Ending;
 import java.io.IOException;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class ChoiceParser {
   static final int MAX_CHOICES = 4096;
   static final String TOO_MANY = "over the limit of " + MAX_CHOICES + " choices";
+
+  private static final SerializableString[] USUAL_ORDER =
+      Json.usualOrder("index", "delta", "logprobs", "finish_reason");
 
   private final JsonParser parser;
   private final Entries entries;
@@ -78,7 +82,7 @@ final class ChoiceParser {
     Part part = new Part();
     ApiShape api = ApiShape.CHAT;
     int[] ids = null;
-    for (String name; (name = Json.member(parser)) != null; ) {
+    for (String name; (name = Json.member(parser, USUAL_ORDER)) != null; ) {
       switch (name) {
         case "index" -> part.index = Json.natural(parser);
         case "logprobs" -> logprobs(part);

@@ -2,6 +2,7 @@ package io.fleetwatch.producers.exchanges;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fleetwatch.producers.exchanges.Chunk.Part;
@@ -20,6 +21,9 @@ final class ChunkParser {
   interface OtherMembers {
     void read(String name, JsonParser parser) throws IOException, UnreadableException;
   }
+
+  private static final SerializableString[] USUAL_ORDER =
+      Json.usualOrder("id", "object", "created", "model", "choices");
 
   private final JsonParser parser;
   private final OtherMembers others;
@@ -55,7 +59,7 @@ final class ChunkParser {
   }
 
   private void members() throws IOException, UnreadableException {
-    for (String name; (name = Json.member(parser)) != null; ) {
+    for (String name; (name = Json.member(parser, USUAL_ORDER)) != null; ) {
       switch (name) {
         case "id" -> chunk.id = Json.text(parser);
         case "model" -> chunk.model = Json.text(parser);

@@ -3,6 +3,7 @@ package io.fleetwatch.producers.exchanges;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.SerializableString;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,6 +19,9 @@ final class Entries {
 
   /** Far more than a reply holds, and quick to refuse. */
   private static final int MAX_ENTRIES = 1 << 19;
+
+  private static final SerializableString[] USUAL_ORDER =
+      Json.usualOrder("token", "logprob", "bytes", "top_logprobs");
 
   private final Tab memory;
   private int count;
@@ -130,7 +134,7 @@ final class Entries {
         }
       }
     } else if (Json.isObject(parser)) {
-      for (String name; (name = Json.member(parser)) != null; ) {
+      for (String name; (name = Json.member(parser, USUAL_ORDER)) != null; ) {
         switch (name) {
           case "token", "text" -> text = Json.text(parser);
           case "bytes" -> text = withBytes(text, parser);

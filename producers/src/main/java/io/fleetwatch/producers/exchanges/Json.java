@@ -6,11 +6,14 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.io.SerializedString;
 import io.fleetwatch.producers.memory.Lease;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +48,27 @@ final class Json {
     if (name != null) {
       parser.nextToken();
     }
+    return name;
+  }
+
+  /** Names in the order in which an object's members usually come. */
+  static SerializableString[] usualOrder(String... names) {
+    return Stream.of(names).map(SerializedString::new).toArray(SerializableString[]::new);
+  }
+
+  /**
+   * As {@link #member(JsonParser)}, but it makes no string of a name that is in its usual place.
+   */
+  static @Nullable String member(JsonParser parser, SerializableString[] usualOrder)
+      throws IOException {
+    int place = parser.getParsingContext().getEntryCount();
+    SerializableString likely = usualOrder[Math.min(place, usualOrder.length - 1)];
+    boolean guessed = parser.nextFieldName(likely);
+    if (!parser.hasToken(JsonToken.FIELD_NAME)) {
+      return null;
+    }
+    String name = guessed ? likely.getValue() : parser.currentName();
+    parser.nextToken();
     return name;
   }
 

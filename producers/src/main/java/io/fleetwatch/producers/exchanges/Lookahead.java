@@ -1,8 +1,12 @@
 package io.fleetwatch.producers.exchanges;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.fleetwatch.producers.memory.Lease;
 import java.io.IOException;
 import java.io.Reader;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -27,6 +31,7 @@ final class Lookahead {
   private final Reader source;
   private final Lease memory;
   private final char[] buffer = new char[1 << 15];
+  private final ByteBuffer narrowed = ByteBuffer.allocate(buffer.length);
   private final List<Block> blocks = new ArrayList<>();
   private long allowance;
 
@@ -139,6 +144,14 @@ final class Lookahead {
     return lineEnd;
   }
 
+  /** Whether a string of the buffer's characters takes a byte for each. */
+  private boolean isNarrow(int length) {
+    return ISO_8859_1
+        .newEncoder()
+        .encode(CharBuffer.wrap(buffer, 0, length), narrowed.clear(), true)
+        .isUnderflow();
+  }
+
   /** Whether there is such a block, reading it if it is the next. */
   private boolean has(int block) throws IOException {
     if (block < blocks.size()) {
@@ -151,11 +164,7 @@ final class Lookahead {
     if (length < 0) {
       return false;
     }
-    int bits = 0;
-    for (int i = 0; i < length; i++) {
-      bits |= buffer[i];
-    }
-    long heapSize = 2 * HeapSize.OBJECT + (bits > 0xff ? 2L * length : length);
+    long heapSize = 2 * HeapSize.OBJECT + (isNarrow(length) ? length : 2L * length);
     waiting = length;
     memory.take(heapSize);
     waiting = 0;

@@ -18,7 +18,7 @@ import org.apache.kafka.streams.KeyValue;
  */
 final class FactTail {
   /** Enough for the revisions of an episode of the usual length. */
-  private static final Duration SPAN = Duration.ofMinutes(15);
+  private static final Duration SPAN = Duration.ofMinutes(20);
 
   /** Kept whatever their age, for the kinds that are rare. */
   private static final int FEWEST = 2;
