@@ -100,10 +100,7 @@ class FaultTest {
       for (Kind kind : faults) {
         done.add(
             kind + ":" + String.join(",", FaultInjection.run(kind, stage, feed, random.split())));
-        System.out.println(
-            done.get(done.size() - 1)
-                + " "
-                + Duration.between(start, Instant.now()).toMillis()); // TEMP
+        System.out.println(done + " " + Duration.between(start, Instant.now()).toMillis()); // TEMP
       }
       feed.finish();
       Reconciliation result = new Reconciliation(feed, stage.output, stage.receiver);

@@ -2,12 +2,15 @@ package io.fleetwatch.streams.audit;
 
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.streams.StreamsMetrics;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.internals.CacheFlushListener;
 import org.apache.kafka.streams.state.internals.CachedStateStore;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs an action inside each transaction, after its last record. A processor can then count in
@@ -17,25 +20,36 @@ import org.apache.kafka.streams.state.internals.CachedStateStore;
  * <p>Streams offers this moment only to caches, so the hook is a store that calls itself one. That
  * interface is internal to Kafka, so {@link #requireCalled} stops the topology under a version that
  * does not call it.
+ *
+ * <p>A thread's tasks share one transaction, yet Streams waits for the broker after each task's
+ * turn. So the first turn runs the actions of them all, and there is one wait.
  */
 final class CommitHook implements StateStore, CachedStateStore<Void, Void> {
   private final String name;
+  private final Set<CommitHook> armed;
+  private volatile @Nullable Thread thread;
   private Runnable action = () -> {};
   private boolean open;
   private boolean called;
   private OptionalLong commitsAtFirstCheck = OptionalLong.empty();
 
-  private CommitHook(String name) {
+  private CommitHook(String name, Set<CommitHook> armed) {
     this.name = name;
+    this.armed = armed;
   }
 
   static StoreBuilder<CommitHook> named(String name) {
-    return new Builder(name);
+    return new Builder(name, ConcurrentHashMap.newKeySet());
   }
 
-  /** The action may write to stores that have no cache. It may not forward records. */
+  /**
+   * The action may write to stores that have no cache. It may not forward records, and runs several
+   * times in a commit.
+   */
   void beforeCommit(Runnable action) {
     this.action = action;
+    thread = Thread.currentThread();
+    armed.add(this);
     called = false;
     commitsAtFirstCheck = OptionalLong.empty();
   }
@@ -69,7 +83,11 @@ final class CommitHook implements StateStore, CachedStateStore<Void, Void> {
   @Override
   public void flushCache() {
     called = true;
-    action.run();
+    for (CommitHook hook : armed) {
+      if (Thread.currentThread().equals(hook.thread)) {
+        hook.action.run();
+      }
+    }
   }
 
   @Override
@@ -93,7 +111,8 @@ final class CommitHook implements StateStore, CachedStateStore<Void, Void> {
 
   @Override
   public void close() {
-    action = () -> {};
+    armed.remove(this);
+    thread = null;
     open = false;
   }
 
@@ -107,10 +126,10 @@ final class CommitHook implements StateStore, CachedStateStore<Void, Void> {
     return open;
   }
 
-  private record Builder(String name) implements StoreBuilder<CommitHook> {
+  private record Builder(String name, Set<CommitHook> armed) implements StoreBuilder<CommitHook> {
     @Override
     public CommitHook build() {
-      return new CommitHook(name);
+      return new CommitHook(name, armed);
     }
 
     @Override

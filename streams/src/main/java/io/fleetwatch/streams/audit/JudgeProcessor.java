@@ -79,8 +79,11 @@ final class JudgeProcessor implements Processor<String, byte[], String, Outlet.I
     CommitHook hook = context.getStateStore(TokenTopology.COMMIT_HOOK);
     hook.beforeCommit(
         () -> {
-          pending.save();
-          anchorSeen();
+          // A task that has done nothing yet can't write to a store.
+          if (pending.hasChanged()) {
+            pending.save();
+            anchorSeen();
+          }
         });
     context.schedule(
         PASS_EVERY,

@@ -63,10 +63,11 @@ final class PendingDeltas {
     changed = true;
   }
 
+  boolean hasChanged() {
+    return changed;
+  }
+
   void save() {
-    if (!changed) {
-      return;
-    }
     List<ReplicaDeltas> records = split(all());
     for (int i = 0; i < Math.max(records.size(), stored); i++) {
       store.put(i, i < records.size() ? records.get(i) : null);

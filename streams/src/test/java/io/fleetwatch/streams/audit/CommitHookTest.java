@@ -1,8 +1,12 @@
 package io.fleetwatch.streams.audit;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.streams.StreamsMetrics;
 import org.apache.kafka.streams.processor.api.MockProcessorContext;
@@ -41,6 +45,24 @@ class CommitHookTest {
     commits.record();
 
     assertThatCode(() -> hook.requireCalled(metrics)).doesNotThrowAnyException();
+  }
+
+  @Test
+  void oneTasksTurnRunsTheActionsOfItsThreadsOpenTasksAlone() {
+    var builder = CommitHook.named("hook");
+    List<String> ran = new ArrayList<>();
+    CommitHook own = builder.build();
+    own.beforeCommit(() -> ran.add("own"));
+    builder.build().beforeCommit(() -> ran.add("neighbour"));
+    CommitHook closed = builder.build();
+    closed.beforeCommit(() -> ran.add("closed"));
+    closed.close();
+    CompletableFuture.runAsync(() -> builder.build().beforeCommit(() -> ran.add("stranger")))
+        .join();
+
+    own.flushCache();
+
+    assertThat(ran).containsExactlyInAnyOrder("own", "neighbour");
   }
 
   private Sensor commitsOf(String thread) {
