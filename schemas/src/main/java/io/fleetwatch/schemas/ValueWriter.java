@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.avro.AvroTypeException;
 import org.apache.avro.Schema;
-import org.apache.avro.generic.IndexedRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +38,7 @@ final class ValueWriter {
   @SuppressWarnings("EnumOrdinal") // Avro writes a symbol as its place in the schema.
   void write(Object value, BodyWriter out) {
     switch (type) {
-      case RECORD -> writeFields((IndexedRecord) value, out);
+      case RECORD -> writeFields((TrustedRecord) value, out);
       case ARRAY -> writeItems((Collection<?>) value, out);
       case MAP -> writeEntries((Map<?, ?>) value, out);
       case ENUM -> out.writeInt(((Enum<?>) value).ordinal());
@@ -55,7 +54,7 @@ final class ValueWriter {
     }
   }
 
-  private void writeFields(IndexedRecord record, BodyWriter out) {
+  private void writeFields(TrustedRecord record, BodyWriter out) {
     for (int i = 0; i < parts.length; i++) {
       Object value = record.get(i);
       ValueWriter writer =
@@ -80,8 +79,9 @@ final class ValueWriter {
   }
 
   private boolean holds(@Nullable Object value) {
-    return value instanceof IndexedRecord record
-        ? record.getSchema().getFullName().equals(schema.getFullName())
+    return type == Schema.Type.RECORD
+        ? value instanceof TrustedRecord record
+            && record.getSchema().getName().equals(schema.getName())
         : (value == null) == (type == Schema.Type.NULL);
   }
 
