@@ -120,9 +120,6 @@ final class BrokerProcesses implements AutoCloseable {
     settings.put("transaction.state.log.min.isr", nodes.size() / 2 + 1);
     List<Object> args = new ArrayList<>(List.of(node.folder(), clusterId));
     settings.forEach((name, value) -> args.add(name + "=" + value));
-    return Child.java(
-        List.of("-Xmx768m", "-XX:-BytecodeVerificationRemote"),
-        BrokerProcesses.class,
-        args.toArray());
+    return Child.java(List.of("-Xmx768m"), BrokerProcesses.class, args.toArray());
   }
 }

@@ -38,11 +38,7 @@ final class ServeInstance implements AutoCloseable {
     clientId = UUID.randomUUID().toString();
     process =
         Child.java(
-            List.of(
-                "-Xmx512m",
-                "-Xms128m",
-                "-XX:-BytecodeVerificationRemote",
-                "-DFLEETWATCH_KAFKA_LOG=WARN"),
+            List.of("-Xmx512m", "-Xms128m", "-DFLEETWATCH_KAFKA_LOG=WARN"),
             Main.class,
             "serve",
             "--config",
