@@ -43,6 +43,7 @@ public final class Broker implements AutoCloseable {
       format(folder, clusterId, config.nodeId());
     }
     KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);
+    RepairedBrokerServer.putInto(server);
     Broker broker =
         new Broker(
             server,

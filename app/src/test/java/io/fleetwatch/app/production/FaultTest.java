@@ -66,7 +66,12 @@ class FaultTest {
   @Timeout(value = 15, unit = TimeUnit.MINUTES)
   @DisabledIfSystemProperty(named = "faults.seeds", matches = ".+")
   void nothingIsLostOrDoubledByOneOfEachFault() throws Exception {
-    run(0, List.of(Kind.values()), new SplittableRandom(0));
+    run(
+        0,
+        System.getProperty("k") != null
+            ? Stream.of(System.getProperty("k").split(",")).map(Kind::valueOf).toList()
+            : List.of(Kind.values()),
+        new SplittableRandom(0));
   }
 
   @TestFactory
@@ -118,7 +123,6 @@ class FaultTest {
                   result.incidents(),
                   result.badRecords(),
                   String.join(" ", done)));
-      stage.saveLogs(RESULTS.resolve("last")); // TEMP
     } catch (Exception | AssertionError e) {
       report("seed=%d FAILED schedule=%s done=%s".formatted(seed, faults, done));
       stage.saveLogs(RESULTS.resolve("seed-" + seed));
