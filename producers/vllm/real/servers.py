@@ -6,6 +6,8 @@ Run it to keep a vLLM for other tests, or for trying things by hand:
 
 It prints one line of JSON with `url` and `row_swap`, the file to create to plant the fault. It
 stops the server when its standard input ends.
+
+Set FLEETWATCH_COMMAND to use another build of Fleetwatch than this checkout's.
 """
 
 import json

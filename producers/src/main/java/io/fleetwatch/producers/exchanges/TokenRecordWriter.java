@@ -241,6 +241,7 @@ final class TokenRecordWriter {
     }
   }
 
+  /** No logprob is positive, so a server that sends such a value is sending logits. */
   private void noteKind(TokenEntry token) {
     boolean positive =
         token.logprob > SURELY_A_LOGIT
