@@ -5,7 +5,7 @@
 
   <groupId>io.fleetwatch</groupId>
   <artifactId>fleetwatch-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Fleetwatch</name>
   <description>Watches LLM fleets for late scaling decisions and leaking samplers.</description>

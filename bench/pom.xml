@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.fleetwatch</groupId>
     <artifactId>fleetwatch-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>fleetwatch-bench</artifactId>
   <description>Benchmarks and their baselines. Outside the default build: bench/run builds it.</description>

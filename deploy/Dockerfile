@@ -1,4 +1,4 @@
-# From the root of a checkout: docker build -f deploy/Dockerfile -t fleetwatch:0.1.0 .
+# From the root of a checkout: docker build -f deploy/Dockerfile -t fleetwatch:0.2.0 .
 FROM maven:3.9-eclipse-temurin-17 AS build
 WORKDIR /src
 COPY . .

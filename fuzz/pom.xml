@@ -5,7 +5,7 @@
 
   <groupId>io.fleetwatch</groupId>
   <artifactId>fleetwatch-fuzz-build</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Builds the fuzz targets with the modules that they test, outside the default build.</description>
 

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.fleetwatch</groupId>
     <artifactId>fleetwatch-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>fleetwatch-producers</artifactId>
   <description>Turns the outside world into events: pollers, response readers, the tap, the probe and file readers.</description>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.fleetwatch</groupId>
     <artifactId>fleetwatch-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>fleetwatch-simulator</artifactId>
   <description>Simulated AWS, fleets and LLM servers, for the demo, tests and scorecards.</description>

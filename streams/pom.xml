@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.fleetwatch</groupId>
     <artifactId>fleetwatch-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>fleetwatch-streams</artifactId>
   <description>Turns events into findings: the rules for lag, studies, tokens and alerts, and their topologies.</description>

@@ -36,7 +36,7 @@ services:
       SCHEMA_REGISTRY_SCHEMA_COMPATIBILITY_LEVEL: full_transitive
 
   fleetwatch:
-    image: fleetwatch:0.1.0
+    image: fleetwatch:0.2.0
     build:
       context: ../..
       dockerfile: deploy/Dockerfile

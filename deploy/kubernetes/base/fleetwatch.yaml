@@ -54,7 +54,7 @@ spec:
               app.kubernetes.io/name: fleetwatch
       containers:
         - name: fleetwatch
-          image: fleetwatch:0.1.0
+          image: fleetwatch:0.2.0
           args: [serve]
           env:
             - name: FLEETWATCH_CONFIG

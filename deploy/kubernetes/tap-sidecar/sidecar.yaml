@@ -8,7 +8,7 @@ spec:
       # A native sidecar is stopped only after the model server has finished its streams.
       initContainers:
         - name: fleetwatch-tap
-          image: fleetwatch:0.1.0
+          image: fleetwatch:0.2.0
           restartPolicy: Always
           args: [serve, --roles, tap]
           env:

@@ -55,6 +55,8 @@ final class CheckSpeed {
       peak.add(check.peakMegabytes());
       ProcessBuilder skipper =
           MeasuredProcess.java(BenchCluster.HEAP_MEGABYTES, JsonSkipper.class, input.toString());
+      // The launcher gives check this collector.
+      skipper.command().add(1, "-XX:+UseSerialGC");
       skipping.add(Files.size(input) / 1e6 / MeasuredProcess.run(skipper, output).seconds());
       if (!Files.readString(output).strip().equals(Integer.toString(planted.exchanges()))) {
         throw new IllegalStateException("Jackson did not skip through every exchange");

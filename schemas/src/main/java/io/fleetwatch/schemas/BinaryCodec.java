@@ -3,24 +3,32 @@ package io.fleetwatch.schemas;
 import static org.apache.avro.SchemaNormalization.toParsingForm;
 
 import io.fleetwatch.schemas.tokens.TokenBatch;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.EncoderFactory;
 import org.apache.avro.specific.SpecificData;
 import org.apache.avro.specific.SpecificDatumReader;
+import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecord;
 import org.apache.kafka.common.errors.SerializationException;
+import org.jspecify.annotations.Nullable;
 
 /** Avro's binary encoding of one record type, after a header that says which schema wrote it. */
 public final class BinaryCodec<T extends SpecificRecord> {
   private final Class<T> type;
   private final Schema schema;
   private final SpecificData model;
-  private final ValueWriter writer;
+
+  /** Null for a type that is not ours, whose schema may hold anything. */
+  private final @Nullable ValueWriter writer;
+
   private final Map<Schema, Reader<T>> readers = new ConcurrentHashMap<>();
 
   private interface Reader<T> {
@@ -31,7 +39,7 @@ public final class BinaryCodec<T extends SpecificRecord> {
     this.type = type;
     this.schema = Records.schemaOf(type);
     this.model = SpecificData.getForClass(type);
-    this.writer = new ValueWriter(schema);
+    this.writer = TrustedRecord.class.isAssignableFrom(type) ? new ValueWriter(schema) : null;
   }
 
   public Schema schema() {
@@ -39,9 +47,24 @@ public final class BinaryCodec<T extends SpecificRecord> {
   }
 
   public byte[] encode(byte[] header, T value) {
+    if (writer == null) {
+      return encodeWithAvro(header, value);
+    }
     BodyWriter out = new BodyWriter(header);
     writer.write(value, out);
     return out.written();
+  }
+
+  private byte[] encodeWithAvro(byte[] header, T value) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    out.writeBytes(header);
+    try {
+      new SpecificDatumWriter<>(schema, model)
+          .write(value, EncoderFactory.get().directBinaryEncoder(out, null));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.toByteArray();
   }
 
   /**

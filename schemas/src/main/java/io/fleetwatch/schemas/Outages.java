@@ -4,6 +4,7 @@ import io.fleetwatch.schemas.registry.RegistryException;
 import java.io.IOException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.ApplicationRecoverableException;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.RetriableException;
@@ -52,7 +53,8 @@ public final class Outages {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof InvalidTxnStateException
           || cause instanceof TransactionAbortableException
-          || cause instanceof ApplicationRecoverableException) {
+          || (cause instanceof ApplicationRecoverableException
+              && !(cause instanceof FencedInstanceIdException))) {
         return true;
       }
     }

@@ -7,6 +7,8 @@ import java.io.EOFException;
 import java.net.ConnectException;
 import java.time.Duration;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.junit.jupiter.api.Test;
 
 class OutagesTest {
@@ -22,6 +24,16 @@ class OutagesTest {
   void aPluginThatCannotConnectIsWaitedOutAndATruncatedRecordIsNot() {
     assertThat(Outages.isTemporary(new KafkaException(new ConnectException()))).isTrue();
     assertThat(Outages.isOutage(new KafkaException(new EOFException()))).isFalse();
+  }
+
+  @Test
+  void aTransactionThatTimedOutIsRetriedAndASharedInstanceIdIsNot() {
+    assertThat(
+            Outages.isLostTransaction(new KafkaException(new InvalidProducerEpochException("old"))))
+        .isTrue();
+    assertThat(
+            Outages.isLostTransaction(new KafkaException(new FencedInstanceIdException("taken"))))
+        .isFalse();
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.fleetwatch.app.service;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.REPLACE_THREAD;
 import static org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
 
@@ -73,7 +74,7 @@ final class StreamsPart implements Part {
   private void start() {
     try {
       streams.start();
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | LinkageError e) {
       failed.accept(e);
     }
   }
@@ -187,9 +188,12 @@ final class StreamsPart implements Part {
         .ifPresent(n -> properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, n));
     properties.putAll(cluster.endpoints().kafka());
     properties.putAll(tuning.properties());
+    // It labels Kafka's own metrics, so it stays the same from one start to the next.
+    UUID folder =
+        UUID.nameUUIDFromBytes(stateFolder(services).toAbsolutePath().toString().getBytes(UTF_8));
     Object client =
         properties.getOrDefault(
-            StreamsConfig.CLIENT_ID_CONFIG, cluster.groupId(name) + "-" + UUID.randomUUID());
+            StreamsConfig.CLIENT_ID_CONFIG, cluster.groupId(name) + "-" + folder);
     properties.put(StreamsConfig.CLIENT_ID_CONFIG, UpgradeGate.marked(client.toString()));
     return new StreamsConfig(properties);
   }

@@ -66,12 +66,7 @@ class FaultTest {
   @Timeout(value = 15, unit = TimeUnit.MINUTES)
   @DisabledIfSystemProperty(named = "faults.seeds", matches = ".+")
   void nothingIsLostOrDoubledByOneOfEachFault() throws Exception {
-    run(
-        0,
-        System.getProperty("k") != null
-            ? Stream.of(System.getProperty("k").split(",")).map(Kind::valueOf).toList()
-            : List.of(Kind.values()),
-        new SplittableRandom(0));
+    run(0, List.of(Kind.values()), new SplittableRandom(0));
   }
 
   @TestFactory
@@ -105,7 +100,6 @@ class FaultTest {
       for (Kind kind : faults) {
         done.add(
             kind + ":" + String.join(",", FaultInjection.run(kind, stage, feed, random.split())));
-        System.out.println(done + " " + Duration.between(start, Instant.now()).toMillis()); // TEMP
       }
       feed.finish();
       Reconciliation result = new Reconciliation(feed, stage.output, stage.receiver);

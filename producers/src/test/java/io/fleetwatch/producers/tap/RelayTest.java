@@ -12,10 +12,13 @@ import static org.awaitility.Awaitility.await;
 import io.fleetwatch.producers.tap.TapSettings.Upstream;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -215,6 +218,66 @@ class RelayTest {
     rig.asked().beginStream().sendChunk("a").send("not a chunk\r\n");
 
     assertThat(client.untilClosed()).endsWith("\r\na\r\n");
+  }
+
+  /** A client that keeps falling behind makes the tap switch between direct and queued writes. */
+  @Test
+  void chunksKeepTheirOrderWhileAClientFallsBehindAndCatchesUp() throws IOException {
+    rig.start();
+    Peer client = rig.client().send("GET /numbers HTTP/1.1\r\nHost: tap\r\n\r\n");
+    Peer server = rig.server();
+    server.head();
+    server.beginStream();
+    client.head();
+    Random random = new Random(1);
+
+    for (int burst = 0; burst < 6; burst++) {
+      List<String> chunks =
+          IntStream.range(0, burst % 2 == 0 ? 20 : 1500)
+              .mapToObj(i -> (i + ",").repeat(1 + random.nextInt(3000)))
+              .toList();
+      Callable<Peer> sending =
+          () -> {
+            for (String chunk : chunks) {
+              server.sendChunk(chunk);
+            }
+            return server;
+          };
+      new Thread(new FutureTask<>(sending)).start();
+      String sent = String.join("", chunks);
+      StringBuilder got = new StringBuilder();
+      while (got.length() < sent.length()) {
+        got.append(client.chunk());
+      }
+      assertThat(sent.contentEquals(got)).as("burst %d", burst).isTrue();
+    }
+  }
+
+  @Test
+  void aStreamThatBreaksOffLosesNoTokenThatWasWaitingToBeRead() throws IOException {
+    rig.start();
+    Peer client = rig.client().sendWhole(POST, GREEDY);
+    Peer server = rig.asked().beginStream();
+    for (int i = 0; i < 5; i++) {
+      server.sendChunk(event(-0.5));
+      client.until("}]}\n\n");
+    }
+
+    server.close();
+
+    eventually(() -> rig.count("requests", "outcome", "upstream_failed") == 1 && rig.tokens() == 5);
+  }
+
+  @Test
+  void aSuspectTokenIsPublishedThoughNoChunkFollowsIt() throws IOException {
+    rig.start();
+    Peer client = rig.client().sendWhole(POST, GREEDY);
+    Peer server = rig.asked().beginStream().sendChunk(event(-0.5));
+    client.until("}]}\n\n");
+
+    server.sendChunk(event(-2.0));
+
+    eventually(() -> rig.tokens() == 2);
   }
 
   @Test

@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
  * does not call it.
  *
  * <p>A thread's tasks share one transaction, yet Streams waits for the broker after each task's
- * turn. So the first turn runs the actions of them all, and there is one wait.
+ * turn. So the first turn runs the actions of them all, and there is one wait. That is as safe as
+ * forwarding a record: a task that has done work is left out of a commit only after a failed send,
+ * which fails the transaction too. Check this with each new version of Kafka.
  */
 final class CommitHook implements StateStore, CachedStateStore<Void, Void> {
   private final String name;

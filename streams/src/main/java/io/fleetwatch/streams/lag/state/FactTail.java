@@ -2,6 +2,8 @@ package io.fleetwatch.streams.lag.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fleetwatch.schemas.fleets.Activity;
+import io.fleetwatch.schemas.fleets.CapacityPoll;
 import io.fleetwatch.schemas.state.Fact;
 import io.fleetwatch.streams.lag.rules.FactSeries;
 import io.fleetwatch.streams.lag.rules.Instants;
@@ -11,6 +13,7 @@ import java.util.Iterator;
 import java.util.function.Function;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The newest stored facts of one kind, decoded: exactly those after some time. A revision asks
@@ -28,6 +31,7 @@ final class FactTail {
   private final FactSeries facts = new FactSeries();
   private Instant after = Instants.FOREVER;
   private boolean isFull;
+  private int longestText;
 
   /** Answers for the times that the tail {@link #covers}. */
   FactSeries facts() {
@@ -66,7 +70,7 @@ final class FactTail {
         after = next;
         return;
       }
-      facts.put(idOf.apply(entry.key), entry.value);
+      hold(idOf.apply(entry.key), entry.value);
       if (shed()) {
         return;
       }
@@ -77,9 +81,28 @@ final class FactTail {
   /** Follows a write to the store. */
   void put(String id, Fact fact) {
     if (covers(fact.getTime())) {
-      facts.put(id, fact);
+      hold(id, fact);
       shed();
     }
+  }
+
+  /** At least the characters of platforms' messages in its facts, which can dwarf the rest. */
+  int textLength() {
+    return facts.size() * longestText;
+  }
+
+  private void hold(String id, Fact fact) {
+    facts.put(id, fact);
+    if (fact.getBody() instanceof CapacityPoll poll) {
+      noteTexts(poll.getReasonText(), poll.getShortfallText());
+    } else if (fact.getBody() instanceof Activity activity) {
+      noteTexts(activity.getCause(), activity.getStatusMessage());
+    }
+  }
+
+  private void noteTexts(@Nullable String one, @Nullable String other) {
+    int length = (one == null ? 0 : one.length()) + (other == null ? 0 : other.length());
+    longestText = Math.max(longestText, length);
   }
 
   /** Lets the oldest facts go while there are too many, and tells whether there were. */

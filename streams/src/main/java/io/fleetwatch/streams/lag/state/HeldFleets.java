@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class HeldFleets {
   // Rough sizes on the heap, in bytes.
   private static final int STATE = 3000;
-  private static final int FREQUENT_FACT = 100;
+  private static final int FREQUENT_FACT = 120;
   private static final int RARE_FACT = 600;
   private static final List<FactKind<?>> RARE =
       List.of(
@@ -39,8 +39,10 @@ public final class HeldFleets {
 
     private int bytes() {
       int bytes = STATE;
-      for (FactKind<?> kind : FactKind.ALL) {
-        bytes += facts(kind) * FREQUENT_FACT;
+      for (FactTail tail : tails) {
+        if (tail != null) {
+          bytes += tail.facts().size() * FREQUENT_FACT + tail.textLength() * Character.BYTES;
+        }
       }
       for (FactKind<?> kind : RARE) {
         bytes += facts(kind) * (RARE_FACT - FREQUENT_FACT);
