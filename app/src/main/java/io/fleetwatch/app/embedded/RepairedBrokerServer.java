@@ -53,6 +53,12 @@ final class RepairedBrokerServer extends BrokerServer {
     }
   }
 
+  /** Under our own name, it would log at our level. */
+  @Override
+  public String loggerName() {
+    return BrokerServer.class.getName();
+  }
+
   /** The broker makes its cache as it starts, and stores it through this. */
   @Override
   public void metadataCache_$eq(KRaftMetadataCache stock) {

@@ -123,12 +123,12 @@ final class FaultInjection {
   private void stopOnFullDisk() throws IOException {
     victim.disk.fill();
     process.terminate();
-    if (news().contains(NO_SPACE)) {
-      signs.add("enospc");
-    }
     victim.disk.makeRoom();
     victim.start();
     stage.awaitReady();
+    if (victim.process().log().contains("corrupted")) {
+      signs.add("state-rebuilt");
+    }
   }
 
   private void killBroker() {
