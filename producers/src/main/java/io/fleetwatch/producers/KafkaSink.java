@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaSink implements EventSink, AutoCloseable {
   private static final Map<String, Object> DEFAULTS =
       Map.of(
+          // If a new leader refuses a partition's first batch and takes the one behind it, the
+          // first stays out of sequence until it expires.
+          ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1,
           ProducerConfig.LINGER_MS_CONFIG, 5,
           ProducerConfig.BATCH_SIZE_CONFIG, 256 * 1024,
           ProducerConfig.BUFFER_MEMORY_CONFIG, 16 * 1024 * 1024,

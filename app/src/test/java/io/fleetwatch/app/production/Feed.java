@@ -82,6 +82,8 @@ final class Feed implements AutoCloseable {
     this.widenedAt = wide ? 0 : -1;
     Map<String, Object> patient = new HashMap<>(cluster.endpoints().kafka());
     patient.putAll(Map.of("delivery.timeout.ms", 600_000, "max.block.ms", 600_000));
+    // As in KafkaSink.
+    patient.put("max.in.flight.requests.per.connection", 1);
     this.producer = new KafkaProducer<>(patient, new StringSerializer(), new ByteArraySerializer());
     this.ticking = timer.scheduleWithFixedDelay(this::tick, 0, TICK_MILLIS, MILLISECONDS);
   }

@@ -14,6 +14,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.NullMarked;
 
@@ -34,7 +35,8 @@ public final class PrometheusFuzzer {
     URI url = URI.create("http://127.0.0.1:" + SERVER.getAddress().getPort());
     try (SilentCloseable allowed =
         BugDetectors.allowNetworkConnections(
-            (host, port) -> host.equals(url.getHost()) && port == url.getPort())) {
+            (host, port) ->
+                List.of("localhost", url.getHost()).contains(host) && port == url.getPort())) {
       new PrometheusApi(new PrometheusServer(url, Map.of()))
           .range("up", START, END, new Buckets(15))
           .values()
