@@ -62,7 +62,9 @@ final class ServeInstance implements AutoCloseable {
   /** What the transactional ids of its token audit contain. */
   String auditId() throws IOException {
     Path metadata = data.resolve("streams/fleetwatch-audit/kafka-streams-process-metadata");
-    return Http.parse(Files.readString(metadata)).get("processId").asText();
+    String json = Files.readString(metadata);
+    assertThat(json).as("the instance has written its id").endsWith("}");
+    return Http.parse(json).get("processId").asText();
   }
 
   Http.Response readiness() {
