@@ -100,6 +100,9 @@ final class ToolFileReader implements ToolSource {
     Problem failure = null;
     try {
       format.read(this, output);
+      if (format.holdsMetrics() && output.series().isEmpty()) {
+        failure = Problem.error(Place.of(path.toString()), "it holds no series; check the query");
+      }
     } catch (UnusableFileException e) {
       failure = Problem.error(new Place(path.toString(), e.line()), String.valueOf(e.getMessage()));
     }

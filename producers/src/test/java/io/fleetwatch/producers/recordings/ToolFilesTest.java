@@ -257,6 +257,7 @@ class ToolFilesTest {
           <testResults><httpSample t="5"/></testResults>                                                       | needs ts, t and s
           {"Label": "CPUUtilization", "Datapoints": []}                                                        | no points
           {"MetricDataResults": [{"Id": "m", "Timestamps": [], "Values": [], "StatusCode": "PartialData"}]}    | ended as PartialData
+          {"MetricDataResults": []}                                                                            | no series
           {"status": "error", "errorType": "bad_data", "error": "parse error"}                                 | refused the query: parse error
           {"status": "success", "data": {"resultType": "matrix", "result": []}}                                | no samples
           {"status": "success", "data": {"result": [{"metric": {}, "value": [1798519240, "1"]}]}}              | ask query_range

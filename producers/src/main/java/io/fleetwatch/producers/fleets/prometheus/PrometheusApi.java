@@ -76,8 +76,11 @@ record PrometheusApi(PrometheusServer server) {
     for (JsonNode series : result) {
       for (JsonNode sample : series.path("values")) {
         double value = sample.path(1).asDouble(Double.NaN);
-        if (Double.isFinite(value)) {
-          Instant time = Instant.ofEpochSecond(sample.path(0).asLong());
+        long second = sample.path(0).asLong();
+        if (Double.isFinite(value)
+            && second >= start.getEpochSecond()
+            && second <= end.getEpochSecond()) {
+          Instant time = Instant.ofEpochSecond(second);
           Double other = values.put(time, value);
           if (other != null && other != value) {
             disputed.add(time);
