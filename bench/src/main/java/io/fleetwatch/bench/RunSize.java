@@ -5,7 +5,8 @@ import java.time.Duration;
 /**
  * How much work a run does.
  *
- * @param warmUps rounds before the first scenario of tokens, while the compilers are at work
+ * @param warmUps rounds before the first scenario of tokens, while the compilers are at work. Later
+ *     scenarios get a quarter as many
  * @param longRounds measured rounds of tokens, studies and commands, which take the most time
  * @param rounds measured rounds of each other comparison
  * @param coldStarts new JVMs on each side of the comparison of latency
@@ -31,7 +32,7 @@ record RunSize(
   static final RunSize SMOKE =
       new RunSize("smoke", 0, 1, 1, 1, 1_200_000, Duration.ofSeconds(1), 3_000, 6, 1, 2);
   static final RunSize QUICK =
-      new RunSize("quick", 2, 1, 3, 1, 12_000_000, Duration.ofSeconds(2), 9_000, 20, 7, 100);
+      new RunSize("quick", 2, 1, 3, 1, 12_000_000, Duration.ofSeconds(2), 6_000, 12, 7, 100);
   static final RunSize FULL =
       new RunSize("full", 4, 3, 5, 5, 24_000_000, Duration.ofSeconds(4), 18_000, 45, 21, 100);
 

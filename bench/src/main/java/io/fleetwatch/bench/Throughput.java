@@ -102,7 +102,7 @@ final class Throughput {
       for (Scenario scenario : SCENARIOS) {
         new Throughput(lab, scenario, scale.tokens())
             .race(workers, warmUps, scale.longRounds(), report);
-        warmUps = Math.min(warmUps, 1);
+        warmUps = scale.warmUps() / 4;
       }
       for (Map.Entry<Contender, ContenderProcess> worker : workers.entrySet()) {
         report.figure(
