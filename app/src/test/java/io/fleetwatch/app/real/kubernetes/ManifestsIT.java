@@ -111,10 +111,18 @@ class ManifestsIT {
           .hasMessageContaining("cannot delete resource");
       JsonNode review =
           Http.parse(
-              client.raw(
-                  "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews",
-                  "POST",
-                  Http.parse("{\"spec\": {\"namespace\": \"llm\"}}")));
+              cluster.kubectl(
+                  "--kubeconfig",
+                  kubeconfig.toString(),
+                  "create",
+                  "--validate=false",
+                  "-o",
+                  "json",
+                  "-f",
+                  Scratch.file(
+                          "review.yaml",
+                          "apiVersion: authorization.k8s.io/v1\nkind: SelfSubjectRulesReview\nspec: {namespace: llm}")
+                      .toString()));
       // Every account may create a review of its own rights.
       List<JsonNode> rules =
           review
