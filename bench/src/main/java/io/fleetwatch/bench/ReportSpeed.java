@@ -39,8 +39,8 @@ final class ReportSpeed {
       MeasuredProcess.Ended run =
           MeasuredProcess.run(
               MeasuredProcess.fleetwatch("report", "--json", folder.toString()), output);
-      JsonNode fleet = new ObjectMapper().readTree(output.toFile()).at("/fleets/0");
-      if (fleet.path("episodes").size() != HOURS || fleet.path("pages").asInt() != 1) {
+      JsonNode found = new ObjectMapper().readTree(output.toFile());
+      if (found.path("episodes").size() != HOURS || found.at("/fleets/0/pages").asInt() != 1) {
         throw new IllegalStateException("The report lacks its planted episodes, or its one page");
       }
       seconds.add(run.seconds());
