@@ -105,11 +105,14 @@ final class FactTail {
     longestText = Math.max(longestText, length);
   }
 
-  /** Lets the oldest facts go while there are too many, and tells whether there were. */
+  /**
+   * Lets the oldest facts go while there are too many, and tells whether there were. The last one
+   * before the span stays, since it may still be in force.
+   */
   private boolean shed() {
     int size = facts.size();
     while (facts.size() > MOST
-        || (facts.size() > FEWEST && timeAt(0).plus(SPAN).isBefore(timeAt(facts.size() - 1)))) {
+        || (facts.size() > FEWEST && timeAt(1).plus(SPAN).isBefore(timeAt(facts.size() - 1)))) {
       after = timeAt(0);
       facts.deleteThrough(after);
       isFull = true;
