@@ -26,7 +26,6 @@ final class ReadingBacklog {
   private final Lease memory;
   private final List<Piece> pieces = new ArrayList<>();
   private long heapSize;
-  private long charged;
 
   ReadingBacklog(Lease whole) {
     memory = whole.part();
@@ -40,14 +39,10 @@ final class ReadingBacklog {
   boolean add(Piece piece) {
     pieces.add(piece);
     heapSize += PIECE_HEAP_SIZE + piece.bytes().length;
-    if (heapSize <= charged) {
+    if (heapSize <= memory.held()) {
       return true;
     }
-    if (heapSize > MAX_BYTES || !memory.tryTake(heapSize + CHARGE - charged)) {
-      return false;
-    }
-    charged = heapSize + CHARGE;
-    return true;
+    return heapSize <= MAX_BYTES && memory.tryTake(heapSize + CHARGE - memory.held());
   }
 
   /** Leaves it empty, even if {@code reader} throws. */
@@ -55,7 +50,6 @@ final class ReadingBacklog {
     // The reader may need the room, and waiting must not cost an exchange its audit.
     memory.resize(0);
     heapSize = 0;
-    charged = 0;
     try {
       pieces.forEach(reader);
     } finally {

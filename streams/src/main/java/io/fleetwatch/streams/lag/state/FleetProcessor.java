@@ -167,8 +167,11 @@ public final class FleetProcessor implements Processor<String, byte[], String, O
 
   private @Nullable Held find(String key) {
     Held fleet = held.get(key);
-    FleetState stored = fleet == null ? fleets.get(key) : null;
-    return stored == null ? fleet : new Held(stored);
+    if (fleet != null) {
+      return fleet;
+    }
+    FleetState stored = fleets.get(key);
+    return stored == null ? null : new Held(stored);
   }
 
   private Keep revise(String key, FleetTurn turn) {

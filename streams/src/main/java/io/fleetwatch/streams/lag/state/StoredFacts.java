@@ -160,9 +160,8 @@ final class StoredFacts implements FactTable {
 
   private void write(FactKind<?> kind, Instant time, String id, @Nullable Fact fact) {
     Bytes key = key(kind, time, id.getBytes(UTF_8));
-    Fact old = get(kind, time, id);
     if (!replaced.containsKey(key)) {
-      replaced.put(key, old);
+      replaced.put(key, get(kind, time, id));
     }
     store.put(key, fact);
   }
